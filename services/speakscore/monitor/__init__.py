@@ -1,0 +1,1 @@
+"""Drift, agreement with raters, backlog and the recovery of lost work."""

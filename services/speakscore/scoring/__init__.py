@@ -1,0 +1,1 @@
+"""Screening, estimators and training."""

@@ -1,0 +1,43 @@
+"""Languages. Each module here is named by its code and holds a `LANGUAGE`."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from typing import Protocol
+
+from speakscore.errors import SpeakscoreError
+
+
+class LanguageError(SpeakscoreError):
+    pass
+
+
+class Language(Protocol):
+    code: str
+    joiner: str  # what stands between words in writing
+
+    def split(self, text: str) -> list[str]:
+        """The words as written. Punctuation stays with a word and is never a word of its own."""
+
+    def spoken(self, word: str) -> list[str]:
+        """A written word as it is said, without case or punctuation: `21,` is `twenty`, `one`."""
+
+    def stem(self, spoken_word: str) -> str:
+        """One form for all of a word's inflections."""
+
+    def syllables(self, word: str) -> int:
+        """Of a written word; morae where the language counts those."""
+
+
+def language_codes() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__) if len(module.name) <= 3]
+
+
+@cache
+def get_language(code: str) -> Language:
+    if code not in language_codes():
+        raise LanguageError(f"The language {code!r} is not supported. Use {' or '.join(language_codes())}.")
+    try:
+        return import_module(f"{__name__}.{code}").LANGUAGE
+    except ModuleNotFoundError as error:
+        raise LanguageError(f"The language {code!r} needs the package extra `{code}`: {error}") from error

@@ -1,0 +1,136 @@
+"""What the stages hand to each other. Times are seconds from the start of the recording."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+SAMPLE_RATE_HZ = 16_000
+DEFAULT_RECOGNISER = "whisper:openai/whisper-base"
+
+
+@dataclass(frozen=True)
+class Task:
+    """What the candidate was asked to do."""
+
+    language: str = "en"
+    text: str | None = None
+    prompt: str | None = None
+    keywords: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()  # texts of which one is to be read
+    brief: bool = False  # a single word can be the whole answer
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How an answer must be recognised and measured for a model to score it."""
+
+    recogniser: str = DEFAULT_RECOGNISER  # "whisper:<hub name or folder>" or "vosk:<name or folder>"
+    second_recogniser: str | None = None  # feeds the keyword features only
+    # "encoder" needs the default recogniser and English, "sphinx" needs English,
+    # and "none" keeps the recogniser's own word times.
+    aligner: Literal["encoder", "sphinx", "none"] = "encoder"
+    families: tuple[str, ...] = ()
+    unit: Literal["span", "answer"] = "answer"
+
+
+@dataclass(frozen=True)
+class Phone:
+    symbol: str  # ARPAbet, without stress
+    start_s: float
+    end_s: float
+    log_likelihood: float  # natural log, summed over the phone's frames
+    posterior: float = 0.0  # mean probability of this phone over its frames; "encoder" aligner only
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str  # as written, with its capitals and punctuation
+    start_s: float
+    end_s: float
+    confidence: float = 1.0  # the recogniser's, 0 to 1
+    phones: tuple[Phone, ...] = ()  # empty where no aligner ran or the word could not be aligned
+
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s
+
+
+@dataclass(frozen=True)
+class Interval:
+    start_s: float
+    end_s: float
+
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s
+
+
+@dataclass(frozen=True)
+class Span:
+    """A sentence-sized stretch of an answer. Spans do not overlap."""
+
+    start_s: float
+    end_s: float
+    encoder: np.ndarray | None = None  # encoder statistics; None for a recogniser without an encoder
+
+
+@dataclass(frozen=True)
+class Signal:
+    """The state of the recording, whatever was said in it."""
+
+    duration_s: float = 0.0
+    speech_level_db: float = 0.0  # RMS of the speech, relative to full scale
+    snr_db: float = 0.0
+    clipped_share: float = 0.0  # of the speech samples
+    bandwidth_hz: float = 0.0
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a recording could not be read."""
+
+    code: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class TextFit:
+    """The given text laid against the audio, apart from the transcript."""
+
+    words: tuple[Word, ...]  # one for each word of the text; an omitted one has no phones and no length
+    embeddings: np.ndarray | None = None  # encoder statistics, a row for each word
+
+
+@dataclass(frozen=True)
+class Recognition:
+    """The ASR stage's output."""
+
+    signal: Signal = Signal()
+    fault: Fault | None = None
+    voiced: tuple[Interval, ...] = ()  # where the voice-activity model heard speech
+    text: str = ""
+    words: tuple[Word, ...] = ()
+    spans: tuple[Span, ...] = ()
+    second_text: str | None = None
+    language_probability: float | None = None  # that the speech is in the task's language
+    likeliest_language: str | None = None
+    embeddings: np.ndarray | None = None  # encoder statistics, a row for each of `words`
+    fit: TextFit | None = None  # of the task's text, or of the choice that fits best
+    choice: int | None = None  # index of the choice that `fit` is about
+
+
+@dataclass(frozen=True)
+class FeatureTable:
+    """One family's features: one row for an answer, or a row for each span. Every value is finite."""
+
+    names: tuple[str, ...]
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
+class Features:
+    """The feature stage's output. Both parts are empty for an answer without words."""
+
+    measures: dict[str, float] = field(default_factory=dict)  # readable, about the whole answer
+    families: dict[str, FeatureTable] = field(default_factory=dict)  # those of the recipe, in its unit

@@ -1,0 +1,11 @@
+"""The public corpora, which are not part of the project. Tests that need them skip without them."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+DATA = Path(os.environ.get("SPEAKSCORE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+SPEECHOCEAN = DATA / "speechocean762"
+
+needs_corpus = pytest.mark.skipif(not DATA.is_dir(), reason=f"the public corpora are not at {DATA}")
