@@ -1,0 +1,52 @@
+"""What every recogniser offers. One named `kind:model` lives in the module `kind` of this package.
+
+That module has `prepare(model)`, which fetches what it needs and loads nothing, and `load(model)`.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import Protocol
+
+from speakscore.asr.speech import Speech
+from speakscore.errors import SpeakscoreError
+from speakscore.languages import Language
+from speakscore.records import Word
+
+KINDS = ("whisper", "vosk")
+
+
+class RecogniserError(SpeakscoreError):
+    pass
+
+
+@dataclass(frozen=True)
+class Transcription:
+    words: tuple[Word, ...]
+    language_probability: float | None = None
+    likeliest_language: str | None = None
+
+
+class Recogniser(Protocol):
+    def transcribe(self, speech: Speech, language: Language) -> Transcription:
+        """Words split as the language splits them, with times in the whole recording."""
+
+
+def _module(name: str) -> tuple[ModuleType, str]:
+    kind, _, model = name.partition(":")
+    if kind not in KINDS or not model:
+        forms = " or ".join(f"{kind}:MODEL" for kind in KINDS)
+        raise RecogniserError(f"{name!r} does not name a recogniser. Write {forms}.")
+    return import_module(f"speakscore.asr.{kind}"), model
+
+
+def prepare_recogniser(name: str) -> None:
+    module, model = _module(name)
+    module.prepare(model)
+
+
+@cache
+def load_recogniser(name: str) -> Recogniser:
+    module, model = _module(name)
+    return module.load(model)

@@ -1,0 +1,133 @@
+"""Any ordinary recording to mono samples at 16 kHz, judged by its content alone."""
+
+import io
+from collections.abc import Iterator
+from contextlib import closing
+
+import av
+import numpy as np
+
+from speakscore.errors import SpeakscoreError
+from speakscore.records import SAMPLE_RATE_HZ
+
+MAX_BYTES = 50 * 2**20
+MAX_DURATION_S = 600
+
+# Playlists and concat scripts make FFmpeg open other files, so only plain containers are allowed.
+_OPEN_OPTIONS = {
+    "format_whitelist": "wav,w64,flac,mp3,ogg,matroska,mov,aac,amr,aiff,caf,au,asf,avi,flv,mpegts,ac3,wv",
+    "protocol_whitelist": "none",
+}
+_PLAYLIST_MARKS = (b"#extm3u", b"ffconcat", b"[playlist]")
+# Encoders pad the end, so a recording of exactly the limit decodes a little longer.
+_MAX_SAMPLES = (MAX_DURATION_S + 1) * SAMPLE_RATE_HZ
+_MAX_MISSING_SHARE = 0.1
+
+
+class AudioError(SpeakscoreError):
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(code, detail)
+        self.code = code
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+def _too_long() -> AudioError:
+    return AudioError("too_long", f"The recording is longer than {MAX_DURATION_S // 60} minutes.")
+
+
+def _open(data: bytes) -> av.container.InputContainer:
+    if not data:
+        raise AudioError("empty", "The file is empty.")
+    if len(data) > MAX_BYTES:
+        raise AudioError("too_large", f"The file is larger than {MAX_BYTES // 2**20} MB.")
+    try:
+        container = av.open(io.BytesIO(data), "r", options=_OPEN_OPTIONS, metadata_errors="ignore")
+    except av.FFmpegError as error:
+        if data[:64].lower().lstrip().startswith(_PLAYLIST_MARKS):
+            raise AudioError("playlist", "The file is a playlist. Send the recording itself.") from error
+        raise AudioError("not_audio", "The file is not audio in a known format, or is damaged.") from error
+    if not container.streams.audio or container.streams.audio[0].codec_context is None:
+        container.close()
+        raise AudioError("not_audio", "The file has no audio track in a known format.")
+    return container
+
+
+def check(data: bytes) -> None:
+    """Raise `AudioError` for whatever can be told without decoding."""
+    _open(data).close()
+
+
+def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
+    """Like a player, pass over a bad packet, such as a tag at the end. Many of them are an error."""
+    good = bad = 0
+    try:
+        for packet in container.demux(container.streams.audio[0]):
+            try:
+                yield from packet.decode()
+                good += 1
+            except av.InvalidDataError:
+                bad += 1
+    except av.FFmpegError as error:
+        raise AudioError("undecodable", f"The recording is damaged: {error.strerror}.") from error
+    if bad > max(1, _MAX_MISSING_SHARE * good):
+        raise AudioError("undecodable", f"The recording is damaged: {bad} of {good + bad} packets are bad.")
+
+
+def _blocks(container: av.container.InputContainer) -> Iterator[np.ndarray]:
+    """Channels by samples, at 16 kHz. Joined recordings can change their format on the way."""
+    resampler, form = None, None
+    for frame in _frames(container):
+        if form != (new_form := (frame.format.name, frame.layout.name, frame.sample_rate)):
+            yield from (block.to_ndarray() for block in (resampler.resample(None) if resampler else ()))
+            layout = frame.layout if frame.layout.nb_channels <= 2 else "stereo"
+            resampler, form = av.AudioResampler("fltp", layout, SAMPLE_RATE_HZ, SAMPLE_RATE_HZ), new_form
+        assert resampler is not None
+        frame.pts = None
+        yield from (block.to_ndarray() for block in resampler.resample(frame))
+    yield from (block.to_ndarray() for block in (resampler.resample(None) if resampler else ()))
+
+
+def _promised_s(data: bytes, container: av.container.InputContainer) -> float:
+    """The length that the header states, or 0 where it states none that can be believed."""
+    stream = container.streams.audio[0]
+    if container.format.name == "wav" and data[:4] == b"RIFF":
+        # FFmpeg goes by the file's size. Recorders that stream write 0 or a huge number here.
+        stated = int.from_bytes(data[4:8], "little")
+        return stated * 8 / stream.bit_rate if len(data) < stated <= MAX_BYTES and stream.bit_rate else 0.0
+    exact = container.format.name == "flac" or container.format.name.startswith("mov")
+    exact |= container.format.name == "mp3" and any(tag in data[:4096] for tag in (b"Xing", b"Info"))
+    return float(stream.duration * stream.time_base) if exact and stream.duration and stream.time_base else 0.0
+
+
+def _mono(channels: np.ndarray) -> np.ndarray:
+    """The mean, unless one channel is dead or cancels the other."""
+    mixed = channels.mean(axis=0)
+    energies = np.einsum("ij,ij->i", channels, channels)
+    return mixed if mixed @ mixed > 0.4 * energies.max() else channels[energies.argmax()]
+
+
+def decode(data: bytes) -> np.ndarray:
+    blocks, count = [], 0
+    with closing(_open(data)) as container:
+        try:
+            for block in _blocks(container):
+                count += block.shape[1]
+                if count > _MAX_SAMPLES:
+                    raise _too_long()
+                blocks.append(block)
+        except (av.FFmpegError, ValueError) as error:
+            raise AudioError("undecodable", f"The recording cannot be decoded: {error}") from error
+        promised_s = _promised_s(data, container)
+    if not count:
+        raise AudioError("empty", "The file holds no sound that can be decoded.")
+    duration_s = count / SAMPLE_RATE_HZ
+    if promised_s - duration_s > max(0.5, _MAX_MISSING_SHARE * promised_s):
+        raise AudioError("cut_off", f"The file ends after {duration_s:.1f} s of its {promised_s:.1f} s.")
+    width = max(len(block) for block in blocks)
+    channels = np.concatenate([np.broadcast_to(block, (width, block.shape[1])) for block in blocks], axis=1)
+    if not np.isfinite(channels).all():
+        raise AudioError("undecodable", "The recording holds samples that are not numbers.")
+    return np.ascontiguousarray(_mono(channels))

@@ -1,0 +1,1 @@
+"""Commands that rebuild the shipped models and data from the public corpora."""
