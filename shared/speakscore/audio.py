@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import groupby
 
 import av
 import numpy as np
@@ -76,18 +77,27 @@ def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
         raise AudioError("undecodable", f"The recording is damaged: {bad} of {good + bad} packets are bad.")
 
 
+def _seconds(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
+    """Frames of a second, which resample in half the time, and then the `None` that flushes a resampler."""
+    fifo = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        fifo.write(frame)
+        if fifo.samples >= frame.sample_rate:
+            yield fifo.read()
+    if fifo.samples:
+        yield fifo.read()
+    yield None
+
+
 def _blocks(container: av.container.InputContainer) -> Iterator[np.ndarray]:
     """Channels by samples, at 16 kHz. Joined recordings can change their format on the way."""
-    resampler, form = None, None
-    for frame in _frames(container):
-        if form != (new_form := (frame.format.name, frame.layout.name, frame.sample_rate)):
-            yield from (block.to_ndarray() for block in (resampler.resample(None) if resampler else ()))
-            layout = frame.layout if frame.layout.nb_channels <= 2 else "stereo"
-            resampler, form = av.AudioResampler("fltp", layout, SAMPLE_RATE_HZ, SAMPLE_RATE_HZ), new_form
-        assert resampler is not None
-        frame.pts = None
-        yield from (block.to_ndarray() for block in resampler.resample(frame))
-    yield from (block.to_ndarray() for block in (resampler.resample(None) if resampler else ()))
+    for (_, channel_count, _), frames in groupby(
+        _frames(container), lambda frame: (frame.format.name, frame.layout.nb_channels, frame.sample_rate)
+    ):
+        resampler = av.AudioResampler("fltp", "mono" if channel_count == 1 else "stereo", SAMPLE_RATE_HZ)
+        for second in _seconds(frames):
+            yield from (block.to_ndarray() for block in resampler.resample(second))
 
 
 def _promised_s(data: bytes, container: av.container.InputContainer) -> float:

@@ -15,6 +15,7 @@ class LanguageError(SpeakscoreError):
 class Language(Protocol):
     code: str
     joiner: str  # what stands between words in writing
+    fillers: frozenset[str]  # filled pauses, as spoken
 
     def split(self, text: str) -> list[str]:
         """The words as written. Punctuation stays with a word and is never a word of its own."""

@@ -140,6 +140,7 @@ def _stem(spoken_word: str) -> str:
 class English:
     code = "en"
     joiner = " "
+    fillers = frozenset({"uh", "um", "umm", "uhm", "er", "erm", "ah", "eh", "hm", "hmm", "mm", "mmm"})
 
     def split(self, text: str) -> list[str]:
         words: list[str] = []
