@@ -1,0 +1,1 @@
+"""Tests made of items: the response model, the choice of items, and the report."""
