@@ -1,0 +1,89 @@
+"""Results as a CSV table that is safe to open in a spreadsheet."""
+
+import csv
+import io
+import json
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from speakscore.result import Result
+
+# Spreadsheets skip leading blanks, and Japanese ones also take the full-width signs.
+_FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
+_CHUNK_CHARACTERS = 1 << 16
+
+_FIRST_COLUMNS = ("id", "revision", "status", "speaker", "item_id", "language")
+_LAST_COLUMNS = (
+    *("needs_review", "flags", "reason_kind", "reason_code", "reason_detail", "completeness", "choice"),
+    *("duration_s", "transcript", "model", "model_version", "created_at", "updated_at", "metadata"),
+)
+
+
+def cell(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe; numbers stay numbers."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def csv_chunks(
+    results: Iterable[tuple[Mapping[str, str], Result]], own_columns: Iterable[str] = ()
+) -> Iterator[bytes]:
+    """The table, in pieces. Each result comes with the caller's values for `own_columns`, which go first.
+
+    The traits and measures are known only after the last result, so the rows wait in a temporary file.
+    """
+    scores: dict[str, None] = {}
+    measures: dict[str, None] = {}
+    with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
+        for own, result in results:
+            scored = _scores(result)
+            measured = {f"measure_{name}": value for name, value in result.measures.items()}
+            scores.update(dict.fromkeys(scored))
+            measures.update(dict.fromkeys(measured))
+            spool.write(json.dumps({**_facts(result), **scored, **measured, **own}) + "\n")
+        spool.seek(0)
+
+        columns = [*own_columns, *_FIRST_COLUMNS, *scores, *_LAST_COLUMNS, *measures]
+        text = io.StringIO()
+        text.write("\ufeff")  # Without the mark, Excel reads UTF-8 as the machine's code page.
+        # Quotes keep a semicolon or a tab inside its cell in spreadsheets that also split on those.
+        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(map(cell, columns))
+        for line in spool:
+            row = json.loads(line)
+            writer.writerow([cell(row.get(column)) for column in columns])
+            if text.tell() > _CHUNK_CHARACTERS:
+                yield text.getvalue().encode()
+                text.seek(0)
+                text.truncate()
+        yield text.getvalue().encode()
+
+
+def _scores(result: Result) -> dict[str, float]:
+    columns = {}
+    for trait, score in (result.scores or {}).items():
+        # A user's trait may be called `status` or `language`.
+        name = f"score_{trait}" if trait in _FIRST_COLUMNS + _LAST_COLUMNS else trait
+        columns |= {name: score.value, f"{name}_low": score.low, f"{name}_high": score.high}
+    return columns
+
+
+def _facts(result: Result) -> dict[str, Any]:
+    return {
+        **{column: getattr(result, column) for column in _FIRST_COLUMNS},
+        "needs_review": str(result.needs_review).lower(),
+        "flags": " ".join(flag.code for flag in result.flags),
+        "reason_kind": result.reason and result.reason.kind,
+        "reason_code": result.reason and result.reason.code,
+        "reason_detail": result.reason and result.reason.detail,
+        "completeness": result.reading and result.reading.completeness,
+        "choice": result.choice,
+        "duration_s": result.audio and result.audio.duration_s,
+        "transcript": result.transcript and result.transcript.text,
+        "model": result.model and result.model.name,
+        "model_version": result.model and result.model.version,
+        "created_at": result.created_at.isoformat(),
+        "updated_at": result.updated_at.isoformat(),
+        "metadata": json.dumps(result.metadata, ensure_ascii=False) if result.metadata else None,
+    }
