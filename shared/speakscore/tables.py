@@ -1,0 +1,200 @@
+"""The one reader of tables: CSV, TSV and xlsx, as people save them."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+from speakscore.errors import SpeakscoreError
+
+MAX_BYTES = 200_000_000  # of a workbook, once unzipped
+HEADER_WITHIN_ROWS = 30
+_SEPARATORS = ",;\t"
+_NO_NUMBER = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+
+
+class TableError(SpeakscoreError):
+    pass
+
+
+class RowError(TableError):
+    """One row cannot be used. The others can."""
+
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(f"Line {line}: {cause}")
+        self.line = line
+        self.cause = cause
+
+
+def column_name(written: str) -> str:
+    """`Item ID`, `item-id` and `item_id` name one column."""
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", written).casefold()).strip("_")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int  # as an editor or a spreadsheet shows it
+    cells: dict[str, str]  # as written, less the space around them
+    decimal_comma: bool = False  # a comma cannot be a thousands separator
+
+    def text(self, column: str) -> str | None:
+        """On one line. None for an empty cell or a column that the table lacks."""
+        words = self.cells.get(column, "").replace("\0", "").split()
+        return unicodedata.normalize("NFC", " ".join(words)) or None
+
+    def items(self, column: str, separators: str = ";|,、，；\n") -> tuple[str, ...]:
+        parts = re.split(f"[{re.escape(separators)}]", self.cells.get(column, ""))
+        return tuple(filter(None, (Row(self.line, {column: part}).text(column) for part in parts)))
+
+    def number(self, column: str) -> float | None:
+        """None for an empty cell, `NA` and the like."""
+        written = unicodedata.normalize("NFKC", self.text(column) or "").replace("−", "-")
+        if written.casefold() in _NO_NUMBER:
+            return None
+        if not self.decimal_comma and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", written):
+            readings = f"{written.replace(',', '.')} or {written.replace(',', '')}"
+            raise RowError(self.line, f"{column} is {written!r}, which could mean {readings}. Write one.")
+        try:
+            value = float(written.replace(",", "."))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value) or "_" in written:
+            raise RowError(self.line, f"{column} is {written!r}, which is not a number.")
+        return value
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    problems: tuple[RowError, ...] = ()  # rows that could not be split into the columns
+
+
+class _Record(NamedTuple):
+    line: int
+    cells: list[str]
+    problem: str | None = None
+
+
+def read_table(path: Path, required: Sequence[str]) -> Table:
+    """The header is the row that names the `required` columns, so a title may stand above it."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise TableError(f"Cannot read {path}: {error.strerror}.") from error
+    return parse_table(data, required, name=str(path))
+
+
+def parse_table(data: bytes, required: Sequence[str], name: str = "The table") -> Table:
+    if len(data) > MAX_BYTES:
+        raise TableError(f"{name} is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    readings = _sheets(data, name) if data.startswith(b"PK\3\4") else _splittings(data, name)
+    tops = {key: list(islice(records, HEADER_WITHIN_ROWS)) for key, records in readings.items()}
+    candidates = [(key, record) for key, top in tops.items() for record in top]
+    if not candidates:
+        raise TableError(f"{name} is empty.")
+
+    def likeness(candidate: tuple[str, _Record]) -> tuple[int, int]:
+        names = set(map(column_name, candidate[1].cells)) - {""}
+        return len(names.intersection(required)), len(names)
+
+    key, header = max(candidates, key=likeness)
+    names = [column_name(cell) for cell in header.cells]
+    columns = tuple(filter(None, names))
+    if missing := [column for column in required if column not in columns]:
+        raise TableError(
+            f"{name} has no column {' and no column '.join(map(repr, missing))}. "
+            f"Line {header.line} holds: {', '.join(filter(None, header.cells))[:300]}"
+        )
+    if repeated := [column for column, count in Counter(columns).items() if count > 1]:
+        raise TableError(f"{name} has two columns named {repeated[0]!r}, on line {header.line}. Rename one.")
+    body = [record for record in (*tops[key], *readings[key]) if record.line > header.line]
+    if not body:
+        raise TableError(f"{name} has no rows below its header.")
+    return Table(columns, *_rows(names, body, decimal_comma=key == ";"))
+
+
+def _rows(
+    names: list[str], body: list[_Record], decimal_comma: bool
+) -> tuple[tuple[Row, ...], tuple[RowError, ...]]:
+    # Some programs end every row but the header with a separator.
+    width = max(len(names), min((len(record.cells) for record in body if not record.problem), default=0))
+    rows, problems = [], []
+    for line, cells, problem in body:
+        if len(cells) > width or any(cells[len(names) :]):
+            problem = (
+                f"it has {len(cells)} cells and the header has {len(names)}. "
+                "Put quotes around a value that holds the separator."
+            )
+        if problem:
+            problems.append(RowError(line, problem))
+        else:
+            named = {name: cell for name, cell in zip(names, cells, strict=False) if name}
+            rows.append(Row(line, named, decimal_comma))
+    return tuple(rows), tuple(problems)
+
+
+def _splittings(data: bytes, name: str) -> dict[str, Iterator[_Record]]:
+    try:
+        lines = io.StringIO(data.decode("utf-8-sig"), newline="").readlines()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise TableError(f"{name} is not UTF-8 text (line {line}). Save it as CSV UTF-8 or xlsx.") from error
+    return {separator: _split(lines, separator) for separator in _SEPARATORS}
+
+
+def _split(lines: list[str], separator: str) -> Iterator[_Record]:
+    done = 0
+    while done < len(lines):
+        start = done
+        rest = (lines[index] for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                if any(stripped := [cell.strip() for cell in cells]):
+                    yield _Record(done + 1, stripped)
+                done = start + reader.line_num
+        except csv.Error:
+            # Going on from the next line keeps an open quote from swallowing the rows below it.
+            done += 1
+            yield _Record(done, [], 'a value opens with " but does not end with one. Double the " inside it.')
+
+
+def _sheets(data: bytes, name: str) -> dict[str, Iterator[_Record]]:
+    from openpyxl import load_workbook  # slow to import, and most tables are text
+
+    try:
+        if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
+            raise TableError(f"{name} unzips to more than {MAX_BYTES // 10**6} MB. Save it as CSV UTF-8.")
+        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs record too few rows
+        shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        return {f"sheet {sheet.title}": iter(_sheet_records(sheet.iter_rows())) for sheet in shown}
+    except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
+        raise TableError(f"{name} is not an xlsx workbook, or is damaged: {error}") from error
+
+
+def _sheet_records(rows: Iterable[Sequence[Any]]) -> list[_Record]:
+    records = [_Record(line, [_shown(cell) for cell in row]) for line, row in enumerate(rows, 1)]
+    records = [record for record in records if any(record.cells)]
+    width = max((len(record.cells) for record in records), default=0)
+    return [_Record(line, cells + [""] * (width - len(cells))) for line, cells, _ in records]
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, int | float) and not isinstance(value, bool) and float(value).is_integer():
+        # A spreadsheet keeps the id 0007 as the number 7 with the format 0000.
+        digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format or "") else 0
+        return str(int(value)).zfill(digits)
+    return "" if value is None else str(value).strip()
