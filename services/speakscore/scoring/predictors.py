@@ -1,0 +1,135 @@
+"""Fitted scikit-learn estimators as plain arrays, evaluated by NumPy alone.
+
+`predict` takes (rows, features) and gives (rows, outputs), even where there is one output.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+_WALKS_AT_ONCE = 200_000  # rows x trees, which bounds the memory of a large batch
+
+
+@dataclass(frozen=True)
+class Linear:
+    centre: np.ndarray
+    spread: np.ndarray
+    weights: np.ndarray  # (features, outputs), on standardised features
+    bias: np.ndarray
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        return ((np.asarray(rows, float) - self.centre) / self.spread) @ self.weights + self.bias
+
+
+@dataclass(frozen=True)
+class Forest:
+    """The sum of its trees' leaves. The nodes of all trees lie in one array, siblings side by side."""
+
+    roots: np.ndarray
+    feature: np.ndarray  # -1 at a leaf
+    threshold: np.ndarray
+    child: np.ndarray  # the left one; at a leaf, its row of `leaves`
+    leaves: np.ndarray  # (leaves, outputs)
+    bias: np.ndarray
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        rows = np.asarray(rows, np.float32)  # as scikit-learn does
+        step = max(1, _WALKS_AT_ONCE // len(self.roots))
+        sums = [self._walk(rows[start : start + step]) for start in range(0, max(len(rows), 1), step)]
+        return np.vstack(sums) + self.bias
+
+    def _walk(self, rows: np.ndarray) -> np.ndarray:
+        trees, values = len(self.roots), rows.ravel()
+        nodes = np.tile(self.roots, len(rows))
+        offsets = np.repeat(np.arange(len(rows)) * rows.shape[1], trees)
+        walking = np.flatnonzero(self.feature[nodes] >= 0)
+        while len(walking):
+            here = nodes[walking]
+            here = self.child[here] + (values[offsets[walking] + self.feature[here]] > self.threshold[here])
+            nodes[walking] = here
+            walking = walking[self.feature[here] >= 0]
+        reached = self.leaves[self.child[nodes]].reshape(len(rows), trees, self.leaves.shape[1])
+        return reached.sum(axis=1, dtype=float)
+
+
+Predictor = Linear | Forest
+
+
+def export(estimator: Any) -> Predictor:
+    """A linear model, alone or in a pipeline behind a StandardScaler; a regression tree; a random or
+    extra-trees forest of them; or a GradientBoostingRegressor."""
+    if hasattr(estimator, "steps"):
+        (_, scaler), (_, model) = estimator.steps
+        return linear(model, scaler)
+    if hasattr(estimator, "tree_"):
+        return forest([estimator])
+    if hasattr(estimator, "init_"):
+        start = 0.0 if estimator.init_ == "zero" else estimator.init_.constant_.item()
+        return forest(estimator.estimators_[:, 0], weight=estimator.learning_rate, bias=start)
+    if hasattr(estimator, "estimators_"):
+        return forest(estimator.estimators_)
+    return linear(estimator)
+
+
+def linear(model: Any, scaler: Any = None) -> Linear:
+    weights = np.atleast_2d(model.coef_).T.astype(float)
+    centre = scaler.mean_ if scaler is not None and scaler.with_mean else np.zeros(len(weights))
+    spread = scaler.scale_ if scaler is not None and scaler.with_std else np.ones(len(weights))
+    return Linear(centre, spread, weights, np.zeros(weights.shape[1]) + model.intercept_)
+
+
+def forest(
+    trees: Sequence[Any],
+    *,
+    weight: float | None = None,
+    bias: float = 0.0,
+    columns: Sequence[np.ndarray] | None = None,
+    values: Sequence[np.ndarray] | None = None,
+) -> Forest:
+    """The trees' mean, unless each is given a `weight`.
+
+    For each tree, `columns` may give the features that it was fitted on, and `values` what its nodes
+    output in place of their own values, as (nodes, outputs).
+    """
+    roots, features, thresholds, children, leaves = [], [], [], [], []
+    node_count = leaf_count = 0
+    for index, fitted in enumerate(trees):
+        tree = fitted.tree_
+        forks = np.flatnonzero(tree.children_left >= 0)
+        order = np.append(0, np.column_stack([tree.children_left[forks], tree.children_right[forks]]))
+        is_leaf = tree.children_left[order] < 0
+        feature = np.maximum(tree.feature[order], 0)
+        features.append(np.where(is_leaf, -1, feature if columns is None else columns[index][feature]))
+        thresholds.append(tree.threshold[order])
+        left = node_count + 1 + 2 * np.searchsorted(forks, order)
+        children.append(np.where(is_leaf, leaf_count + np.cumsum(is_leaf) - 1, left))
+        leaves.append((tree.value[:, :, 0] if values is None else values[index])[order[is_leaf]])
+        roots.append(node_count)
+        node_count, leaf_count = node_count + len(order), leaf_count + int(is_leaf.sum())
+    feature = np.concatenate(features)
+    return Forest(
+        roots=np.array(roots, np.int32),
+        feature=feature.astype(np.int16 if feature.max() < 2**15 else np.int32),
+        threshold=_round_down(np.concatenate(thresholds)),
+        child=np.concatenate(children).astype(np.int32),
+        leaves=(np.vstack(leaves) * (1 / len(trees) if weight is None else weight)).astype(np.float32),
+        bias=np.full(leaves[0].shape[1], bias, float),
+    )
+
+
+def _round_down(thresholds: np.ndarray) -> np.ndarray:
+    """To float32, such that every float32 feature stays on its side."""
+    nearest = thresholds.astype(np.float32)
+    return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+
+
+def store(predictor: Predictor, prefix: str) -> dict[str, np.ndarray]:
+    """For a bundle's arrays."""
+    return {f"{prefix}.{part.name}": getattr(predictor, part.name) for part in fields(predictor)}
+
+
+def load(arrays: Mapping[str, np.ndarray], prefix: str) -> Predictor:
+    kind = Forest if f"{prefix}.roots" in arrays else Linear
+    return kind(**{part.name: arrays[f"{prefix}.{part.name}"] for part in fields(kind)})
