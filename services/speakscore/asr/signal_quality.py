@@ -1,0 +1,34 @@
+"""Level, noise, clipping and bandwidth of a recording."""
+
+import numpy as np
+
+from speakscore.asr.speech import FRAME_SAMPLES, frame_power, framed
+from speakscore.records import SAMPLE_RATE_HZ, Signal
+
+_FLOOR = 1e-12
+_BEST_SNR_DB = 60.0
+
+
+def _decibels(power: float) -> float:
+    return float(10 * np.log10(power + _FLOOR))
+
+
+def measure_signal(samples: np.ndarray, voiced: np.ndarray) -> Signal:
+    """Without any voiced frame, the whole recording stands in for the speech."""
+    duration_s = len(samples) / SAMPLE_RATE_HZ
+    if not len(voiced):
+        return Signal(duration_s, _decibels(0))
+    voiced = voiced if voiced.any() else ~voiced
+    power, speech = frame_power(samples), framed(samples)[voiced]
+    speech_power = float(power[voiced].mean())
+    # Noise is judged from the first speech to the last, so that silence added at the ends changes nothing.
+    first, last = np.flatnonzero(voiced)[[0, -1]]
+    noise_power = float(np.percentile(power[max(0, first - 10) : last + 10], 5))
+    snr_db = _decibels(max(speech_power - noise_power, noise_power / 100)) - _decibels(noise_power)
+    # Clipping is judged against the recording's own ceiling, since gain may have been lowered afterwards.
+    magnitudes = np.abs(speech)
+    clipped_share = float((magnitudes > 0.9 * np.percentile(magnitudes[::2, ::4], 99.9)).mean())
+    spectrum = (np.abs(np.fft.rfft(speech[::4] * np.hanning(FRAME_SAMPLES))) ** 2).mean(axis=0)
+    highest = np.flatnonzero(spectrum >= spectrum.max() * 1e-5)[-1]
+    bandwidth_hz = float(highest * SAMPLE_RATE_HZ / FRAME_SAMPLES)
+    return Signal(duration_s, _decibels(speech_power), min(snr_db, _BEST_SNR_DB), clipped_share, bandwidth_hz)

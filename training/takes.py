@@ -1,0 +1,69 @@
+"""Corpus recordings as Whisper heard them, kept so that models can be tried without hearing them again."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from speakscore.asr.recogniser import load_recogniser
+from speakscore.asr.speech import find_speech
+from speakscore.asr.whisper import Whisper
+from speakscore.asr.whisper.model import Heard
+from speakscore.languages.en import LANGUAGE
+from speakscore.records import DEFAULT_RECOGNISER, SAMPLE_RATE_HZ
+from training import degrade
+from training.cache import cached
+from training.corpus import Sentence, joined_answers, sentences
+
+
+@dataclass(frozen=True)
+class Hearing:
+    samples: np.ndarray
+    starts_s: np.ndarray  # of each sentence, and the end of the last
+    voiced: np.ndarray
+    windows: tuple[Heard, ...]
+
+
+@dataclass(frozen=True)
+class Take:
+    """One sentence as it was recorded, or several joined and degraded, as a long answer may be."""
+
+    sentences: tuple[Sentence, ...]
+    degraded: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.sentences[0].id}-{len(self.sentences)}{'-degraded' if self.degraded else ''}"
+
+    @property
+    def speaker(self) -> str:
+        return self.sentences[0].speaker
+
+    @property
+    def text(self) -> str:
+        return " ".join(sentence.text + "." for sentence in self.sentences)
+
+    def hearing(self) -> Hearing:
+        return cached(f"heard/{self.key}", Hearing, self._hear)
+
+    def _hear(self) -> Hearing:
+        parts = [sentence.samples() for sentence in self.sentences]
+        samples = np.concatenate(parts)
+        if self.degraded:
+            samples = degrade.at_random(samples, np.random.default_rng(int(self.sentences[0].id)))
+        speech = find_speech(samples)
+        starts_s = np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE_HZ
+        return Hearing(samples, starts_s, speech.voiced, tuple(whisper().hear(speech, LANGUAGE)))
+
+
+def whisper() -> Whisper:
+    recogniser = load_recogniser(DEFAULT_RECOGNISER)
+    assert isinstance(recogniser, Whisper)
+    return recogniser
+
+
+def sentence_takes(split: str) -> list[Take]:
+    return [Take((sentence,)) for sentence in sentences(split)]
+
+
+def joined_takes(split: str, degraded: bool = False) -> list[Take]:
+    return [Take(answer.sentences, degraded) for answer in joined_answers(split)]
