@@ -3,7 +3,18 @@
 from datetime import datetime
 from typing import Any
 
-from speakscore.assessment import Assessment
+from pydantic import BaseModel, Field
+
+from speakscore.assessment import Assessment, Reason, Score
+from speakscore.items.outcome import ItemOutcome
+
+
+class Settlement(BaseModel):
+    """What a final rating replaced."""
+
+    raters: dict[str, str] = Field(description="For each settled trait, whose rating stands in `scores`.")
+    machine_scores: dict[str, Score] | None = None
+    machine_reason: Reason | None = None
 
 
 class Result(Assessment):
@@ -11,6 +22,10 @@ class Result(Assessment):
     revision: int = 1
     item_id: str | None = None
     speaker: str | None = None
+    group: str | None = None
+    item: ItemOutcome | None = None
+    settled: Settlement | None = None
+    rescoring: bool = Field(False, description="A later revision is on its way.")
     created_at: datetime
     updated_at: datetime
     metadata: dict[str, Any] = {}

@@ -1,0 +1,27 @@
+"""Trying failed answers again."""
+
+from typing import Annotated
+
+import typer
+
+from speakscore.cli.admin import opened_store
+from speakscore.cli.options import TenantOption
+
+app = typer.Typer()
+
+
+@app.command()
+def requeue(
+    ids: Annotated[list[str] | None, typer.Argument(help="Without any, every failed answer.")] = None,
+    tenant: TenantOption = "default",
+) -> None:
+    """Try failed answers again."""
+    from speakscore.store import rework
+
+    with opened_store(tenant) as store:
+        count = (
+            len([rework.requeue(store, tenant, one) for one in ids])
+            if ids
+            else rework.requeue_failed(store, tenant)
+        )
+    print(f"Answers requeued: {count}")

@@ -1,0 +1,113 @@
+"""Commands that run the service, or a part of it."""
+
+import os
+import socket
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for every network.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+class Stage(StrEnum):
+    asr = "asr"
+    features = "features"
+    scoring = "scoring"
+    callbacks = "callbacks"
+
+
+@app.command()
+def serve(
+    port: Port = 8000,
+    host: Host = "127.0.0.1",
+    asr_processes: Annotated[
+        int | None, typer.Option(min=1, help="One for every four cores by default.")
+    ] = None,
+) -> None:
+    """Run every service, each in its own process."""
+    from speakscore.cli import serving
+
+    serving.serve(host, port, asr_processes)
+
+
+@app.command()
+def api(
+    port: Port = 8000,
+    host: Host = "127.0.0.1",
+    inherited: Annotated[int | None, typer.Option("--socket", hidden=True)] = None,
+) -> None:
+    """Run the HTTP API alone."""
+    from speakscore import logs
+    from speakscore.cli.admin import opened_store
+    from speakscore.ingest import server
+    from speakscore.ingest.listener import listen
+
+    logs.configure()
+    with opened_store() as store:
+        server.run(store, listen(host, port) if inherited is None else socket.socket(fileno=inherited))
+
+
+@app.command()
+def worker(
+    stage: Stage,
+    processes: Annotated[int, typer.Option(min=1, help="Answers worked on at the same time.")] = 1,
+    recogniser: Annotated[
+        str | None, typer.Option(help="For asr: serve only this recogniser's queue.")
+    ] = None,
+) -> None:
+    """Run the worker of one stage. On SIGTERM it finishes what it holds."""
+    # Before NumPy loads: idle BLAS threads spin, and take the recogniser's cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from speakscore import logs
+
+    logs.configure()
+    if stage is Stage.callbacks:
+        from speakscore.callbacks import worker as callbacks
+
+        callbacks.run()
+        return
+
+    from speakscore.cli import stages
+    from speakscore.queues.worker import run
+    from speakscore.settings import load_settings
+    from speakscore.speech_settings import SpeechSettings, core_count
+
+    if not os.environ.get("SPEAKSCORE_THREADS"):
+        share = min(SpeechSettings().threads, max(1, core_count() // processes))
+        os.environ["SPEAKSCORE_THREADS"] = str(share if stage is Stage.asr else 1)
+    makers = {
+        Stage.asr: lambda: stages.asr_worker(recogniser),
+        Stage.features: stages.features_worker,
+        Stage.scoring: stages.scoring_worker,
+    }
+    run(load_settings(), makers[stage](), processes)
+
+
+@app.command()
+def prepare() -> None:
+    """Download and convert the speech models, as `serve` and the workers do when they start."""
+    from speakscore.asr import stage as asr
+    from speakscore.features import stage as features
+    from speakscore.recipes import configured_recognisers
+
+    for recogniser in configured_recognisers():
+        asr.prepare(recogniser)
+    features.prepare()
+
+
+@app.command()
+def health() -> None:
+    """Exit 0 if the database, the audio store and the broker can be used."""
+    from contextlib import closing
+
+    from speakscore.settings import load_settings
+    from speakscore.store.handle import Store
+
+    with closing(Store(load_settings())) as store:
+        store.check()
+        store.broker.check()
+    print("ok")

@@ -1,0 +1,96 @@
+"""Tenants and their API keys."""
+
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from speakscore.cli.admin import opened_store, print_table
+from speakscore.cli.options import TenantOption
+
+app = typer.Typer()
+tenants_app = typer.Typer(help="Add and list tenants.", no_args_is_help=True)
+keys_app = typer.Typer(help="Make, rotate and revoke API keys.", no_args_is_help=True)
+app.add_typer(tenants_app, name="tenants")
+app.add_typer(keys_app, name="keys")
+
+KeyId = Annotated[str, typer.Argument(help="From `keys list`. It is also the part of a key after `ss_`.")]
+
+
+@tenants_app.command("add")
+def add_tenant(name: str) -> None:
+    """Add a tenant, and print its first key and the secret that signs its callbacks."""
+    from speakscore.store import keys, tenants
+
+    with opened_store() as store, store.write() as conn:
+        secret = tenants.add(conn, name)
+        key = keys.add(conn, name)
+    print(f"API key: {key.key}\nWebhook secret: {secret}")
+
+
+@tenants_app.command("list")
+def list_tenants() -> None:
+    """Print the tenants' names."""
+    from speakscore.store import tenants
+
+    with opened_store() as store, store.read() as conn:
+        print(*tenants.names(conn), sep="\n")
+
+
+@keys_app.command("add")
+def add_key(
+    tenant: TenantOption = "default",
+    operator: Annotated[bool, typer.Option("--operator", help="Let it manage every tenant and key.")] = False,
+) -> None:
+    """Print a new key. Only its digest is kept, so it cannot be shown again."""
+    from speakscore.store import keys
+
+    with opened_store() as store, store.write() as conn:
+        key = keys.add(conn, tenant, operator=operator)
+    print(key.key)
+
+
+@keys_app.command("list")
+def list_keys() -> None:
+    """The keys in force, apart from SPEAKSCORE_API_KEY."""
+    from speakscore.store import keys
+
+    with opened_store() as store, store.read() as conn:
+        found = keys.listing(conn)
+    when = "%Y-%m-%d %H:%M"
+    rows = (
+        [
+            k.id,
+            k.tenant,
+            "yes" if k.operator else "",
+            f"{k.created_at:{when}}",
+            k.expires_at and f"{k.expires_at:{when}}",
+        ]
+        for k in found
+    )
+    print_table(["id", "tenant", "operator", "made (UTC)", "ends (UTC)"], rows)
+
+
+@keys_app.command("rotate")
+def rotate_key(
+    key_id: KeyId,
+    overlap_hours: Annotated[
+        float, typer.Option(min=0, max=8760, help="How long the old key still works.")
+    ] = 24,
+) -> None:
+    """Print a successor to a key."""
+    from speakscore.store import keys
+
+    with opened_store() as store, store.write() as conn:
+        key = keys.rotate(conn, key_id, timedelta(hours=overlap_hours))
+    print(key.key)
+
+
+@keys_app.command("revoke")
+def revoke_key(key_id: KeyId) -> None:
+    """End a key at once."""
+    from speakscore.store import keys
+
+    with opened_store() as store, store.write() as conn:
+        key = keys.revoke(conn, key_id)
+    print(f"The key {key.id} of {key.tenant} is revoked.")

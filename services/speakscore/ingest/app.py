@@ -1,0 +1,41 @@
+"""The HTTP API."""
+
+import pkgutil
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from speakscore.ingest import problems, routes
+from speakscore.ingest.gate import Gate
+from speakscore.ingest.waiter import Waiter
+from speakscore.store.handle import Store
+
+
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        document["components"]["schemas"]["Problem"] = problems.Problem.model_json_schema(
+            mode="serialization"
+        )
+        return document
+
+
+def create_app(store: Store) -> FastAPI:
+    app = _Api(
+        title="speakscore",
+        summary="Scores spoken test answers.",
+        version=version("speakscore"),
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.store = store
+    app.state.waiter = Waiter(store)
+    app.add_middleware(Gate, store=store)
+    problems.install(app)
+    for module in pkgutil.iter_modules(routes.__path__):
+        app.include_router(
+            import_module(f"{routes.__name__}.{module.name}").router, responses=problems.PROBLEMS
+        )
+    return app

@@ -1,0 +1,38 @@
+"""What a route can ask for. These are coroutines so that they cost no trip to a thread."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request, Security
+from fastapi.security import HTTPBearer
+
+from speakscore.store.errors import Forbidden, Unauthorised
+from speakscore.store.handle import Store
+from speakscore.store.keys import Caller
+
+# Only for the OpenAPI document: the gate has checked the key by now.
+_BEARER = Security(HTTPBearer(auto_error=False, scheme_name="ApiKey"))
+
+
+def _caller(request: Request) -> Caller:
+    if request.state.caller is None:
+        raise Unauthorised("Send a valid API key, as `Authorization: Bearer KEY`.")
+    return request.state.caller
+
+
+async def _store(request: Request) -> Store:
+    return request.app.state.store
+
+
+async def _tenant(request: Request, _: Annotated[object, _BEARER]) -> str:
+    return _caller(request).tenant
+
+
+async def _operator(request: Request, _: Annotated[object, _BEARER]) -> Caller:
+    if not (caller := _caller(request)).operator:
+        raise Forbidden("This needs an operator's key.")
+    return caller
+
+
+StoreDep = Annotated[Store, Depends(_store)]
+Tenant = Annotated[str, Depends(_tenant)]
+Operator = Annotated[Caller, Depends(_operator)]

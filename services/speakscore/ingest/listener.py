@@ -1,0 +1,18 @@
+"""The API's socket. `serve` holds it, so that requests wait while the API process restarts."""
+
+import socket
+
+from speakscore.errors import SpeakscoreError
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise SpeakscoreError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port."
+        ) from error
+    # Connections inherit this. Without it a reply's body can wait 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

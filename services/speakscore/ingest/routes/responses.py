@@ -1,0 +1,168 @@
+"""Answers: handing one in, its result, and erasing it."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from fastapi import APIRouter, File, Header, Query, Request, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field, Json
+from starlette.concurrency import run_in_threadpool
+
+from speakscore.ingest.dependencies import StoreDep, Tenant
+from speakscore.ingest.fields import Moment, Name, Text
+from speakscore.records import Task
+from speakscore.result import Result
+from speakscore.store import bundles, erasure, intake, responses
+from speakscore.store.handle import Store
+from speakscore.store.responses import UNFINISHED, Filter, Page, Status
+from speakscore.store.submission import Submission
+
+MAX_WAIT_S = 300
+_BYTES = "application/octet-stream"
+
+router = APIRouter(prefix="/v1/responses", tags=["responses"])
+
+Wait = Annotated[
+    float,
+    Query(
+        ge=0, allow_inf_nan=False, description=f"Seconds to wait for a final result, {MAX_WAIT_S} at most."
+    ),
+]
+
+
+class Upload(BaseModel):
+    # A misspelt `text` would be scored without its text, and nobody would know.
+    model_config = ConfigDict(extra="forbid")
+
+    audio: UploadFile = Field(description="The recording. Its name and media type are ignored.")
+    text: Text | None = Field(None, description="What was to be read aloud.")
+    language: Name | None = Field(None, description="`en`, or that of `model`, if left out.")
+    prompt: Text | None = Field(None, description="The question that was asked.")
+    keywords: list[Name] = Field([], max_length=200)
+    item_id: Name | None = None
+    speaker: Name | None = Field(None, description="The candidate. Drift tests are sharper with it.")
+    group: Name | None = Field(None, description="For fairness figures, such as a first language.")
+    model: Name | None = Field(None, description="`name` or `name@version`; the live model if left out.")
+    priority: Literal["live", "bulk"] = "live"
+    callback_url: Text | None = None
+    metadata: Json[dict[str, Any]] | None = Field(None, description="A JSON object, echoed in the result.")
+
+
+class FamilyTable(BaseModel):
+    names: list[str]
+    rows: list[list[float]] = Field(description="One for the answer, or one for each span of it.")
+
+
+class FeatureVector(BaseModel):
+    measures: dict[str, float]
+    families: dict[str, FamilyTable]
+
+
+def _accept(store: Store, tenant: str, upload: Upload, idempotency_key: str | None) -> Result:
+    language = upload.language
+    if language is None and upload.model:
+        with store.read() as conn:
+            language = bundles.find(conn, tenant, upload.model).manifest.language
+    text = upload.text if upload.text and not upload.text.isspace() else None
+    submission = Submission(
+        tenant=tenant,
+        audio=upload.audio.file.read(),
+        task=Task(language or Task.language, text, upload.prompt or None, tuple(upload.keywords)),
+        item_id=upload.item_id,
+        speaker=upload.speaker,
+        group=upload.group,
+        model=upload.model,
+        priority=upload.priority,
+        callback_url=upload.callback_url or None,
+        metadata=upload.metadata or {},
+        idempotency_key=idempotency_key,
+    )
+    return intake.submit(store, submission)
+
+
+async def _awaited(request: Request, store: Store, tenant: str, response_id: str, wait_s: float) -> Result:
+    def read() -> Result:
+        with store.read() as conn:
+            return responses.result(conn, tenant, response_id)
+
+    result = await run_in_threadpool(read)
+    if wait_s and (result.status in UNFINISHED or result.rescoring):
+        await request.app.state.waiter.until_final(response_id, min(wait_s, MAX_WAIT_S))
+        result = await run_in_threadpool(read)
+    return result
+
+
+@router.post("", status_code=202)
+async def submit_response(
+    request: Request,
+    reply: Response,
+    store: StoreDep,
+    tenant: Tenant,
+    upload: Annotated[Upload, File()],
+    wait: Wait = 0,
+    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
+) -> Result:
+    """Hand in a recording. It is on disk by the time of the reply."""
+    result = await run_in_threadpool(_accept, store, tenant, upload, idempotency_key)
+    reply.headers["Location"] = f"{router.prefix}/{result.id}"
+    return await _awaited(request, store, tenant, result.id, wait) if wait else result
+
+
+@router.get("")
+def list_responses(
+    store: StoreDep,
+    tenant: Tenant,
+    status: Status | None = None,
+    speaker: Name | None = None,
+    item_id: Name | None = None,
+    needs_review: bool | None = None,
+    updated_since: Moment | None = None,
+    limit: Annotated[int, Query(ge=1, le=500)] = 100,
+    cursor: Name | None = None,
+) -> Page:
+    """The newest first; with `updated_since`, in the order of their last change."""
+    with store.read() as conn:
+        wanted = Filter(status, speaker, item_id, needs_review, updated_since)
+        return responses.page(conn, tenant, wanted, limit, cursor)
+
+
+@router.get("/{response_id}")
+async def get_response(
+    request: Request, store: StoreDep, tenant: Tenant, response_id: str, wait: Wait = 0
+) -> Result:
+    """The latest result."""
+    return await _awaited(request, store, tenant, response_id, wait)
+
+
+@router.delete("/{response_id}", status_code=204)
+def erase_response(store: StoreDep, tenant: Tenant, response_id: str) -> None:
+    """Erase the audio, every revision, the features, the ratings and the callbacks."""
+    erasure.erase(store, tenant, response_id)
+
+
+@router.get("/{response_id}/revisions")
+def list_revisions(store: StoreDep, tenant: Tenant, response_id: str) -> list[Result]:
+    """Every final result that the answer has had, the first one first."""
+    with store.read() as conn:
+        return responses.history(conn, tenant, response_id)
+
+
+@router.get("/{response_id}/features")
+def get_features(store: StoreDep, tenant: Tenant, response_id: str) -> FeatureVector:
+    """Every feature that the model was given."""
+    with store.read() as conn:
+        features = responses.features(conn, tenant, response_id)
+    families = {
+        name: FamilyTable(names=list(table.names), rows=np.atleast_2d(table.values).tolist())
+        for name, table in features.families.items()
+    }
+    return FeatureVector(measures=features.measures, families=families)
+
+
+@router.get("/{response_id}/audio", response_class=Response, responses={200: {"content": {_BYTES: {}}}})
+def get_audio(store: StoreDep, tenant: Tenant, response_id: str) -> Response:
+    """The recording, byte for byte as it was sent."""
+    with store.read() as conn:
+        response = responses.get(conn, tenant, response_id)
+    return Response(
+        store.blobs.get(response.audio_key), media_type=_BYTES, headers={"Cache-Control": "no-store"}
+    )

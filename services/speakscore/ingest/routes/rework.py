@@ -1,0 +1,43 @@
+"""Scoring stored answers again."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from speakscore.ingest.dependencies import StoreDep, Tenant
+from speakscore.ingest.fields import Moment, Name
+from speakscore.result import Result
+from speakscore.store import rework
+from speakscore.store.responses import Filter, Status
+
+router = APIRouter(prefix="/v1", tags=["responses"])
+
+
+class Queued(BaseModel):
+    queued: int
+
+
+@router.post("/responses/{response_id}/requeue", status_code=202)
+def requeue_response(store: StoreDep, tenant: Tenant, response_id: str) -> Result:
+    """Try a failed answer again, on the model that it began with."""
+    return rework.requeue(store, tenant, response_id)
+
+
+@router.post("/responses/{response_id}/rescore", status_code=202)
+def rescore_response(store: StoreDep, tenant: Tenant, response_id: str, model: Name | None = None) -> Result:
+    """Make a new revision with this model, or the live one. Earlier revisions are kept."""
+    return rework.rescore(store, tenant, response_id, model)
+
+
+@router.post("/models/{model}/rescore", status_code=202, tags=["models"])
+def rescore_with_model(
+    store: StoreDep,
+    tenant: Tenant,
+    model: Name,
+    status: Status | None = None,
+    speaker: Name | None = None,
+    item_id: Name | None = None,
+    updated_since: Moment | None = None,
+) -> Queued:
+    """Rescore the finished answers in the model's language that it has not scored."""
+    wanted = Filter(status=status, speaker=speaker, item_id=item_id, updated_since=updated_since)
+    return Queued(queued=rework.rescore_all(store, tenant, model, wanted))

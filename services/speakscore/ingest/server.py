@@ -1,0 +1,30 @@
+"""Serving the API."""
+
+import logging
+import socket
+from types import FrameType
+
+import uvicorn
+
+from speakscore.ingest.app import create_app
+from speakscore.store import keys
+from speakscore.store.handle import Store
+
+log = logging.getLogger(__name__)
+
+
+def run(store: Store, listener: socket.socket) -> None:
+    """Until SIGTERM, and then until the requests in hand are answered."""
+    app = create_app(store)
+
+    class Server(uvicorn.Server):
+        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+            app.state.waiter.closing = True
+            super().handle_exit(sig, frame)
+
+    key_from = "SPEAKSCORE_API_KEY" if store.settings.api_key else keys.default_key_path(store.settings)
+    log.info("listening", extra={"port": listener.getsockname()[1], "operator_key_in": key_from})
+    config = uvicorn.Config(
+        app, log_config=None, access_log=False, ws="none", timeout_keep_alive=75, timeout_graceful_shutdown=20
+    )
+    Server(config).run([listener])

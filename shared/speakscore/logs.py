@@ -1,0 +1,48 @@
+"""Logs as one JSON object a line. Fields go in `extra`, as in `log.info("scored", extra={"id": id})`."""
+
+import json
+import logging
+import traceback
+from datetime import UTC, datetime
+from typing import Any
+
+from speakscore.errors import SpeakscoreError
+from speakscore.settings import load_settings
+
+_STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message", "data"}
+# These log each request's URL or each message, and a URL can hold a token.
+_TALKATIVE = ("alembic", "celery", "kombu", "httpx", "httpcore", "uvicorn", "filelock")
+
+
+class JsonFormatter(logging.Formatter):
+    """Any exception's message may quote a transcript, so only our own and the system's are written."""
+
+    def __init__(self, *, every_message: bool = False) -> None:
+        super().__init__()
+        self._every_message = every_message
+
+    def format(self, record: logging.LogRecord) -> str:
+        entry: dict[str, Any] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+        }
+        entry |= {name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS}
+        if record.exc_info and (error := record.exc_info[1]):
+            entry["error"] = type(error).__name__
+            if self._every_message or isinstance(error, SpeakscoreError | OSError | ImportError):
+                entry["error"] += f": {error}"
+            frames = traceback.extract_tb(error.__traceback__)
+            entry["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
+        return json.dumps(entry, default=str)
+
+
+def configure() -> None:
+    level = load_settings().log_level
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter(every_message=level == "debug"))
+    logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    for name in _TALKATIVE:
+        logging.getLogger(name).setLevel(max(logging.WARNING, logging.root.level))

@@ -1,0 +1,133 @@
+"""Audio and other large objects, in a folder or an S3-compatible store. `put` returns once they are durable."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Protocol
+
+import obstore
+from obstore.exceptions import BaseError
+from obstore.store import S3Store
+
+from speakscore.store.errors import DiskFull, NotFound, Unavailable
+
+_MISSING = "The file is not in the audio store."
+
+
+class Blobs(Protocol):
+    folder: Path | None
+
+    def put(self, key: str, data: bytes) -> None: ...
+
+    def get(self, key: str) -> bytes: ...
+
+    def delete(self, key: str) -> None:
+        """Deleting what is not there is no error."""
+
+    def check(self) -> None:
+        """Raise `Unavailable` if the store cannot be reached."""
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFull("The audio store's disk is full.") from error
+        raise Unavailable(f"The audio store cannot be used: {error.strerror or error}") from error
+    except BaseError as error:
+        raise Unavailable(f"The audio store cannot be used: {str(error).splitlines()[0]}") from error
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _sync_folder(folder.parent)
+
+
+class FolderBlobs:
+    """obstore's own folder store does not sync to disk. No row names a file before it is whole."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder: Path | None = folder
+        self._root = folder
+        with _outages():
+            _make_folder(folder)
+
+    def put(self, key: str, data: bytes) -> None:
+        path = self._root / key
+        with _outages():
+            _make_folder(path.parent)
+            with path.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            _sync_folder(path.parent)
+
+    def get(self, key: str) -> bytes:
+        with _outages():
+            try:
+                return (self._root / key).read_bytes()
+            except FileNotFoundError:
+                self.check()
+                raise NotFound(_MISSING) from None
+
+    def delete(self, key: str) -> None:
+        with _outages():
+            (self._root / key).unlink(missing_ok=True)
+
+    def check(self) -> None:
+        with _outages():
+            self._root.stat()
+
+
+class S3Blobs:
+    """Endpoint and credentials come from the usual `AWS_*` variables."""
+
+    folder: Path | None = None
+
+    def __init__(self, url: str) -> None:
+        endpoint = os.environ.get("AWS_ENDPOINT_URL") or os.environ.get("AWS_ENDPOINT", "")
+        with _outages():
+            self._store = S3Store.from_url(
+                url,
+                client_options={"allow_http": endpoint.startswith("http://"), "timeout": "60s"},
+                retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
+            )
+
+    def put(self, key: str, data: bytes) -> None:
+        with _outages():
+            obstore.put(self._store, key, data, use_multipart=False)
+
+    def get(self, key: str) -> bytes:
+        with _outages():
+            try:
+                return bytes(obstore.get(self._store, key).bytes())
+            except FileNotFoundError:
+                self.check()
+                raise NotFound(_MISSING) from None
+
+    def delete(self, key: str) -> None:
+        with _outages():
+            obstore.delete(self._store, key)
+
+    def check(self) -> None:
+        with _outages():
+            obstore.list_with_delimiter(self._store, "none")
+
+
+def open_blobs(url: str) -> Blobs:
+    return S3Blobs(url) if url.startswith("s3://") else FolderBlobs(Path(url.removeprefix("file://")))

@@ -1,0 +1,204 @@
+"""The models that a service knows. They are kept in the database, so they reach every worker.
+
+Shipped bundles are copied there too: an answer in flight, or a promotion, then outlasts an upgrade.
+"""
+
+import hashlib
+import re
+import tempfile
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from safetensors import SafetensorError
+from sqlalchemy import Connection, Row, Select, select
+
+from speakscore.assessment import ModelName
+from speakscore.bundle import Bundle, BundleError, Manifest, open_bundle, shipped_bundles
+from speakscore.languages import get_language
+from speakscore.recipes import recipe_for
+from speakscore.records import Recipe
+from speakscore.store.archives import archive, extract
+from speakscore.store.database import upsert
+from speakscore.store.errors import Conflict, UnknownModel
+from speakscore.store.tables import bundles, deployments
+from speakscore.store.tenants import DEFAULT_TENANT
+
+if TYPE_CHECKING:
+    from speakscore.store.handle import Store
+
+Role = Literal["live", "shadow"]
+_LABEL = re.compile(r"\w[\w.+-]{0,63}")
+
+
+@dataclass(frozen=True)
+class StoredBundle:
+    id: int
+    shipped: bool
+    created_at: datetime
+    manifest: Manifest
+
+    @property
+    def reference(self) -> str:
+        return f"{self.manifest.name}@{self.manifest.version}"
+
+    @property
+    def model_name(self) -> ModelName:
+        return self._unloaded.model_name
+
+    @property
+    def _unloaded(self) -> Bundle:
+        return Bundle(Path(), self.manifest)
+
+    def recipe(self) -> Recipe:
+        """Raises, with the reason, where the recogniser that it needs is not configured."""
+        return recipe_for(self._unloaded, self.manifest.language)
+
+
+_STORED = select(bundles.c.id, bundles.c.shipped, bundles.c.created_at, bundles.c.manifest)
+
+
+def _stored(row: Row[Any]) -> StoredBundle:
+    return StoredBundle(row.id, row.shipped, row.created_at, Manifest.model_validate(row.manifest))
+
+
+def _first(conn: Connection, query: Select[Any]) -> StoredBundle | None:
+    row = conn.execute(query.limit(1)).first()
+    return _stored(row) if row else None
+
+
+def _usable_by(tenant: str) -> Select[Any]:
+    return _STORED.where((bundles.c.tenant == tenant) | bundles.c.shipped).order_by(bundles.c.id.desc())
+
+
+def _deployed(tenant: str, role: Role) -> Select[Any]:
+    return (
+        _STORED.join(deployments)
+        .where(deployments.c.tenant == tenant, deployments.c.role == role)
+        .where(deployments.c.withdrawn_at.is_(None))
+        .order_by(deployments.c.id.desc())
+    )
+
+
+@cache
+def this_release() -> dict[str, Bundle]:
+    return shipped_bundles()
+
+
+def _insert(conn: Connection, tenant: str, bundle: Bundle, *, shipped: bool) -> None:
+    data, manifest = archive(bundle.folder), bundle.manifest
+    row = {"name": manifest.name, "version": manifest.version, "language": manifest.language}
+    row |= {"digest": hashlib.sha256(data).hexdigest(), "tenant": tenant}
+    conn.execute(
+        upsert(conn, bundles)
+        .values(**row, shipped=shipped, manifest=manifest.model_dump(mode="json"), archive=data)
+        .on_conflict_do_nothing()
+    )
+
+
+def register_shipped(conn: Connection) -> None:
+    known = set(conn.execute(select(bundles.c.name, bundles.c.version).where(bundles.c.shipped)).tuples())
+    for bundle in this_release().values():
+        if (bundle.manifest.name, bundle.manifest.version) not in known:
+            _insert(conn, DEFAULT_TENANT, bundle, shipped=True)
+
+
+def _checked(folder: Path) -> Bundle:
+    bundle = open_bundle(folder)
+    for label in (bundle.manifest.name, bundle.manifest.version):
+        if not _LABEL.fullmatch(label):
+            raise BundleError(f"A name or version is up to 64 letters, digits and `._+-`, unlike {label!r}.")
+    get_language(bundle.manifest.language)
+    try:
+        _ = bundle.arrays
+    except (OSError, SafetensorError) as error:
+        raise BundleError(f"The bundle's arrays.safetensors cannot be read: {error}") from error
+    return bundle
+
+
+def add(store: "Store", tenant: str, data: bytes) -> StoredBundle:
+    """Store a zipped bundle. Adding the same one again changes nothing."""
+    with tempfile.TemporaryDirectory() as folder:
+        extract(data, Path(folder))
+        bundle = _checked(Path(folder))
+        manifest = bundle.manifest
+        if manifest.name in this_release():
+            raise Conflict(f"{manifest.name!r} is the name of a shipped model. Train yours under another.")
+        with store.write() as conn:
+            _insert(conn, tenant, bundle, shipped=False)
+            stored = find(conn, tenant, f"{manifest.name}@{manifest.version}")
+    if stored.manifest.model_dump_json() != manifest.model_dump_json():
+        raise Conflict(f"{stored.reference} is stored already, with another manifest.")
+    return stored
+
+
+def by_id(conn: Connection, bundle_id: int) -> StoredBundle:
+    return _stored(conn.execute(_STORED.where(bundles.c.id == bundle_id)).one())
+
+
+def listing(conn: Connection, tenant: str) -> list[StoredBundle]:
+    return [_stored(row) for row in conn.execute(_usable_by(tenant))]
+
+
+def _shipped_now(conn: Connection, name: str) -> StoredBundle | None:
+    if name not in this_release():
+        return None
+    version = this_release()[name].manifest.version
+    return _first(
+        conn, _STORED.where(bundles.c.shipped, bundles.c.name == name, bundles.c.version == version)
+    )
+
+
+def find(conn: Connection, tenant: str, model: str, *, newest: bool = False) -> StoredBundle:
+    """By `name@version`, or by name: the version that was promoted last, and without one the newest.
+
+    So adding a version does not change the scores of clients that ask for a promoted name.
+    """
+    name, _, version = model.partition("@")
+    named = _usable_by(tenant).where(bundles.c.name == name)
+    if version:
+        found = _first(conn, named.where(bundles.c.version == version))
+    else:
+        promoted = None if newest else _first(conn, _deployed(tenant, "live").where(bundles.c.name == name))
+        found = promoted or _shipped_now(conn, name) or _first(conn, named)
+    if found is None:
+        known = sorted({bundle.manifest.name for bundle in listing(conn, tenant)})
+        raise UnknownModel(f"There is no model {model!r}. The models are: {', '.join(known) or 'none'}.")
+    return found
+
+
+def resolve(conn: Connection, tenant: str, language: str, model: str | None = None) -> StoredBundle | None:
+    """The model that scores an answer: the one asked for, the tenant's live one, or the shipped one."""
+    if model is None:
+        promoted = _first(conn, _deployed(tenant, "live").where(deployments.c.language == language))
+        return promoted or _shipped_now(conn, language)
+    bundle = find(conn, tenant, model)
+    if bundle.manifest.language != language:
+        raise UnknownModel(f"The model {model!r} scores {bundle.manifest.language!r}, not {language!r}.")
+    return bundle
+
+
+def shadow(conn: Connection, tenant: str, language: str) -> StoredBundle | None:
+    return _first(conn, _deployed(tenant, "shadow").where(deployments.c.language == language))
+
+
+@lru_cache(maxsize=16)
+def load(store: "Store", bundle_id: int) -> Bundle:
+    """Unpacked once for each machine, under its digest: a tenant chooses the name and the version."""
+    of_bundle = bundles.c.id == bundle_id
+    with store.read() as conn:
+        digest = conn.execute(select(bundles.c.digest).where(of_bundle)).scalar_one()
+        folder = store.settings.data_dir / "bundles" / digest
+        if not folder.exists():
+            folder.parent.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                (partial := Path(scratch) / digest).mkdir()
+                extract(conn.execute(select(bundles.c.archive).where(of_bundle)).scalar_one(), partial)
+                try:
+                    partial.rename(folder)
+                except OSError:
+                    if not folder.exists():  # or else another process was quicker
+                        raise
+    return open_bundle(folder)

@@ -1,0 +1,125 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import fcntl
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+
+from speakscore.store.errors import DiskFull, Unavailable
+
+_POSTGRES_DISK_FULL = "53100"
+
+
+def upsert(conn: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return sqlite.insert(table) if conn.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except (exc.OperationalError, exc.InterfaceError) as error:
+        if (
+            getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+            or getattr(error.orig, "sqlstate", None) == _POSTGRES_DISK_FULL
+        ):
+            raise DiskFull("The database's disk is full.") from error
+        raise Unavailable(f"The database cannot be used: {str(error.orig).splitlines()[0]}") from error
+    except exc.TimeoutError as error:
+        raise Unavailable("The database has no connection to spare.") from error
+
+
+class Database:
+    folder: Path | None = None  # where its files are, if on this machine
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with _outages(), self.engine.connect() as conn:
+            yield conn
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with _outages(), self.engine.begin() as conn:
+            yield conn
+
+    def scrub(self) -> None:
+        """Leave no copy of deleted rows in files, as far as the database allows."""
+
+
+class SqliteDatabase(Database):
+    """Writers take turns by a file lock.
+
+    SQLite before 3.51.3 can corrupt a write-ahead log when two connections write or checkpoint at the
+    same instant, which the lock rules out. It also wakes the next writer at once, where SQLite would sleep.
+    """
+
+    def __init__(self, url: URL) -> None:
+        path = Path(url.database or "").absolute()
+        self.folder = path.parent
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._lock_path = path.with_name(f"{path.name}.lock")
+        self._thread = threading.local()
+        options = {"timeout": 30, "isolation_level": None}
+        super().__init__(create_engine(url, connect_args=options, hide_parameters=True, max_overflow=-1))
+        event.listen(self.engine, "connect", self._set_up)
+        with self._turn(), self.read() as conn:
+            conn.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    @staticmethod
+    def _set_up(connection: sqlite3.Connection, _: Any) -> None:
+        for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if getattr(self._thread, "writing", False):
+            raise RuntimeError("A write transaction inside another would wait for itself.")
+        with self._lock_path.open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self._thread.writing = True
+            try:
+                yield
+            finally:
+                self._thread.writing = False
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with self._turn(), super().write() as conn:
+            conn.exec_driver_sql("BEGIN IMMEDIATE")
+            yield conn
+
+    def scrub(self) -> None:
+        with self._turn(), self.read() as conn:
+            # A long reader must not hold up every writer. The log is then overwritten in its own time.
+            conn.exec_driver_sql("PRAGMA busy_timeout = 250")
+            try:
+                conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                conn.exec_driver_sql("PRAGMA busy_timeout = 30000")
+
+
+def connect(address: str | URL) -> Database:
+    url = make_url(address)
+    if url.get_backend_name() == "sqlite":
+        return SqliteDatabase(url)
+    # A server that vanishes without closing its sockets must not hold a worker for ever.
+    timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        connect_args={name: value for name, value in timeouts.items() if name not in url.query},
+        hide_parameters=True,
+        pool_pre_ping=True,
+        pool_size=10,
+        pool_timeout=10,
+    )
+    return Database(engine)

@@ -1,0 +1,68 @@
+"""Erasing answers, on request and by age: audio, transcript, features, ratings and callbacks."""
+
+import logging
+import time
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, delete, insert, select
+
+from speakscore.store.errors import NotFound
+from speakscore.store.handle import Store
+from speakscore.store.responses import audio_key
+from speakscore.store.tables import loose_audio, now, responses
+
+_BATCH = 100
+_RETENTION_PASS_S = 20
+
+log = logging.getLogger(__name__)
+
+
+def delete_audio(store: Store, keys: list[str]) -> None:
+    for key in keys:
+        store.blobs.delete(key)
+    with store.write() as conn:
+        conn.execute(delete(loose_audio).where(loose_audio.c.key.in_(keys)))
+
+
+def delete_loose_audio(store: Store) -> None:
+    """Finish what a crash or an outage left: uploads that were never accepted, and erasures."""
+    with store.read() as conn:
+        keys = list(
+            conn.scalars(select(loose_audio.c.key).where(loose_audio.c.delete_at <= now()).limit(_BATCH))
+        )
+    if keys:
+        delete_audio(store, keys)
+
+
+def _erase(store: Store, condition: ColumnElement[bool]) -> int:
+    with store.write() as conn:
+        rows = conn.execute(
+            delete(responses).where(condition).returning(responses.c.tenant, responses.c.id)
+        ).all()
+        if not rows:
+            return 0
+        loose = [{"key": audio_key(*row), "tenant": row.tenant, "delete_at": now()} for row in rows]
+        conn.execute(insert(loose_audio), loose)
+    for row in rows:
+        log.info("erased", extra={"id": row.id, "tenant": row.tenant})
+    store.database.scrub()
+    delete_audio(store, [entry["key"] for entry in loose])
+    return len(rows)
+
+
+def erase(store: Store, tenant: str, response_id: str) -> None:
+    """A worker that has the answer in hand loses its lease, and saves nothing."""
+    if not _erase(store, (responses.c.id == response_id) & (responses.c.tenant == tenant)):
+        raise NotFound(f"There is no answer with the id {response_id!r}.")
+
+
+def apply_retention(store: Store) -> int:
+    """Erase finished answers past their age, in short transactions. A long job goes on at the next call."""
+    if store.settings.retention_days is None:
+        return 0
+    is_old = responses.c.created_at < now() - timedelta(days=store.settings.retention_days)
+    batch = select(responses.c.id).where(is_old, ~responses.c.pending).limit(_BATCH)
+    count, deadline = 0, time.monotonic() + _RETENTION_PASS_S
+    while time.monotonic() < deadline and (erased := _erase(store, responses.c.id.in_(batch))):
+        count += erased
+    return count

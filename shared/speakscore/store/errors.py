@@ -1,0 +1,51 @@
+"""Refusals, each with the HTTP status that it stands for."""
+
+from speakscore.errors import SpeakscoreError
+
+
+class Refusal(SpeakscoreError):
+    status = 422
+    code = "invalid"
+    retry_after_s: int | None = None
+
+
+class Unauthorised(Refusal):
+    status, code = 401, "unauthorised"
+
+
+class Forbidden(Refusal):
+    status, code = 403, "forbidden"
+
+
+class NotFound(Refusal):
+    status, code = 404, "not_found"
+
+
+class Conflict(Refusal):
+    status, code = 409, "conflict"
+
+
+class KeyReused(Refusal):
+    code = "idempotency_key_reused"
+
+
+class UnknownModel(Refusal):
+    code = "unknown_model"
+
+
+class RateLimited(Refusal):
+    status, code, retry_after_s = 429, "rate_limited", 1
+
+
+class Busy(Refusal):
+    status, code, retry_after_s = 503, "backlog_full", 30
+
+
+class Unavailable(Refusal):
+    """The database or the audio store cannot be used just now. No answer is to blame."""
+
+    status, code, retry_after_s = 503, "unavailable", 5
+
+
+class DiskFull(Unavailable):
+    status, code, retry_after_s = 507, "disk_full", 60

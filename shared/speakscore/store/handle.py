@@ -1,0 +1,58 @@
+"""One process's hold on the database, the audio store and the queues."""
+
+from contextlib import AbstractContextManager
+from typing import Self
+
+from sqlalchemy import URL, Connection, literal, select
+
+from speakscore.errors import SpeakscoreError
+from speakscore.queues.broker import Broker
+from speakscore.settings import Settings, load_settings
+from speakscore.store import bundles, schema, tenants
+from speakscore.store.blobs import open_blobs
+from speakscore.store.database import connect
+from speakscore.store.limits import Limits
+
+
+class Store:
+    """Safe to share between threads, but not across a fork."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        try:
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise SpeakscoreError(f"SPEAKSCORE_DATA_DIR cannot be made: {error}") from error
+        embedded = URL.create("sqlite", database=str(settings.data_dir / "speakscore.db"))
+        self.database = connect(settings.database_url or embedded)
+        self.blobs = open_blobs(settings.storage_url or str(settings.data_dir / "files"))
+        self.broker = Broker(settings)
+        self.limits = Limits(settings, [self.database.folder, self.blobs.folder])
+
+    @classmethod
+    def open(cls, settings: Settings | None = None) -> Self:
+        """Also makes or upgrades what is stored. Any number of processes may do so at once."""
+        store = cls(settings or load_settings())
+        with store.write() as conn:
+            schema.migrate(conn)
+            tenants.ensure_default(conn, store.settings)
+            bundles.register_shipped(conn)
+        return store
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self.database.read()
+
+    def write(self) -> AbstractContextManager[Connection]:
+        """One transaction. SQLite has one writer at a time, so keep it short."""
+        return self.database.write()
+
+    def check(self) -> None:
+        """Raise `Unavailable` unless an upload could be stored now."""
+        with self.read() as conn:
+            conn.execute(select(literal(1)))
+        self.blobs.check()
+        self.limits.check_disks()
+
+    def close(self) -> None:
+        self.broker.close()
+        self.database.engine.dispose()

@@ -1,0 +1,144 @@
+"""Accepting an answer: once `submit` returns, audio, row and job are on disk."""
+
+import json
+import logging
+import random
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import timedelta
+
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from speakscore import audio, callback_url
+from speakscore.languages import get_language
+from speakscore.recipes import recipe_for
+from speakscore.result import Result
+from speakscore.store import bundles, erasure, item_hooks, jobs, responses, tables
+from speakscore.store.bundles import StoredBundle
+from speakscore.store.database import upsert
+from speakscore.store.errors import KeyReused, Refusal, Unavailable
+from speakscore.store.handle import Store
+from speakscore.store.submission import Submission
+from speakscore.store.tables import loose_audio, now
+
+MAX_METADATA_BYTES = 16 * 1024
+_UPLOAD_GRACE = timedelta(hours=1)
+_ROW = tables.responses.c
+_BY_KEY = select(_ROW.id, _ROW.fingerprint).where(
+    _ROW.tenant == bindparam("tenant"), _ROW.idempotency_key == bindparam("key")
+)
+_ADOPT = delete(loose_audio).where(loose_audio.c.key == bindparam("key"))
+
+log = logging.getLogger(__name__)
+
+
+def new_id() -> str:
+    """Begins with the time, so that new rows land together in an index."""
+    return f"{time.time_ns() // 10**6:012x}{secrets.token_hex(10)}"
+
+
+def _check(submission: Submission) -> None:
+    try:
+        size = len(json.dumps(submission.metadata, ensure_ascii=False, allow_nan=False).encode())
+    except ValueError as error:
+        raise Refusal(f"metadata is not valid JSON: {error}") from None
+    if size > MAX_METADATA_BYTES:
+        raise Refusal(f"metadata takes {size} bytes, and the limit is {MAX_METADATA_BYTES}.")
+    if submission.callback_url:
+        callback_url.check(submission.callback_url)
+    audio.check(submission.audio)
+
+
+def _earlier(conn: Connection, submission: Submission, fingerprint: str) -> Result | None:
+    if (key := submission.idempotency_key) is None:
+        return None
+    if (row := conn.execute(_BY_KEY, {"tenant": submission.tenant, "key": key}).first()) is None:
+        return None
+    if row.fingerprint != fingerprint:
+        raise KeyReused(f"The Idempotency-Key was used for the answer {row.id}, with other audio or fields.")
+    return responses.result(conn, submission.tenant, row.id)
+
+
+def model_columns(bundle: StoredBundle | None) -> dict[str, int | str | None]:
+    return {
+        "bundle_id": bundle.id if bundle else None,
+        "model_name": bundle.manifest.name if bundle else None,
+        "model_version": bundle.manifest.version if bundle else None,
+    }
+
+
+def _insert(
+    conn: Connection, result: Result, submission: Submission, fingerprint: str, bundle: StoredBundle | None
+) -> bool:
+    """False where a retry with the same key got there first."""
+    given = ("tenant", "item_id", "speaker", "group", "priority", "callback_url", "idempotency_key")
+    row = {name: getattr(submission, name) for name in (*given, "metadata", "context")}
+    row |= {"id": result.id, "created_at": result.created_at, "updated_at": result.created_at}
+    row |= {"status": "queued", "pending": True, "revision": 0, "needs_review": False}
+    row |= {"language": submission.task.language, "task": asdict(submission.task)}
+    row |= {"fingerprint": fingerprint, "lottery": random.random(), **model_columns(bundle)}
+    statement = upsert(conn, tables.responses).on_conflict_do_nothing().returning(_ROW.id)
+    return conn.scalar(statement, row) is not None
+
+
+def submit(
+    store: Store, submission: Submission, within: Callable[[Connection, str], None] | None = None
+) -> Result:
+    """`within` is given the new id inside the transaction that stores the row, and may raise to refuse."""
+    tenant, fingerprint = submission.tenant, submission.fingerprint()
+    with store.read() as conn:
+        if earlier := _earlier(conn, submission, fingerprint):
+            return earlier
+        _check(submission)
+        if submission.item_id is not None:
+            submission = item_hooks.prepare(conn, submission)
+        language = get_language(submission.task.language).code
+        bundle = bundles.resolve(conn, tenant, language, submission.model)
+        recipe = bundle.recipe() if bundle else recipe_for(None, language)
+        store.limits.check_disks()
+        store.limits.admit(conn, tenant, submission.priority)
+
+    moment = now()
+    result = Result(
+        **{name: getattr(submission, name) for name in ("item_id", "speaker", "group", "metadata")},
+        id=new_id(),
+        status="queued",
+        language=language,
+        model=bundle.model_name if bundle else None,
+        created_at=moment,
+        updated_at=moment,
+    )
+    key = responses.audio_key(tenant, result.id)
+    job = jobs.Job(tenant, result.id, "first", submission.priority, bundle.id if bundle else None, recipe)
+    with store.write() as conn:
+        conn.execute(insert(loose_audio), {"key": key, "tenant": tenant, "delete_at": moment + _UPLOAD_GRACE})
+    try:
+        store.blobs.put(key, submission.audio)
+        with store.write() as conn:
+            if _insert(conn, result, submission, fingerprint, bundle):
+                if not conn.execute(_ADOPT, {"key": key}).rowcount:
+                    raise Unavailable("Storing the audio took too long. Send it again.")
+                jobs.add(conn, job)
+                if within:
+                    within(conn, result.id)
+            elif (earlier := _earlier(conn, submission, fingerprint)) is None:
+                raise Unavailable("The answer with this Idempotency-Key was being erased. Send it again.")
+    except Unavailable:
+        raise  # The commit may have gone through. If it has not, the sweeper deletes the audio.
+    except Exception:
+        _discard(store, key)
+        raise
+    if earlier:
+        _discard(store, key)
+        return earlier
+    store.broker.wake(job.queue("asr"))
+    log.info("accepted", extra={"id": result.id, "tenant": tenant, "bytes": len(submission.audio)})
+    return result
+
+
+def _discard(store: Store, key: str) -> None:
+    with suppress(Unavailable):
+        erasure.delete_audio(store, [key])

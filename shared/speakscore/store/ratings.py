@@ -1,0 +1,139 @@
+"""People's ratings of stored answers."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import Connection, Row, select, update
+
+from speakscore.result import Result
+from speakscore.store import bundles, responses, revisions, tables
+from speakscore.store.database import upsert
+from speakscore.store.errors import Conflict, Refusal
+from speakscore.store.handle import Store
+from speakscore.store.responses import UNFINISHED, Response
+from speakscore.store.tables import now, ratings
+
+Scale = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Rating:
+    rater: str
+    scores: dict[str, float]
+    scales: dict[str, Scale] = field(default_factory=dict)  # where they are not those of the answer's model
+    final: bool = False
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One rater's value for one trait."""
+
+    rater: str
+    trait: str
+    value: float
+    scale: Scale | None
+    final: bool
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class RatedAnswer:
+    response: Response
+    ratings: dict[str, dict[str, float]]  # by trait, then by rater
+    final: dict[str, float]
+
+
+def _mark(row: Row) -> Mark:
+    scale = None if row.scale_low is None else (row.scale_low, row.scale_high)
+    return Mark(row.rater, row.trait, row.value, scale, row.final, row.created_at)
+
+
+def _check(rating: Rating, scales: dict[str, Scale]) -> None:
+    for trait, value in rating.scores.items():
+        if not math.isfinite(value):
+            raise Refusal(f"The rating for {trait!r} is {value}, which is not a number.")
+        if trait not in scales:
+            if rating.final:
+                raise Refusal(
+                    f"The model has no trait {trait!r}, so a final rating must give it in `scales`."
+                )
+            continue
+        low, high = scales[trait]
+        if not low < high:
+            raise Refusal(f"The scale of {trait!r} must rise, unlike {low:g} to {high:g}.")
+        if not low <= value <= high:
+            raise Refusal(
+                f"The rating {value:g} for {trait!r} is off its scale of {low:g} to {high:g}. "
+                "If the rater used another scale, give it in `scales`."
+            )
+
+
+def record(conn: Connection, tenant: str, response_id: str, rating: Rating) -> None:
+    """A rater's later value for a trait replaces the earlier. Sending the same again changes nothing."""
+    response = responses.get(conn, tenant, response_id, lock=True)
+    if rating.final and response.status in UNFINISHED:
+        raise Conflict("The answer has no result to settle yet.")
+    traits = bundles.by_id(conn, response.bundle_id).manifest.traits if response.bundle_id else {}
+    scales = traits | rating.scales
+    _check(rating, scales)
+
+    of_answer = ratings.c.response_id == response_id
+    rows = conn.execute(select(ratings).where(of_answer)).all()
+    flagged = rows[0].flagged if rows else response.needs_review
+    own = {row.trait: _mark(row) for row in rows if row.rater == rating.rater}
+    settles = False
+    for trait, value in rating.scores.items():
+        scale, before = scales.get(trait), own.get(trait)
+        if before and (before.value, before.scale) == (value, scale) and before.final >= rating.final:
+            continue
+        if before and before.final and not rating.final:
+            raise Conflict(f"{rating.rater!r} settled {trait!r}, so the correction must be final too.")
+        if rating.final:
+            conn.execute(update(ratings).where(of_answer, ratings.c.trait == trait).values(final=False))
+            settles = True
+        low, high = scale or (None, None)
+        mark = {
+            "value": value,
+            "scale_low": low,
+            "scale_high": high,
+            "final": rating.final,
+            "created_at": now(),
+        }
+        conn.execute(
+            upsert(conn, ratings)
+            .values(response_id=response_id, rater=rating.rater, trait=trait, tenant=tenant, flagged=flagged)
+            .values(mark)
+            .on_conflict_do_update(index_elements=["response_id", "rater", "trait"], set_=mark)
+        )
+    if settles and (verdict := revisions.latest_by_machine(conn, response_id)):
+        revisions.save(conn, response, verdict, "rating")
+
+
+def rate(store: Store, tenant: str, response_id: str, rating: Rating) -> Result:
+    with store.write() as conn:
+        record(conn, tenant, response_id, rating)
+        return responses.result(conn, tenant, response_id)
+
+
+def marks(conn: Connection, tenant: str, response_id: str) -> list[Mark]:
+    responses.get(conn, tenant, response_id)
+    query = select(ratings).where(ratings.c.response_id == response_id)
+    return [_mark(row) for row in conn.execute(query.order_by(ratings.c.rater, ratings.c.trait))]
+
+
+def rated_answers(conn: Connection, tenant: str) -> list[RatedAnswer]:
+    """Oldest first."""
+    by_answer: dict[str, list[Row]] = defaultdict(list)
+    for row in conn.execute(select(ratings).where(ratings.c.tenant == tenant).order_by(ratings.c.rater)):
+        by_answer[row.response_id].append(row)
+    is_rated = tables.responses.c.id.in_(select(ratings.c.response_id).where(ratings.c.tenant == tenant))
+    answers = []
+    for found in conn.execute(responses.RESPONSES.where(is_rated).order_by(tables.responses.c.id)):
+        values: dict[str, dict[str, float]] = defaultdict(dict)
+        for row in by_answer[found.id]:
+            values[row.trait][row.rater] = row.value
+        final = {row.trait: row.value for row in by_answer[found.id] if row.final}
+        answers.append(RatedAnswer(responses.from_row(found), dict(values), final))
+    return answers
