@@ -1,0 +1,39 @@
+"""The sixteen frame-level contours behind Ono's acoustic features, and their deltas."""
+
+import librosa
+import numpy as np
+from scipy.ndimage import correlate1d, uniform_filter1d
+
+from speakscore.pitch import FRAME_S, Pitch
+from speakscore.records import SAMPLE_RATE_HZ
+
+_FRAME_SAMPLES = 400
+_HOP_SAMPLES = round(FRAME_S * SAMPLE_RATE_HZ)
+_LIFTER = 1 + 11 * np.sin(np.pi * np.arange(1, 13) / 22)  # HTK's; librosa's own counts from the 0th
+
+
+def contours(samples: np.ndarray, pitch: Pitch) -> np.ndarray:
+    """Indexed by contour (energy, zero crossings, voicing, F0, MFCC 1-12), plain or delta, and frame."""
+    emphasised = librosa.effects.preemphasis(samples, coef=0.97, zi=0.0)
+    framing = {"frame_length": _FRAME_SAMPLES, "hop_length": _HOP_SAMPLES}
+    framed = librosa.util.frame(np.pad(emphasised, _FRAME_SAMPLES // 2), **framing)
+    window = np.hamming(_FRAME_SAMPLES).astype(np.float32)
+    energy = np.sqrt(np.einsum("ij,ij,i->j", framed, framed, window**2) / _FRAME_SAMPLES)
+    crossings = np.pad(np.diff(samples < 0, prepend=samples[:1] < 0), _FRAME_SAMPLES // 2)
+    crossing_rate = librosa.util.frame(crossings, **framing).mean(axis=0)
+    bands = librosa.feature.melspectrogram(
+        y=emphasised,
+        sr=SAMPLE_RATE_HZ,
+        n_fft=512,
+        win_length=_FRAME_SAMPLES,
+        hop_length=_HOP_SAMPLES,
+        window=window,
+        n_mels=26,
+        htk=True,
+        norm=None,
+    )
+    cepstra = librosa.feature.mfcc(S=np.log(bands + 1e-10), n_mfcc=13)[1:] * _LIFTER[:, None]
+    smooth = uniform_filter1d(
+        np.vstack([energy, crossing_rate, pitch.voicing, pitch.hz, cepstra]), 3, mode="nearest"
+    )
+    return np.stack([smooth, correlate1d(smooth, np.arange(-2, 3) / 10, mode="nearest")], axis=1)

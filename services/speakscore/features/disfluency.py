@@ -1,0 +1,48 @@
+"""Filled pauses and repeats. Whisper leaves most of them out, so speech without a word is evidence too."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from speakscore.features.stretch import Family, Stretch, Values, at_least, frames, ratio
+from speakscore.pitch import FRAME_S
+
+_SHORTEST_S = 0.2  # less than this is the edge of a word, or the voice-activity model's delay
+_PHRASE_WORDS = 3
+
+
+def _immediate_repeats(tokens: Sequence[str]) -> int:
+    """Words that say again the one, two or three words just before them."""
+    repeated: set[int] = set()
+    for size in range(1, _PHRASE_WORDS + 1):
+        for start in range(size, len(tokens) - size + 1):
+            if tokens[start : start + size] == tokens[start - size : start]:
+                repeated.update(range(start, start + size))
+    return len(repeated)
+
+
+def _words_in_repeated_phrases(tokens: Sequence[str]) -> int:
+    seen, repeated = set(), set[int]()
+    for start in range(len(tokens) - _PHRASE_WORDS + 1):
+        phrase = tuple(tokens[start : start + _PHRASE_WORDS])
+        if phrase in seen:
+            repeated.update(range(start, start + _PHRASE_WORDS))
+        seen.add(phrase)
+    return len(repeated)
+
+
+def measure(stretch: Stretch) -> Values:
+    count = max(len(stretch.tokens), 1)
+    wordless = [gap for gap in stretch.wordless_speech if at_least(gap.duration_s, _SHORTEST_S)]
+    # A pitch tells "uh" from a breath, or from a short pause that the voice-activity model bridged.
+    pitched_s = [np.count_nonzero(stretch.answer.pitch.hz[frames(gap)]) * FRAME_S for gap in wordless]
+    unwritten = sum(at_least(duration_s, _SHORTEST_S) for duration_s in pitched_s)
+    return {
+        "filled_pause_rate": (len(stretch.spoken) - len(stretch.tokens) + unwritten) / count,
+        "unaligned_share": ratio(sum(gap.duration_s for gap in wordless), stretch.speech_time_s),
+        "repeat_rate": _immediate_repeats(stretch.tokens) / count,
+        "repeated_share": _words_in_repeated_phrases(stretch.tokens) / count,
+    }
+
+
+FAMILY = Family(measure, ("filled_pause_rate", "unaligned_share", "repeat_rate", "repeated_share"))

@@ -1,0 +1,51 @@
+"""The feature stage: from a recognised answer to its readable measures and a model's features."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from speakscore.embedding import fetch_embedder
+from speakscore.features.families import FAMILIES, check_families
+from speakscore.features.language_model import trigram_model
+from speakscore.features.stretch import Answer, Family, Stretch, Values
+from speakscore.features.vocabulary import zipf_frequencies
+from speakscore.languages.en import pronunciations
+from speakscore.records import Features, FeatureTable, Recipe, Recognition, Task
+
+
+def prepare() -> None:
+    """Download what English answers can need, and load nothing."""
+    fetch_embedder("en")
+
+
+def warm() -> None:
+    """Load what every English answer needs."""
+    trigram_model()
+    zipf_frequencies("en")
+    pronunciations("a")
+
+
+def _table(family: Family, rows: list[Values]) -> FeatureTable:
+    names = family.names or tuple(rows[0] if rows else ())
+    values = np.array([[row.get(name, 0.0) for name in names] for row in rows], np.float32)
+    return FeatureTable(names, values.reshape(len(rows), len(names)))
+
+
+def measure(
+    recognition: Recognition, task: Task, recipe: Recipe, samples: Callable[[], np.ndarray]
+) -> Features:
+    check_families(recipe.families)
+    if not recognition.words:
+        return Features()
+    whole = Stretch(Answer(recognition, task, samples))
+    readable = {name: family.measure(whole) for name, family in FAMILIES.items() if family.readable}
+    stretches = (
+        [Stretch(whole.answer, span) for span in recognition.spans] if recipe.unit == "span" else [whole]
+    )
+    tables = {}
+    for name in recipe.families:
+        family = FAMILIES[name]
+        rows = [readable[name] if s is whole and family.readable else family.measure(s) for s in stretches]
+        tables[name] = _table(family, rows)
+    measures = {name: float(value) for values in readable.values() for name, value in values.items()}
+    return Features(measures, tables)

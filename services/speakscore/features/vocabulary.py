@@ -1,0 +1,56 @@
+"""Range of vocabulary, and how common its words are."""
+
+import gzip
+import unicodedata
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+
+from speakscore.features.stretch import Family, Stretch, Values
+from speakscore.languages import Language
+
+_WINDOW_WORDS = 25
+_UNLISTED_ZIPF = 3.0  # the lists end at once in a million words
+_RARE_BELOW_ZIPF = 4.0
+
+
+@cache
+def zipf_frequencies(language_code: str) -> dict[str, float]:
+    """wordfreq's short list, read from its file because importing the package takes far longer."""
+    spec = find_spec("wordfreq")
+    assert spec and spec.origin
+    path = Path(spec.origin).parent / "data" / f"small_{language_code}.msgpack.gz"
+    if not path.exists():
+        return {}
+    _header, *bands = msgspec.msgpack.decode(gzip.decompress(path.read_bytes()))
+    return {word: 9 - centibels / 100 for centibels, band in enumerate(bands) for word in band}
+
+
+def _zipfs(word: str, language: Language) -> list[float]:
+    """A word is looked up as written where it is listed so, and otherwise as spoken."""
+    listed = zipf_frequencies(language.code)
+    spoken = [form for form in language.spoken(word) if form not in language.fillers]
+    written = "".join(c for c in word.casefold() if c == "'" or not unicodedata.category(c).startswith("P"))
+    if len(spoken) == 1 and written in listed:
+        return [listed[written]]
+    return [listed.get(form, _UNLISTED_ZIPF) for form in spoken]
+
+
+def measure(stretch: Stretch) -> Values:
+    tokens = stretch.tokens
+    values: dict[str, float] = {"word_count": len(tokens)}
+    if not tokens:
+        return values
+    size = min(len(tokens), _WINDOW_WORDS)
+    distinct = [len(set(tokens[start : start + size])) for start in range(len(tokens) - size + 1)]
+    values["word_variety"] = sum(distinct) / len(distinct) / size
+    if zipf_frequencies(stretch.language.code):
+        zipfs = [zipf for word in stretch.words for zipf in _zipfs(word.text, stretch.language)]
+        values["word_frequency"] = sum(zipfs) / len(zipfs)
+        values["rare_word_share"] = sum(zipf < _RARE_BELOW_ZIPF for zipf in zipfs) / len(zipfs)
+    return values
+
+
+FAMILY = Family(measure, ("word_count", "word_variety", "word_frequency", "rare_word_share"))

@@ -1,0 +1,29 @@
+"""Finds keywords and phrases in a transcript, whatever their case, punctuation or inflection."""
+
+from collections.abc import Iterable
+
+from speakscore.languages import Language
+
+
+def spoken_words(text: str, language: Language) -> list[str]:
+    return [spoken for word in language.split(text) for spoken in language.spoken(word)]
+
+
+def stems(text: str, language: Language) -> tuple[str, ...]:
+    return tuple(language.stem(spoken) for spoken in spoken_words(text, language))
+
+
+def distinct_phrases(phrases: Iterable[str], language: Language) -> dict[tuple[str, ...], str]:
+    """Each phrase under its stems. Forms of one phrase count once, and one without words not at all."""
+    distinct: dict[tuple[str, ...], str] = {}
+    for phrase in phrases:
+        if key := stems(phrase, language):
+            distinct.setdefault(key, phrase)
+    return distinct
+
+
+def find_phrases(phrases: Iterable[str], text: str, language: Language) -> list[str]:
+    """Those that the text holds as whole words in a row, in the order given."""
+    wanted = distinct_phrases(phrases, language)
+    said = f" {' '.join(stems(text, language))} " if wanted else ""
+    return [phrase for key, phrase in wanted.items() if f" {' '.join(key)} " in said]
