@@ -28,4 +28,4 @@ class Result(Assessment):
     rescoring: bool = Field(False, description="A later revision is on its way.")
     created_at: datetime
     updated_at: datetime
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = Field(default_factory=dict)

@@ -1,7 +1,7 @@
 """Settings of the store, the queues and the API."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar, overload
 
 from platformdirs import user_data_path
 from pydantic import (
@@ -18,6 +18,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from speakscore.errors import SpeakscoreError
 
 PREFIX = "SPEAKSCORE_"
+
+Area = TypeVar("Area", bound=BaseSettings)
 
 
 class Settings(BaseSettings):
@@ -52,9 +54,14 @@ class Settings(BaseSettings):
         return level.lower()
 
 
-def load_settings() -> Settings:
+@overload
+def load_settings() -> Settings: ...
+@overload
+def load_settings(kind: type[Area]) -> Area: ...
+def load_settings(kind: type[BaseSettings] = Settings) -> BaseSettings:
+    """From the environment, with an error that names the variable."""
     try:
-        return Settings()
+        return kind()
     except ValidationError as error:
         faults = (f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
         raise SpeakscoreError(" ".join(faults)) from None

@@ -1,4 +1,4 @@
-"""Audio and other large objects, in a folder or an S3-compatible store. `put` returns once they are durable."""
+"""Audio and other large objects, in a folder or an S3-compatible store. `put` returns once durable."""
 
 import errno
 import os
