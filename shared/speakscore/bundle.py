@@ -87,3 +87,18 @@ def write_bundle(
     (folder / "card.md").write_text(card, "utf-8")
     (folder / "manifest.json").write_text(manifest.model_dump_json(indent=1) + "\n", "utf-8")
     return Bundle(folder, manifest)
+
+
+def find_bundle(model: str | None, language: str) -> Bundle | None:
+    """By a shipped model's name or by folder. Without either, the language's shipped model, if it has one."""
+    shipped = shipped_bundles()
+    if model is None:
+        return shipped.get(language)
+    if model not in shipped and not Path(model).is_dir():
+        raise BundleError(
+            f"{model!r} is neither a bundle's folder nor a shipped model ({', '.join(shipped)})."
+        )
+    bundle = shipped.get(model) or open_bundle(Path(model))
+    if bundle.manifest.language != language:
+        raise BundleError(f"The model {model!r} scores {bundle.manifest.language!r}, not {language!r}.")
+    return bundle

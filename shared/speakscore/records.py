@@ -17,6 +17,7 @@ class Task:
     text: str | None = None
     prompt: str | None = None
     keywords: tuple[str, ...] = ()
+    samples: tuple[str, ...] = ()  # model answers, compared in meaning only
     choices: tuple[str, ...] = ()  # texts of which one is to be read
     brief: bool = False  # a single word can be the whole answer
 
@@ -40,7 +41,10 @@ class Phone:
     start_s: float
     end_s: float
     log_likelihood: float  # natural log, summed over the phone's frames
-    posterior: float = 0.0  # mean probability of this phone over its frames; "encoder" aligner only
+    # The rest come from the "encoder" aligner only.
+    posterior: float = 0.0  # mean probability of this phone over its frames
+    peak: float = 0.0  # its highest probability in any of them
+    clarity: float = 0.0  # mean probability of each frame's likeliest phone, whichever that is
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,7 @@ class TextFit:
 
     words: tuple[Word, ...]  # one for each word of the text; an omitted one has no phones and no length
     embeddings: np.ndarray | None = None  # encoder statistics, a row for each word
+    misfit: float = 0.0  # nats for each voiced frame that the text falls short of the likeliest phones
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,7 @@ class Recognition:
     language_probability: float | None = None  # that the speech is in the task's language
     likeliest_language: str | None = None
     embeddings: np.ndarray | None = None  # encoder statistics, a row for each of `words`
+    misfit: float | None = None  # of the transcript, as in `TextFit`
     fit: TextFit | None = None  # of the task's text, or of the choice that fits best
     choice: int | None = None  # index of the choice that `fit` is about
 

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from speakscore.asr.speech import Speech
 from speakscore.errors import SpeakscoreError
 from speakscore.languages import Language
 from speakscore.records import Word
+
+if TYPE_CHECKING:
+    from speakscore.asr.whisper.model import Heard
 
 KINDS = ("whisper", "vosk")
 
@@ -26,6 +29,7 @@ class Transcription:
     words: tuple[Word, ...]
     language_probability: float | None = None
     likeliest_language: str | None = None
+    heard: tuple["Heard", ...] = ()  # encoder states, from a recogniser that has an encoder
 
 
 class Recogniser(Protocol):

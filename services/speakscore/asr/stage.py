@@ -1,17 +1,16 @@
 """The ASR stage: a recording to aligned words."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
+from speakscore.asr.pooling import spans_of
 from speakscore.asr.recogniser import load_recogniser, prepare_recogniser
 from speakscore.asr.signal_quality import measure_signal
-from speakscore.asr.spans import span_edges
 from speakscore.asr.speech import Speech, find_speech
 from speakscore.audio import AudioError, decode
 from speakscore.languages import get_language
-from speakscore.records import Fault, Recipe, Recognition, Span, Task
+from speakscore.records import Fault, Recipe, Recognition, Task
 
 
 def prepare(recogniser: str) -> None:
@@ -32,9 +31,7 @@ def _with_any_recogniser(speech: Speech, task: Task, recipe: Recipe) -> Recognit
         words = align_words(speech, words)
     return Recognition(
         words=words,
-        spans=tuple(
-            Span(words[start].start_s, words[end - 1].end_s) for start, end in pairwise(span_edges(words))
-        ),
+        spans=spans_of(words, transcription.heard),
         language_probability=transcription.language_probability,
         likeliest_language=transcription.likeliest_language,
     )

@@ -8,7 +8,7 @@ import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
-from speakscore.speech_settings import SpeechSettings
+from speakscore.speech_settings import SpeechSettings, core_count
 
 MAX_TOKENS = 220  # half of the decoder's context, less its prompt
 
@@ -31,7 +31,13 @@ def _view(states: np.ndarray) -> ctranslate2.StorageView:
 class Decoder:
     def __init__(self, folder: Path, settings: SpeechSettings) -> None:
         self._model = ctranslate2.models.Whisper(
-            str(folder), settings.device, compute_type="int8", intra_threads=settings.threads
+            str(folder),
+            settings.device,
+            compute_type="int8",
+            intra_threads=settings.threads,
+            inter_threads=max(
+                1, min(core_count(), 8) // settings.threads
+            ),  # answers at once; they share weights
         )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.band_count: int = self._model.n_mels

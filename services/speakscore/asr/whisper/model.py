@@ -27,10 +27,10 @@ class Heard:
     last: np.ndarray  # frame by width, with a short silent tail after the frames
     tokens: Tokens
 
-    def layers(self, numbers: Sequence[int]) -> np.ndarray:
+    def layers(self, numbers: Sequence[int], frames: slice = slice(None)) -> np.ndarray:
         """Frames by the widths of these layers side by side. The first layer is 0."""
         every = [*self.inner, self.last[: len(self.frames)]]
-        return np.concatenate([every[number] for number in numbers], axis=1, dtype=np.float32)
+        return np.concatenate([every[number][frames] for number in numbers], axis=1, dtype=np.float32)
 
 
 def _standardised(states: np.ndarray) -> np.ndarray:
@@ -142,4 +142,4 @@ class Whisper:
     def transcribe(self, speech: Speech, language: Language) -> Transcription:
         heard = self.hear(speech, language)
         words = [word for window in heard for word in self._timed_words(window, speech.voiced, language)]
-        return Transcription(tuple(words), *self.spoken_language(heard, language.code))
+        return Transcription(tuple(words), *self.spoken_language(heard, language.code), tuple(heard))

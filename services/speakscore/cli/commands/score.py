@@ -1,0 +1,61 @@
+"""`score` and `transcribe`: the whole pipeline in this process."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from speakscore.errors import SpeakscoreError
+
+app = typer.Typer()
+
+Language = Annotated[str, typer.Option(help="The language that is spoken.")]
+Json = Annotated[bool, typer.Option("--json", help="One JSON object a line, in input order.")]
+
+
+@app.command()
+def score(
+    files: Annotated[list[Path] | None, typer.Argument(help="Recordings.")] = None,
+    text: Annotated[str | None, typer.Option(help="What was to be read.")] = None,
+    prompt: Annotated[str | None, typer.Option(help="The question of an open answer.")] = None,
+    keyword: Annotated[list[str] | None, typer.Option(help="A word or phrase expected. Repeat it.")] = None,
+    language: Language = "en",
+    model: Annotated[str | None, typer.Option(help="A shipped model's name, or a bundle's folder.")] = None,
+    manifest: Annotated[Path | None, typer.Option(help="A table with an `audio` column.")] = None,
+    ignore_text: Annotated[bool, typer.Option("--ignore-text", help="Leave out the table's texts.")] = False,
+    features: Annotated[bool, typer.Option("--features", help="With --json, add every feature.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Score recordings here, without the service."""
+    from speakscore.cli.lanes import share_cores
+
+    if bool(files) == bool(manifest):
+        raise SpeakscoreError("Give either recordings or --manifest.")
+    if manifest and (text or prompt or keyword):
+        raise SpeakscoreError("With --manifest, the text, prompt and keywords come from the table's columns.")
+    if features and not as_json:
+        raise SpeakscoreError("--features needs --json.")
+    lanes = share_cores(len(files) if files else None)
+    from speakscore.cli.local import Answer, answers_in_table, print_scores
+    from speakscore.records import Task
+
+    task = Task(language, text, prompt, tuple(keyword or ()))
+    answers, problems = [Answer(str(path), path, task) for path in files or ()], list[str]()
+    if manifest:
+        answers, problems = answers_in_table(manifest, language, ignore_text)
+    print_scores(answers, problems, model, lanes, as_json, features)
+
+
+@app.command()
+def transcribe(
+    files: Annotated[list[Path], typer.Argument(help="Recordings.")],
+    language: Language = "en",
+    as_json: Json = False,
+) -> None:
+    """Write down what was said, with the time of each word."""
+    from speakscore.cli.lanes import share_cores
+
+    lanes = share_cores(len(files))
+    from speakscore.cli.local import print_transcripts
+
+    print_transcripts(files, language, lanes, as_json)

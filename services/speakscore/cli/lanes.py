@@ -1,0 +1,31 @@
+"""Works on several answers at once, in threads that share the models."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from speakscore.speech_settings import SpeechSettings
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+
+def share_cores(answer_count: int | None) -> int:
+    """How many answers to work on at once. Call it before NumPy is imported.
+
+    A core for each answer gets through more than all the cores on one answer after another.
+    """
+    threads = SpeechSettings().threads
+    lanes = min(threads, answer_count or threads)
+    os.environ["SPEAKSCORE_THREADS"] = str(threads // lanes)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and its products here are small
+    return lanes
+
+
+def in_order(work: Callable[[Item], Done], items: Iterable[Item], lanes: int) -> Iterator[Done]:
+    pool = ThreadPoolExecutor(lanes)
+    try:
+        yield from pool.map(work, items)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,64 @@
+"""The scoring stage: screening, the reading of a given text, and a model's scores."""
+
+from dataclasses import asdict, replace
+
+from speakscore.assessment import Assessment, AudioFacts, Reason, SpokenWord, Transcript
+from speakscore.bundle import Bundle
+from speakscore.languages import get_language
+from speakscore.records import Features, Recognition, Task
+from speakscore.scoring import table_scorer
+from speakscore.scoring.reading import judge_reading, likeness
+from speakscore.scoring.screening import doubts, screen
+
+
+def transcript_of(recognition: Recognition) -> Transcript:
+    words = [
+        SpokenWord(text=w.text, start_s=round(w.start_s, 2), end_s=round(w.end_s, 2))
+        for w in recognition.words
+    ]
+    return Transcript(text=recognition.text, words=words)
+
+
+def result_measures(recognition: Recognition, features: Features) -> dict[str, float]:
+    """What a result shows: the measures of the speech, and those of the recording."""
+    signal = {name: value for name, value in asdict(recognition.signal).items() if name != "duration_s"}
+    return {name: round(value, 4) for name, value in (features.measures | signal).items()}
+
+
+def _with_choice(recognition: Recognition, task: Task) -> Recognition:
+    """Where the aligner has not chosen by sound, the transcript decides."""
+    if not task.choices or recognition.choice is not None:
+        return recognition
+    language = get_language(task.language)
+    ranks = [(likeness(choice, recognition, language), -len(choice)) for choice in task.choices]
+    return replace(recognition, choice=ranks.index(max(ranks)))
+
+
+def assess(recognition: Recognition, features: Features, task: Task, bundle: Bundle | None) -> Assessment:
+    recognition = _with_choice(recognition, task)
+    result = Assessment(
+        status="unscorable", language=task.language, model=bundle.model_name if bundle else None
+    )
+    result.reason = screen(recognition, features, task)
+    if recognition.fault:
+        return result
+    result.audio = AudioFacts(duration_s=round(recognition.signal.duration_s, 2))
+    # What Whisper writes for noise or for another language is invented.
+    invented = result.reason is not None and result.reason.code in (
+        "no_speech",
+        "other_language",
+        "too_noisy",
+    )
+    result.transcript = Transcript(text="", words=[]) if invented else transcript_of(recognition)
+    result.measures = result_measures(recognition, Features() if invented else features)
+    if result.reason:
+        return result
+    result.choice, result.reading = recognition.choice, judge_reading(recognition, task)
+    if bundle is None or bundle.manifest.language != task.language:
+        detail = f"No scoring model for the language {task.language!r} has been added."
+        result.reason = Reason(kind="no_model", code="no_model", detail=detail)
+        return result
+    result.scores, result.explanation, flags = table_scorer.score(features, bundle, recognition)
+    result.status, result.flags = "scored", doubts(recognition, features, task) + flags
+    result.needs_review = bool(result.flags)
+    return result
