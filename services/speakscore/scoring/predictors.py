@@ -54,6 +54,21 @@ class Forest:
         return reached.sum(axis=1, dtype=float)
 
 
+@dataclass(frozen=True)
+class Vote(Forest):
+    """A forest whose outputs are votes for score levels. The level with the most wins."""
+
+    levels: np.ndarray
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        return self.levels[super().predict(rows).argmax(axis=1)][:, None]
+
+    def mean_level(self, rows: np.ndarray) -> np.ndarray:
+        """Moves with every vote, where the winner moves only with some."""
+        votes = super().predict(rows)
+        return votes @ self.levels[:, None] / votes.sum(axis=1, keepdims=True)
+
+
 Predictor = Linear | Forest
 
 
@@ -131,5 +146,5 @@ def store(predictor: Predictor, prefix: str) -> dict[str, np.ndarray]:
 
 
 def load(arrays: Mapping[str, np.ndarray], prefix: str) -> Predictor:
-    kind = Forest if f"{prefix}.roots" in arrays else Linear
+    kind = Vote if f"{prefix}.levels" in arrays else Forest if f"{prefix}.roots" in arrays else Linear
     return kind(**{part.name: arrays[f"{prefix}.{part.name}"] for part in fields(kind)})

@@ -1,0 +1,203 @@
+"""`train`, `evaluate` and `import-ratings`: models from a platform's own ratings."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from speakscore.cli.admin import opened_store, print_table
+from speakscore.cli.options import TenantOption
+from speakscore.errors import SpeakscoreError
+
+if TYPE_CHECKING:
+    from speakscore.bundle import Bundle
+    from speakscore.cli.modelling import Source
+
+app = typer.Typer()
+
+Table = Annotated[Path | None, typer.Argument(help="CSV, TSV or xlsx, with an `audio` column and ratings.")]
+Traits = Annotated[
+    list[str], typer.Option("--trait", metavar="NAME:MIN:MAX", help="Repeat it for each trait.")
+]
+Stored = Annotated[
+    bool, typer.Option("--stored", help="Use the service's rated answers in place of a table.")
+]
+Language = Annotated[str, typer.Option(help="Of the answers, where the table does not say.")]
+IgnoreText = Annotated[bool, typer.Option("--ignore-text", help="Leave out the texts that were read.")]
+GroupBy = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN[:CUT]", help="Groups beside those of `group`, such as gender or age:18."),
+]
+Cache = Annotated[Path | None, typer.Option(help="Where to keep a table's transcripts and features.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1)]
+Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
+
+
+def _source(
+    table: Path | None,
+    stored: bool,
+    tenant: str,
+    ignore_text: bool,
+    group_by: Sequence[str],
+    cache: Path | None,
+) -> "Source":
+    if bool(table) == stored:
+        raise SpeakscoreError("Give either a table or --stored.")
+    if stored and (group_by or cache):
+        raise SpeakscoreError("--group-by and --cache are for tables. Stored answers go by their `group`.")
+    from speakscore.cli.modelling import Source
+
+    return Source(table, tenant, ignore_text, group_by, cache)
+
+
+@app.command()
+def train(
+    traits: Traits,
+    out: Annotated[Path, typer.Option(help="The bundle's folder.")],
+    table: Table = None,
+    stored: Stored = False,
+    name: Annotated[str | None, typer.Option(help="The model's name. By default, the folder's.")] = None,
+    construct: Annotated[str | None, typer.Option(help="What results say that it rates.")] = None,
+    estimator: Annotated[
+        str,
+        typer.Option(
+            help="auto, regression, monotonic, ridge, svr, tree, bagging, weighted-bagging or boosting."
+        ),
+    ] = "auto",
+    families: Annotated[str | None, typer.Option(help="Such as chen,ono. By default, all.")] = None,
+    unit: Annotated[
+        Literal["answer", "span"], typer.Option(help="Use span if later answers will differ in length.")
+    ] = "answer",
+    language: Language = "en",
+    recogniser: Annotated[str | None, typer.Option(help="By default, the first that is configured.")] = None,
+    second_recogniser: Annotated[str | None, typer.Option(help="For the keyword features.")] = None,
+    any_recogniser: Annotated[
+        bool, typer.Option("--any-recogniser", help="Let the model serve with other recognisers too.")
+    ] = False,
+    ignore_text: IgnoreText = False,
+    group_by: GroupBy = None,
+    seed: Seed = 0,
+    report: Annotated[Path | None, typer.Option(help="Write an HTML report of the cross-validation.")] = None,
+    cache: Cache = None,
+    tenant: TenantOption = "default",
+    as_json: Json = False,
+) -> None:
+    """Build a model bundle from rated answers."""
+    from speakscore.cli.lanes import share_cores
+
+    lanes = share_cores(None)
+    source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
+    from speakscore.cli import modelling
+    from speakscore.cli.rated import with_progress
+    from speakscore.scoring.training import bundling, card, fitting
+    from speakscore.scoring.training.ratings import parse_traits
+
+    scales = parse_traits(traits)
+    fitting.check_estimator(estimator)
+    with source.opened(scales, language) as rated:
+        language = rated.language()
+        recipe = modelling.training_recipe(
+            language, families, unit, recogniser, second_recogniser, any_recogniser
+        )
+        fitting.check_enough(rated.answers, scales)
+        name = modelling.bundle_name(name, out)
+        examples, layout = rated.examples(recipe, lanes)
+    manifest = modelling.wanted_manifest(name, language, scales, recipe, construct, any_recogniser)
+    plan = fitting.Plan(estimator, seed, lanes, with_progress("Cross-validating"))
+    trained = bundling.train(examples, layout, manifest, plan, rated.left_out)
+    model, evaluation = trained.write(out).model_name, trained.documents["evaluation"]
+    if not as_json:
+        print_table(*card.estimators_grid(trained.manifest, trained.fitted))
+        print("\nCross-validation, split by speaker:\n")
+    modelling.print_evaluation({"model": model.model_dump(), **evaluation}, as_json, in_full=False)
+    print(f"Wrote {model.name}@{model.version} to {out}", file=sys.stderr)
+    if report:
+        title = f"Cross-validation of {model.name}@{model.version}"
+        modelling.write_report(report, title, evaluation, trained.out_of_fold)
+
+
+def _find_model(model: str | None, language: str | None, stored: bool, tenant: str) -> "Bundle":
+    from speakscore.bundle import find_bundle, open_bundle, shipped_bundles
+
+    if model and Path(model).is_dir() and model not in shipped_bundles():
+        return open_bundle(Path(model))
+    if stored:
+        from speakscore.store import bundles
+
+        with opened_store(tenant) as store:
+            with store.read() as conn:
+                found = (
+                    bundles.find(conn, tenant, model)
+                    if model
+                    else bundles.resolve(conn, tenant, language or "en")
+                )
+            bundle = found and bundles.load(store, found.id)
+    else:
+        bundle = find_bundle(model, language or "en")
+    if bundle is None:
+        raise SpeakscoreError(f"There is no model for the language {language!r}. Give one with --model.")
+    return bundle
+
+
+@app.command()
+def evaluate(
+    table: Table = None,
+    model: Annotated[str | None, typer.Option(help="A model's name, or a bundle's folder.")] = None,
+    stored: Stored = False,
+    language: Annotated[str | None, typer.Option(help="Chooses the model, if none is given.")] = None,
+    ignore_text: IgnoreText = False,
+    group_by: GroupBy = None,
+    report: Annotated[Path, typer.Option(help="The HTML report.")] = Path("evaluation.html"),
+    cache: Cache = None,
+    tenant: TenantOption = "default",
+    as_json: Json = False,
+) -> None:
+    """Measure how well a model agrees with raters."""
+    from speakscore.cli.lanes import share_cores
+
+    lanes = share_cores(None)
+    source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
+    from speakscore.cli import modelling
+    from speakscore.scoring.evaluation import findings
+
+    bundle = _find_model(model, language, stored, tenant)
+    manifest, scales = bundle.manifest, source.rated_traits(bundle.manifest.traits)
+    with source.opened(scales, manifest.language) as rated:
+        if rated.language() != manifest.language:
+            raise SpeakscoreError(
+                f"{manifest.name!r} scores {manifest.language!r}, not {rated.language()!r}."
+            )
+        scales = {
+            trait: scales[trait] for trait in scales if any(trait in each.ratings for each in rated.answers)
+        }
+        scored = rated.scored(bundle, lanes)
+    evaluation = {
+        "model": bundle.model_name.model_dump(),
+        **findings.evaluate(scored, scales, rated.left_out),
+    }
+    evaluation["warnings"] += findings.overlap_warnings(scored, modelling.trained_on(bundle))
+    if unrated := [trait for trait in manifest.traits if trait not in scales]:
+        evaluation["warnings"].append(f"There are no ratings of {', '.join(unrated)}.")
+    modelling.print_evaluation(evaluation, as_json, in_full=True)
+    title = f"Evaluation of {manifest.name}@{manifest.version} on {table.name if table else 'stored answers'}"
+    modelling.write_report(report, title, evaluation, scored)
+
+
+@app.command()
+def import_ratings(
+    table: Annotated[Path, typer.Argument(help="With an `id` column of answers, and optionally `rater`.")],
+    traits: Traits,
+    tenant: TenantOption = "default",
+) -> None:
+    """Add a table's ratings to the service's stored answers."""
+    from speakscore.cli import rated_store
+    from speakscore.scoring.training.ratings import parse_traits
+
+    scales = parse_traits(traits)
+    with opened_store(tenant) as store:
+        stored, skipped, problems = rated_store.import_ratings(store, tenant, table, scales)
+    print(f"Ratings stored: {stored}. Left out as TD or no attempt: {skipped}.")
+    if problems:
+        raise SpeakscoreError("\n".join(["These rows were not stored.", *map(str, problems)]))

@@ -1,0 +1,1 @@
+"""How well a model agrees with raters, as figures and as a report."""

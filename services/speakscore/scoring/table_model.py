@@ -1,0 +1,52 @@
+"""A model made by `speakscore train`, and its place in a bundle's arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from speakscore.assessment import Score
+from speakscore.scoring import predictors
+from speakscore.scoring.predictors import Predictor
+
+
+@dataclass(frozen=True)
+class TraitModel:
+    predictor: Predictor
+    columns: np.ndarray  # the features that it reads
+    calibration: np.ndarray  # gain, offset, and points for each second of hesitation a word
+    margins: np.ndarray  # rows of a score, and how far below and above it the raters' score may lie
+
+    def score(self, predicted: float, hesitation: float, scale: tuple[float, float]) -> Score:
+        return self.bounded(float(self.calibration @ [predicted, 1, hesitation]), scale)
+
+    def bounded(self, value: float, scale: tuple[float, float]) -> Score:
+        value = min(max(value, scale[0]), scale[1])
+        below, above = (np.interp(value, self.margins[:, 0], side) for side in self.margins.T[1:])
+        value, low, high = np.clip(np.round([value, value - below, value + above], 2), *scale).tolist()
+        return Score(value=value, low=low, high=high, scale=scale)
+
+
+@dataclass(frozen=True)
+class TableModel:
+    centre: np.ndarray
+    spread: np.ndarray
+    traits: dict[str, TraitModel]
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        arrays = {"centre": self.centre, "spread": self.spread}
+        for name, trait in self.traits.items():
+            arrays |= {f"{name}.{part}": getattr(trait, part) for part in _PARTS}
+            arrays |= predictors.store(trait.predictor, f"{name}.predictor")
+        return arrays
+
+
+_PARTS = ("columns", "calibration", "margins")
+
+
+def load_model(arrays: Mapping[str, np.ndarray], traits: Mapping[str, object]) -> TableModel:
+    def trait(name: str) -> TraitModel:
+        parts = (arrays[f"{name}.{part}"] for part in _PARTS)
+        return TraitModel(predictors.load(arrays, f"{name}.predictor"), *parts)
+
+    return TableModel(arrays["centre"], arrays["spread"], {name: trait(name) for name in traits})

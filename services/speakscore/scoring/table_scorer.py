@@ -1,0 +1,98 @@
+"""Scores an answer with a bundle made by `speakscore train`."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from speakscore.assessment import Explanation, Flag, Score
+from speakscore.bundle import Bundle
+from speakscore.measures import MEASURES
+from speakscore.records import Features, Recognition
+from speakscore.scoring.predictors import Vote
+from speakscore.scoring.table_inputs import Inputs, Layout, answer_inputs, standardised
+from speakscore.scoring.table_model import TableModel, load_model
+
+# Families whose single features mean nothing to a reader.
+FAMILY_LABELS = {
+    "eng": "loudness contour",
+    "zcr": "share of hissing sounds",
+    "vpr": "voicing",
+    "f0": "pitch contour",
+    "mfc": "spectrum of the voice",
+    "encoder": "sound of the speech to the recogniser",
+}
+_HESITATION = "long pauses between sentences"
+_MIN_EFFECT = 0.005  # as a share of the scale
+_MAX_REASONS = 3
+
+
+def score(
+    features: Features, bundle: Bundle, recognition: Recognition
+) -> tuple[dict[str, Score], Explanation, list[Flag]]:
+    manifest, layout = bundle.manifest, bundle.document("features")
+    model = load_model(bundle.arrays, manifest.traits)
+    inputs = answer_inputs(features, recognition, layout, manifest.recipe.unit)
+    rows = standardised(inputs.rows, model.centre, model.spread)
+    scores = {}
+    for name, trait in model.traits.items():
+        predicted = inputs.weights @ trait.predictor.predict(rows[:, trait.columns])[:, 0]
+        scores[name] = trait.score(predicted, inputs.hesitation, manifest.traits[name])
+    effects = _effects(model, inputs, rows, layout, manifest.traits)
+    ranked = sorted(effects, key=lambda label: -abs(effects[label]))
+    explanation = Explanation(
+        raised=[label for label in ranked if effects[label] > _MIN_EFFECT][:_MAX_REASONS],
+        lowered=[label for label in ranked if effects[label] < -_MIN_EFFECT][:_MAX_REASONS],
+    )
+    flags = _flags(features.measures, inputs.weights @ distances(rows), bundle)
+    return scores, explanation, flags
+
+
+def distances(rows: np.ndarray) -> np.ndarray:
+    """Of standardised rows from the training data's centre, in SDs."""
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])
+
+
+def _effects(
+    model: TableModel,
+    inputs: Inputs,
+    rows: np.ndarray,
+    layout: Layout,
+    scales: dict[str, tuple[float, float]],
+) -> dict[str, float]:
+    """How far each measure puts the scores above those of an answer that is average in it alone."""
+    parts = defaultdict(list)
+    features = [(family, name) for family in layout for name in layout[family]]
+    for column, (family, name) in enumerate(features):
+        parts[MEASURES[name].label if name in MEASURES else FAMILY_LABELS.get(family, family)].append(column)
+    changed = np.repeat(rows[None], len(parts) + 1, axis=0)
+    for variant, columns in zip(changed[1:], parts.values(), strict=True):
+        variant[:, columns] = 0
+    effects = np.zeros(len(parts) + 1)
+    for name, trait in model.traits.items():
+        predict = trait.predictor.mean_level if isinstance(trait.predictor, Vote) else trait.predictor.predict
+        predicted = predict(changed.reshape(-1, rows.shape[1])[:, trait.columns]).reshape(len(changed), -1)
+        gain, _, points = trait.calibration
+        pooled = gain * predicted @ inputs.weights
+        effects += np.append(pooled[0] - pooled[1:], points * inputs.hesitation) / np.ptp(scales[name])
+    return dict(zip([*parts, _HESITATION], (effects / len(scales)).tolist(), strict=True))
+
+
+def _flags(measures: dict[str, float], distance: float, bundle: Bundle) -> list[Flag]:
+    known, flags = bundle.manifest.parameters, []
+    if missing := [MEASURES[name].label for name in known["expected_measures"] if name not in measures]:
+        detail = (
+            f"These could not be measured, and were taken as average: {'; '.join(missing)}. "
+            "Measures of keywords need `keywords`, and closeness to the prompt needs `prompt`."
+        )
+        flags.append(Flag(code="missing_measures", detail=detail))
+    beyond = [
+        f"{MEASURES[name].label} is {measures[name]:.3g} {MEASURES[name].unit}"
+        for name, (low, high) in known["familiar_ranges"].items()
+        if name in measures and not low <= measures[name] <= high
+    ]
+    if beyond or distance > known["familiar_distance"]:
+        cause = "; ".join(beyond) or f"its features lie {distance:.1f} SD from their usual values"
+        flags.append(
+            Flag(code="unfamiliar", detail=f"The answer is unlike those that the model learnt from: {cause}.")
+        )
+    return flags

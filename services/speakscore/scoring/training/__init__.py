@@ -1,0 +1,1 @@
+"""From rated answers to a model bundle."""
