@@ -114,6 +114,7 @@ class Recognition:
     signal: Signal = Signal()
     fault: Fault | None = None
     voiced: tuple[Interval, ...] = ()  # where the voice-activity model heard speech
+    pitch_hz: np.ndarray | None = None  # every 10 ms, 0 where unvoiced; it spares a second decoding
     text: str = ""
     words: tuple[Word, ...] = ()
     spans: tuple[Span, ...] = ()

@@ -1,16 +1,23 @@
 """The ASR stage: a recording to aligned words."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from speakscore.asr.alignment import align_answer
+from speakscore.asr.phone_model import WEIGHTS, PhoneModel, shipped_phone_model
 from speakscore.asr.pooling import spans_of
-from speakscore.asr.recogniser import load_recogniser, prepare_recogniser
+from speakscore.asr.recogniser import RecogniserError, load_recogniser, prepare_recogniser
 from speakscore.asr.signal_quality import measure_signal
 from speakscore.asr.speech import Speech, find_speech
+from speakscore.asr.whisper import Whisper
+from speakscore.asr.whisper.model import Heard
 from speakscore.audio import AudioError, decode
 from speakscore.languages import get_language
-from speakscore.records import Fault, Recipe, Recognition, Task
+from speakscore.pitch import track_pitch
+from speakscore.recipes import best_aligner
+from speakscore.records import DEFAULT_RECOGNISER, Fault, Recipe, Recognition, Task
 
 
 def prepare(recogniser: str) -> None:
@@ -22,8 +29,25 @@ def warm(recogniser: str) -> None:
     load_recogniser(recogniser)
 
 
-def _with_any_recogniser(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
-    transcription = load_recogniser(recipe.recogniser).transcribe(speech, get_language(task.language))
+def default_whisper() -> Whisper:
+    whisper = load_recogniser(DEFAULT_RECOGNISER)
+    assert isinstance(whisper, Whisper)
+    return whisper
+
+
+def aligned_by_encoder(heard: Sequence[Heard], task: Task, phone_model: PhoneModel) -> Recognition:
+    recognition = align_answer(default_whisper(), phone_model, heard, task)
+    probability, likeliest = default_whisper().spoken_language(heard, task.language)
+    return replace(recognition, language_probability=probability, likeliest_language=likeliest)
+
+
+def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
+    language = get_language(task.language)
+    if recipe.aligner == "encoder" and WEIGHTS.exists():
+        if best_aligner(recipe.recogniser, task.language) != "encoder":
+            raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
+        return aligned_by_encoder(default_whisper().hear(speech, language), task, shipped_phone_model())
+    transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
     words = transcription.words
     if recipe.aligner == "sphinx":
         from speakscore.asr.sphinx import align_words
@@ -37,18 +61,24 @@ def _with_any_recogniser(speech: Speech, task: Task, recipe: Recipe) -> Recognit
     )
 
 
+def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech, task: Task) -> Recognition:
+    """Adds what is known of the recording itself."""
+    return replace(
+        recognition,
+        signal=measure_signal(samples, speech.voiced),
+        voiced=speech.intervals,
+        pitch_hz=track_pitch(samples).hz if recognition.words else None,
+        text=get_language(task.language).joiner.join(word.text for word in recognition.words),
+    )
+
+
 def recognise_samples(samples: np.ndarray, task: Task, recipe: Recipe) -> Recognition:
     language, speech = get_language(task.language), find_speech(samples)
-    signal = measure_signal(samples, speech.voiced)
-    if not speech.windows:
-        return Recognition(signal)
-    recognition = _with_any_recogniser(speech, task, recipe)
-    second_text = None
-    if recipe.second_recogniser and task.keywords:
+    recognition = _aligned(speech, task, recipe) if speech.windows else Recognition()
+    if recognition.words and recipe.second_recogniser and task.keywords:
         second = load_recogniser(recipe.second_recogniser).transcribe(speech, language)
-        second_text = language.joiner.join(word.text for word in second.words)
-    text = language.joiner.join(word.text for word in recognition.words)
-    return replace(recognition, signal=signal, voiced=speech.intervals, text=text, second_text=second_text)
+        recognition = replace(recognition, second_text=language.joiner.join(w.text for w in second.words))
+    return with_recording(recognition, samples, speech, task)
 
 
 def recognise(data: bytes, task: Task, recipe: Recipe) -> Recognition:

@@ -6,6 +6,8 @@ from bisect import bisect_left
 from functools import cache, lru_cache
 from importlib.resources import files
 
+from speakscore.languages.en_irregular import BASE_FORMS
+
 VOWELS = frozenset("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split())  # noqa: SIM905
 PHONES = tuple(sorted(VOWELS | set("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split())))  # noqa: SIM905
 
@@ -134,7 +136,7 @@ def written_pronunciations(word: str) -> list[Pronunciation]:
 def _stem(spoken_word: str) -> str:
     from snowballstemmer.english_stemmer import EnglishStemmer
 
-    return str(EnglishStemmer().stemWord(spoken_word))
+    return str(EnglishStemmer().stemWord(BASE_FORMS.get(spoken_word, spoken_word)))
 
 
 class English:

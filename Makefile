@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint lock models bench chaos
+
+run: .venv/.installed
+	$(BIN)/speakscore serve
+
+test: .venv/.installed-dev
+	$(BIN)/speakscore prepare
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.speed
+
+chaos: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.chaos
+
+# Needs speechocean762; see docs/accuracy.md.
+models: .venv/.installed-dev
+	$(BIN)/python -m training.phones
+	$(BIN)/python -m training.en
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate \
+		--extra ja --extra dev -o requirements-dev.lock
+	$(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate \
+		--extra ja -c requirements-dev.lock -o requirements.lock
+
+$(BIN)/uv:
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m ensurepip > /dev/null
+	$(BIN)/python -m pip install -q uv
+
+.venv/.installed: requirements.lock pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode -c requirements.lock -e .
+	touch $@
+
+.venv/.installed-dev: requirements-dev.lock pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode -r requirements-dev.lock -e .
+	touch $@ .venv/.installed
