@@ -10,6 +10,7 @@ from typing import Self
 
 import httpx
 
+from speakscore.callback_settings import CallbackSettings
 from speakscore.errors import SpeakscoreError
 
 Address = IPv4Address | IPv6Address
@@ -25,6 +26,8 @@ _PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
 
 class CallbackRefused(SpeakscoreError):
     """The URL cannot receive callbacks."""
+
+    code = "callback_refused"
 
 
 def is_public(address: Address) -> bool:
@@ -114,6 +117,16 @@ class Guard:
                 "and is not listed in SPEAKSCORE_CALLBACK_ALLOWED_HOSTS"
             )
         return kept
+
+
+def check(text: str) -> None:
+    """Refuse, when it is handed in, a URL that this service's settings would never send to."""
+    Guard.allowing(CallbackSettings().callback_allowed_hosts).check(text)
+
+
+def origin(text: str) -> str:
+    url = _parse(text)
+    return f"{url.scheme}://{host_of(url)}:{port_of(url)}"
 
 
 def _parse(text: str) -> httpx.URL:

@@ -14,7 +14,7 @@ from speakscore.result import Result
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 _CHUNK_CHARACTERS = 1 << 16
 
-_FIRST_COLUMNS = ("id", "revision", "status", "speaker", "item_id", "language")
+_FIRST_COLUMNS = ("id", "revision", "status", "speaker", "group", "item_id", "language")
 _LAST_COLUMNS = (
     *("needs_review", "flags", "reason_kind", "reason_code", "reason_detail", "completeness", "choice"),
     *("duration_s", "transcript", "model", "model_version", "created_at", "updated_at", "metadata"),

@@ -1,0 +1,126 @@
+"""The delivery worker: many requests at once on one event loop, fed straight from the outbox.
+
+It takes no broker message. Its work is waiting, which a process for each request would multiply, and
+retries are due by the clock, so the table has to be polled in any case.
+"""
+
+import asyncio
+import logging
+import random
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import timedelta
+
+from speakscore import logs
+from speakscore.callback_settings import CallbackSettings
+from speakscore.callback_url import Guard
+from speakscore.callbacks import outbox, shares
+from speakscore.callbacks.backoff import next_wait_s
+from speakscore.callbacks.outbox import Delivery, Outcome
+from speakscore.callbacks.sender import Reply, Sender
+from speakscore.store.errors import Unavailable
+from speakscore.store.handle import Store
+from speakscore.store.tables import now
+
+POLL_S = 0.1
+OUTAGE_POLL_S = 1.0
+LEASE_MARGIN_S = 10.0
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, store: Store, sender: Sender, retry_for_s: float) -> None:
+        self._store = store
+        self._sender = sender
+        self._retry_for_s = retry_for_s
+        self._rng = random.Random()
+        self._sending: dict[asyncio.Task[Outcome], Delivery] = {}
+        self._wake = asyncio.Event()
+        self._stopping = False
+
+    def stop(self) -> None:
+        """Take nothing new; `serve` returns once the open requests have ended."""
+        self._stopping = True
+        self._wake.set()
+
+    async def serve(self) -> None:
+        loop = asyncio.get_running_loop()
+        # A name lookup blocks a thread. Slow ones must hold up neither other lookups nor the store.
+        loop.set_default_executor(ThreadPoolExecutor(shares.MOST))
+        with ThreadPoolExecutor(1) as database:
+            while self._sending or not self._stopping:
+                self._wake.clear()
+                ended = [task for task in self._sending if task.done()]
+                outcomes = [task.result() for task in ended]
+                busy = [
+                    (each.receiver, each.tenant) for task, each in self._sending.items() if not task.done()
+                ]
+                try:
+                    claimed = await loop.run_in_executor(database, self._exchange, outcomes, busy)
+                except Unavailable as error:
+                    log.warning("the store cannot be used", extra={"error": str(error)})
+                    if self._stopping and not busy:
+                        return  # What could not be recorded is sent again when its lease ends.
+                    await asyncio.sleep(OUTAGE_POLL_S)
+                    continue
+                for task in ended:
+                    del self._sending[task]
+                for delivery in claimed:
+                    task = asyncio.create_task(self._try(delivery))
+                    task.add_done_callback(lambda _: self._wake.set())
+                    self._sending[task] = delivery
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._wake.wait(), POLL_S)
+
+    def _exchange(self, outcomes: list[Outcome], busy: list[tuple[str, str]]) -> list[Delivery]:
+        """Record what has ended and lease what is due. An idle pass takes no write lock."""
+        with self._store.read() as conn:
+            counts = {} if self._stopping else shares.shares(outbox.due_receivers(conn), busy)
+        if not outcomes and not counts:
+            return []
+        with self._store.write() as conn:
+            # In a fixed order, so that two workers cannot each wait for a row that the other has locked.
+            for outcome in sorted(outcomes, key=lambda outcome: outcome.delivery.number):
+                outbox.record(conn, outcome)
+            return outbox.claim(conn, counts, self._sender.timeout_s + LEASE_MARGIN_S) if counts else []
+
+    async def _try(self, delivery: Delivery) -> Outcome:
+        facts = {"id": delivery.subject, "tenant": delivery.tenant, "event": delivery.id}
+        try:
+            reply = await self._sender.send(delivery.url, delivery.id, delivery.body, delivery.secrets)
+        except Exception:
+            log.exception("a callback could not be sent", extra=facts)
+            reply = Reply(error="the service failed; its log has the cause")
+        moment, wait_s = now(), None
+        if not reply.delivered and not reply.gone:
+            elapsed_s = (moment - delivery.first_tried_at).total_seconds()
+            wait_s = next_wait_s(elapsed_s, reply.retry_after_s, self._retry_for_s, self._rng)
+        outcome = Outcome(
+            delivery, reply, moment, None if wait_s is None else moment + timedelta(seconds=wait_s)
+        )
+        ending = {
+            "attempt": delivery.attempt,
+            "state": outcome.state,
+            "status": reply.status,
+            "error": reply.error,
+        }
+        log.log(logging.INFO if reply.delivered else logging.WARNING, "callback", extra=facts | ending)
+        return outcome
+
+
+def run() -> None:
+    """Until SIGTERM or Ctrl-C, and then until the open requests have ended."""
+    logs.configure()
+    settings = CallbackSettings()
+    sender = Sender(Guard.allowing(settings.callback_allowed_hosts), settings.callback_timeout_s)
+    worker = Worker(Store.open(), sender, settings.callback_retry_hours * 3600)
+
+    async def until_stopped() -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, worker.stop)
+        log.info("ready", extra={"stage": "callbacks"})
+        await worker.serve()
+
+    asyncio.run(until_stopped())

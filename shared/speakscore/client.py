@@ -1,0 +1,210 @@
+"""A client for the HTTP API. It imports nothing of the service beyond the result's shape."""
+
+import json
+import random
+import time
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, Self, TypedDict, Unpack
+from urllib.parse import quote
+
+import httpx
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from speakscore.errors import SpeakscoreError
+from speakscore.result import Result
+
+_PASSING = {429, 502, 503, 504, 507}
+_LONG_POLL_S = 30.0
+_TIMEOUT = httpx.Timeout(_LONG_POLL_S + 30, connect=10)
+
+
+class ApiError(SpeakscoreError):
+    """The service refused. `code` and `detail` are those of its problem document."""
+
+    def __init__(self, status: int, code: str, detail: str) -> None:
+        super().__init__(f"{detail} ({status} {code})")
+        self.status, self.code, self.detail = status, code, detail
+
+
+class Unreachable(SpeakscoreError):
+    """No reply came, so the request may or may not have been carried out."""
+
+
+class BadSignature(SpeakscoreError):
+    """The callback was not signed with this secret, or is more than five minutes old."""
+
+
+class Fields(TypedDict, total=False):
+    text: str | None
+    language: str | None
+    prompt: str | None
+    keywords: Sequence[str]
+    item_id: str | None
+    speaker: str | None
+    group: str | None
+    model: str | None
+    priority: Literal["live", "bulk"]
+    callback_url: str | None
+    metadata: Mapping[str, Any] | None
+
+
+class Filters(TypedDict, total=False):
+    status: str | None
+    speaker: str | None
+    item_id: str | None
+    needs_review: bool | None
+    updated_since: datetime | None
+
+
+def verify_callback(body: bytes, headers: Mapping[str, str], secret: str) -> Result | dict[str, Any]:
+    """An answer's result, or the JSON of an event that has a `type`. Pass the body exactly as it came."""
+    try:
+        event = Webhook(secret).verify(body, dict(headers))
+    except WebhookVerificationError as error:
+        raise BadSignature(str(error)) from error
+    return event if "type" in event else Result.model_validate(event)
+
+
+class Client:
+    """Each call waits out restarts, rate limits and full backlogs for up to `patience_s`. Thread-safe."""
+
+    def __init__(self, url: str, key: str, *, patience_s: float = 60) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise SpeakscoreError(
+                f"The service's address must start with http:// or https://, unlike {url!r}."
+            )
+        self.patience_s = patience_s
+        headers = {b"Authorization": f"Bearer {key.strip()}".encode()}
+        try:
+            self._http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT)
+        except httpx.InvalidURL as error:
+            raise SpeakscoreError(f"{url!r} is not an address: {error}") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def submit(
+        self, audio: bytes | str | Path, *, idempotency_key: str | None = None, **fields: Unpack[Fields]
+    ) -> Result:
+        """Hand in a recording or the path of one. Retries share a key, so they never make a second answer."""
+        form = {name: _form_value(name, value) for name, value in fields.items() if value is not None}
+        response = self._request(
+            "POST",
+            "/v1/responses",
+            data=form,
+            files={"audio": ("audio", audio if isinstance(audio, bytes) else Path(audio).read_bytes())},
+            headers={"Idempotency-Key": idempotency_key or uuid.uuid4().hex},
+        )
+        return Result.model_validate_json(response.content)
+
+    def get(self, response_id: str, wait_s: float = 0) -> Result:
+        response = self._request("GET", _path(response_id), params={"wait": min(wait_s, _LONG_POLL_S)})
+        return Result.model_validate_json(response.content)
+
+    def wait(self, response_id: str, timeout_s: float = float("inf")) -> Result:
+        """The final result. Raises TimeoutError if there is none in time."""
+        deadline = time.monotonic() + timeout_s
+        while True:
+            result = self.get(response_id, max(0, deadline - time.monotonic()))
+            if result.status not in ("queued", "processing") and not result.rescoring:
+                return result
+            if time.monotonic() >= deadline:
+                raise TimeoutError(f"The answer {response_id} has no final result after {timeout_s:g} s.")
+            time.sleep(0.1)  # A service that is stopping replies at once.
+
+    def results(self, **filters: Unpack[Filters]) -> Iterator[Result]:
+        """Every page of the list."""
+        query = _query(filters)
+        while True:
+            page = self._request("GET", "/v1/responses", params=query).json()
+            yield from map(Result.model_validate, page["items"])
+            if page["next_cursor"] is None:
+                return
+            query["cursor"] = page["next_cursor"]
+
+    def rate(
+        self,
+        response_id: str,
+        rater: str,
+        scores: Mapping[str, float],
+        *,
+        scales: Mapping[str, tuple[float, float]] | None = None,
+        final: bool = False,
+    ) -> Result:
+        rating = {"rater": rater, "scores": dict(scores), "scales": dict(scales or {}), "final": final}
+        response = self._request("POST", f"{_path(response_id)}/ratings", json=rating)
+        return Result.model_validate_json(response.content)
+
+    def requeue(self, response_id: str) -> Result:
+        return Result.model_validate_json(self._request("POST", f"{_path(response_id)}/requeue").content)
+
+    def delete(self, response_id: str) -> None:
+        self._request("DELETE", _path(response_id))
+
+    def export(self, file: BinaryIO, **filters: Unpack[Filters]) -> None:
+        """Write the results as CSV."""
+        # The service reads every result before it sends the first byte.
+        timeout = httpx.Timeout(None, connect=_TIMEOUT.connect)
+        response = self._request("GET", "/v1/export", stream=True, params=_query(filters), timeout=timeout)
+        try:
+            file.writelines(response.iter_bytes())
+        except httpx.TransportError as error:
+            raise Unreachable(f"The export was cut short: {error}") from error
+        finally:
+            response.close()
+
+    def _request(self, method: str, path: str, *, stream: bool = False, **parts: Any) -> httpx.Response:
+        deadline, backoff_s = time.monotonic() + self.patience_s, 0.25
+        while True:
+            asked_s = 0.0
+            try:
+                response = self._http.send(self._http.build_request(method, path, **parts), stream=stream)
+                if response.is_success:
+                    return response
+                response.read()
+            except httpx.TransportError as error:
+                fault: SpeakscoreError = Unreachable(f"No reply from {self._http.base_url}: {error}")
+            else:
+                fault = _api_error(response)
+                if response.status_code not in _PASSING:
+                    raise fault
+                if (asked := response.headers.get("retry-after", "")).isdecimal():
+                    asked_s = float(asked)
+            wait_s = asked_s + backoff_s * random.uniform(0.5, 1)
+            if time.monotonic() + wait_s > deadline:
+                raise fault
+            time.sleep(wait_s)
+            backoff_s = min(2 * backoff_s, 4)
+
+
+def _path(response_id: str) -> str:
+    return f"/v1/responses/{quote(response_id, safe='')}"
+
+
+def _form_value(name: str, value: Any) -> Any:
+    return json.dumps(dict(value)) if name == "metadata" else value
+
+
+def _query(filters: Filters) -> dict[str, Any]:
+    given = {name: value for name, value in filters.items() if value is not None}
+    return {
+        name: value.isoformat() if isinstance(value, datetime) else value for name, value in given.items()
+    }
+
+
+def _api_error(response: httpx.Response) -> ApiError:
+    if not response.headers.get("content-type", "").startswith("application/problem+json"):
+        return ApiError(
+            response.status_code, "not_speakscore", f"{response.url} did not reply as speakscore."
+        )
+    problem = response.json()
+    return ApiError(response.status_code, problem["code"], problem["detail"])
