@@ -17,14 +17,16 @@ SCORE_PREFIX = "score:"
 LONG_FROM_S = 15.0
 # Answers that name no speaker are taken to come from one speaker for every so many in a row.
 ANONYMOUS_RUN = 20
-MIN_ANSWERS = 20  # to describe a distribution at all
+# The least for a window to be judged, or a period to be pinned.
+MIN_ANSWERS = 50
+MIN_SPEAKERS = 8
 
 Statistic = Literal["level", "spread"]
 Length = Literal["short", "long", "any"]
 
 _LEVELS = (np.arange(50) + 0.5) / 50
 _DECIMALS = 3  # results round their measures; rounding both sides alike keeps ties tied
-_MIN_REPEATED_SPEAKERS = 8
+_MIN_DESCRIBED = 20  # answers, to describe a distribution at all
 
 
 @dataclass(frozen=True)
@@ -91,14 +93,26 @@ class Sample:
 def build_reference(observations: Sequence[Observation]) -> dict[str, Any]:
     """A bundle's `reference` document. Scores must be out of fold, as live ones are."""
     sample = Sample.of(observations)
-    both = min(sample.is_long.sum(), (~sample.is_long).sum()) >= MIN_ANSWERS
+    both = min(sample.is_long.sum(), (~sample.is_long).sum()) >= _MIN_DESCRIBED
     lengths: tuple[Length, ...] = ("short", "long") if both else ("any",)
     strata = {length: _stratum(sample, sample.rows_of(length)) for length in lengths}
     return Reference(strata=strata).model_dump()
 
 
+def shortage(observations: Sequence[Observation]) -> str | None:
+    """Why these answers are too few to tell anything from, if they are."""
+    answers, speakers = len(observations), len(set(_speaker_codes(observations)))
+    if answers >= MIN_ANSWERS and speakers >= MIN_SPEAKERS:
+        return None
+    needed = f"{MIN_ANSWERS} scored answers from {MIN_SPEAKERS} speakers"
+    detail = f"Drift needs {needed}, and has {answers} from {speakers}."
+    if not all(each.speaker for each in observations):
+        detail += f" Without `speaker`, {ANONYMOUS_RUN} answers count as one speaker."
+    return detail
+
+
 def rank_statistics(values: np.ndarray, quantiles: Sequence[float]) -> dict[Statistic, np.ndarray]:
-    """Each value's rank among the quantiles, 0 to 1 (`level`), and its distance from the middle (`spread`)."""
+    """Each value's rank among the quantiles, 0 to 1 (`level`), and that rank's distance from 0.5."""
     values = values.round(_DECIMALS)
     places = np.searchsorted(quantiles, values, "left") + np.searchsorted(quantiles, values, "right")
     ranks = places / (2 * len(quantiles))
@@ -122,7 +136,7 @@ def _stratum(sample: Sample, rows: np.ndarray) -> Stratum:
     features = {}
     for name, column in sample.columns.items():
         present = rows & np.isfinite(column)
-        if present.sum() >= MIN_ANSWERS and not grows_with_length(name.removeprefix(SCORE_PREFIX)):
+        if present.sum() >= _MIN_DESCRIBED and not grows_with_length(name.removeprefix(SCORE_PREFIX)):
             features[name] = _distribution(sample, column, present)
     return Stratum(answers=int(rows.sum()), speakers=len(set(sample.speakers[rows])), features=features)
 
@@ -146,7 +160,7 @@ def _distribution(sample: Sample, column: np.ndarray, rows: np.ndarray) -> Distr
 
 def _slope(x: np.ndarray, y: np.ndarray) -> float:
     x, y = x[np.isfinite(y)], y[np.isfinite(y)]
-    if len(x) < MIN_ANSWERS or np.ptp(x) == 0:
+    if len(x) < _MIN_DESCRIBED or np.ptp(x) == 0:
         return 0.0
     return round(float(np.cov(x, y)[0, 1] / x.var(ddof=1)), _DECIMALS)
 
@@ -161,7 +175,7 @@ def _moments(values: np.ndarray, speakers: np.ndarray, min_sd: float) -> Moments
 def _intraclass_correlation(values: np.ndarray, speakers: np.ndarray) -> float:
     """One-way ANOVA's estimate, or the cautious 1 where too few speakers answered twice."""
     _, groups, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
-    if (sizes > 1).sum() < _MIN_REPEATED_SPEAKERS or np.ptp(values) == 0:
+    if (sizes > 1).sum() < MIN_SPEAKERS or np.ptp(values) == 0:
         return 1.0
     count, means = len(values), np.bincount(groups, values) / sizes
     between = sizes @ (means - values.mean()) ** 2 / (len(sizes) - 1)

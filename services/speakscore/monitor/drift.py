@@ -4,6 +4,7 @@ A feature has drifted when its move is both larger than the luck of the draw of 
 large enough to matter.
 """
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -11,10 +12,12 @@ from typing import Literal
 
 import numpy as np
 
+from speakscore.bundle import Bundle
 from speakscore.findings import DriftReport, FeatureDrift, Histogram
 from speakscore.measures import MEASURES
 from speakscore.reference import (
-    ANONYMOUS_RUN,
+    MIN_ANSWERS,
+    MIN_SPEAKERS,
     SCORE_PREFIX,
     Distribution,
     Moments,
@@ -23,14 +26,14 @@ from speakscore.reference import (
     Sample,
     Statistic,
     rank_statistics,
+    shortage,
     variance_of_mean,
 )
 
-MIN_ANSWERS = 50
-MIN_SPEAKERS = 8
 # The chance of a false alarm in one window, which the features share.
-FALSE_ALARM_CHANCE: dict[Statistic, float] = {"level": 0.01, "spread": 0.001}
+FALSE_ALARM_CHANCE: dict[Statistic, float] = {"level": 0.005, "spread": 0.001}
 MIN_EFFECT: dict[Statistic, float] = {"level": 0.35, "spread": 0.5}
+MAX_ANSWERS_EACH = 20  # so that one busy speaker, such as a test account, cannot fill a window
 _BINS = 12
 
 
@@ -43,6 +46,13 @@ class _Part:
     reference: Distribution
 
 
+def bundled_reference(bundle: Bundle) -> Reference:
+    try:
+        return Reference.model_validate(bundle.document("reference"))
+    except (OSError, ValueError):  # a bundle that a tenant made by hand scores without one
+        return Reference(strata={})
+
+
 def compare(
     reference: Reference,
     observations: Sequence[Observation],
@@ -50,12 +60,13 @@ def compare(
     chance_share: float = 1.0,
 ) -> DriftReport:
     """`only` limits the features. Windows judged side by side each take a `chance_share` of false alarms."""
+    observations = _capped(observations)
     sample = Sample.of(observations)
     answers, speakers = len(observations), len(set(sample.speakers))
     features = {name: _parts(reference, sample, name) for name in sample.columns if not only or name in only}
     features = {name: parts for name, parts in features.items() if _is_enough(parts)}
     if not features:
-        detail = _shortage(reference, observations, speakers)
+        detail = _why_unjudged(reference, observations)
         return DriftReport(status="insufficient_data", detail=detail, answers=answers, speakers=speakers)
     judged = [_judge(name, parts, chance_share / len(features)) for name, parts in features.items()]
     judged.sort(key=lambda each: -abs(each.effect_size) / each.threshold)
@@ -74,6 +85,16 @@ def compare(
     )
 
 
+def _capped(observations: Sequence[Observation]) -> list[Observation]:
+    seen: Counter[str | None] = Counter()
+    kept = []
+    for each in observations:
+        seen[each.speaker] += 1
+        if not each.speaker or seen[each.speaker] <= MAX_ANSWERS_EACH:
+            kept.append(each)
+    return kept
+
+
 def _parts(reference: Reference, sample: Sample, name: str) -> list[_Part]:
     column, parts = sample.columns[name], []
     for length, stratum in reference.strata.items():
@@ -88,18 +109,12 @@ def _is_enough(parts: list[_Part]) -> bool:
     return len(speakers) >= MIN_ANSWERS and len(set(speakers)) >= MIN_SPEAKERS
 
 
-def _shortage(reference: Reference, observations: Sequence[Observation], speakers: int) -> str:
+def _why_unjudged(reference: Reference, observations: Sequence[Observation]) -> str:
     if not any(stratum.features for stratum in reference.strata.values()):
-        return "The model has no reference. Pin a period of live traffic as its baseline."
-    if len(observations) >= MIN_ANSWERS and speakers >= MIN_SPEAKERS:
-        return "Too few of these answers have any measure or score that the reference has."
-    detail = (
-        f"Drift needs {MIN_ANSWERS} scored answers from {MIN_SPEAKERS} speakers; "
-        f"there are {len(observations)} from {speakers}."
+        return "The model has no usable reference. Pin a period of live traffic as its baseline."
+    return (
+        shortage(observations) or "Too few of these answers have a measure or score that the reference has."
     )
-    if not all(each.speaker for each in observations):
-        detail += f" Without `speaker`, {ANONYMOUS_RUN} answers count as one speaker."
-    return detail
 
 
 def _shift(parts: list[_Part], statistic: Statistic, chance_share: float) -> tuple[float, float]:

@@ -1,0 +1,72 @@
+import { get, query, request } from "./api.js";
+import { DISTRIBUTIONS, distributionChart, legend } from "./charts.js";
+import { badge, brief, card, field, form, h, heading, note, number, signed, table, when } from "./dom.js";
+
+const SHOWN_FIRST = 8;
+const UNCHECKED_POLL_MS = 1000;
+
+const effects = (points) =>
+  Object.entries(points).map(([trait, value]) => `${trait} ${signed(value)}`).join(", ");
+
+export const distributions = (features) => [
+  h("div", { class: "grid small" },
+    features.map((feature) =>
+      h("figure", {},
+        h("figcaption", { title: feature.label }, feature.label),
+        h("small", { class: feature.drifted && "moved" },
+          `${brief(feature.reference_mean)} → ${brief(feature.live_mean)} ${feature.unit}`,
+          feature.drifted && `, ${feature.direction}`),
+        distributionChart(feature)))),
+  legend(DISTRIBUTIONS),
+];
+
+function baselineForm({ model, version, baseline }, again) {
+  const path = `v1/drift/baseline?${query({ model: `${model}@${version}` })}`;
+  if (baseline) {
+    return form({ class: "row" }, () => request(path, { method: "DELETE" }).then(() => again()),
+      note(`Compared with the answers from ${when(baseline.start)} to ${when(baseline.end)}.`),
+      h("button", { class: "quiet" }, "Use the bundle's reference"));
+  }
+  const pin = async (data) => {
+    const json = { start: new Date(data.get("start")), end: new Date(data.get("end")) };
+    await request(path, { method: "PUT", json });
+    again();
+  };
+  const moment = (name) => h("input", { type: "datetime-local", name, required: true });
+  return h("details", {}, h("summary", {}, "Pin a period of live traffic as the baseline"),
+    form({ class: "row" }, pin, field("From", moment("start")), field("To", moment("end")), h("button", {}, "Pin")));
+}
+
+function modelCard(report, again) {
+  const { features, items } = report;
+  const shown = Math.max(SHOWN_FIRST, features.filter((feature) => feature.drifted).length);
+  return card([`${report.model} `, h("code", {}, report.version), badge(report.status)],
+    h("p", {}, report.detail),
+    features.length > 0 && [
+      note(`${number(report.answers)} answers from ${number(report.speakers)} speakers. `,
+        `Mean scores against the reference: ${effects(report.score_shift)}.`),
+      distributions(features.slice(0, shown)),
+      h("details", {}, h("summary", {}, `All ${features.length} features`),
+        table(["Feature", "Reference", "Live", "Move (SD)", "Threshold", "Estimated effect on scores"],
+          features.map((feature) => [
+            h("span", { class: feature.drifted && "moved" }, feature.label),
+            brief(feature.reference_mean), brief(feature.live_mean),
+            `${signed(feature.effect_size)} ${feature.direction}`, number(feature.threshold),
+            effects(feature.score_effect),
+          ]))),
+    ],
+    items.length > 0 &&
+      h("details", { open: items.some(({ status }) => status === "drift") }, h("summary", {}, "The busiest items"),
+        table(["Item", "Status", "Answers", "Finding"],
+          items.map((item) => [item.item_id, badge(item.status), number(item.answers), item.detail]))),
+    baselineForm(report, again));
+}
+
+export async function driftPage(_, again) {
+  const { checked_at: checked, models, detail } = await get("v1/drift");
+  if (!checked) again(UNCHECKED_POLL_MS);
+  return [
+    heading("Drift", checked && note(`Checked ${when(checked)}`)),
+    models.length ? models.map((report) => modelCard(report, again)) : card(null, note(detail)),
+  ];
+}

@@ -1,0 +1,73 @@
+"""Whether scoring is fast. These metrics are sums over all tenants, and name none."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import product
+
+from prometheus_client import Metric
+from sqlalchemy import Connection, func, select
+
+from speakscore.ingest.metrics.families import counter, gauge, histogram
+from speakscore.store import monitoring
+from speakscore.store.callback_tables import callback_events
+from speakscore.store.counters import CALLBACK_RESULTS, SECONDS_BUCKETS, Labels, Totals
+from speakscore.store.jobs import PRIORITIES, STAGES
+from speakscore.store.tables import jobs, now
+
+_STAGE = {"stage": STAGES}
+# For each: its meaning, and each label with the values that are there from the start.
+_COUNTERS: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
+    "answers": (
+        "Answers that ended. Only an unscorable one has a reason.",
+        {"status": ("scored", "failed"), "reason": ("",)},
+    ),
+    "flagged_answers": ("Answers that were flagged for review.", {}),
+    "audio_seconds": ("Audio that went through the pipeline.", {}),
+    "stage_runs": ("Attempts at a stage.", {**_STAGE, "outcome": ("done", "error", "lost", "failed")}),
+    "callback_attempts": ("Attempts to deliver a callback.", {"result": tuple(CALLBACK_RESULTS.values())}),
+}
+_HISTOGRAMS: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
+    "stage_wait_seconds": ("Time in a stage's queue.", {**_STAGE}),
+    "stage_work_seconds": ("Time that a stage worked on one answer.", {**_STAGE}),
+    "end_to_end_latency_seconds": ("Time from upload to result.", {"priority": ("live", "bulk")}),
+}
+
+
+def counted(totals: Totals) -> Iterator[Metric]:
+    def amounts(name: str) -> list[tuple[Labels, float]]:
+        return [(labels, value) for _, labels, value in totals.get(name, [])]
+
+    for name, (meaning, labels) in _COUNTERS.items():
+        yield counter(name, meaning, tuple(labels), amounts(name), product(*labels.values()))
+    for name, (meaning, labels) in _HISTOGRAMS.items():
+        yield histogram(
+            name, meaning, tuple(labels), amounts(name), product(*labels.values()), SECONDS_BUCKETS
+        )
+
+
+def _age_s(moment: datetime | None) -> float:
+    return max(0.0, (now() - moment).total_seconds()) if moment else 0.0
+
+
+def waiting(conn: Connection) -> Iterator[Metric]:
+    sizes: dict[Labels, float] = dict.fromkeys(product(STAGES, PRIORITIES), 0)
+    ages: dict[Labels, float] = dict.fromkeys(product(PRIORITIES), 0.0)
+    lines = select(jobs.c.stage, jobs.c.priority, func.count(), func.min(jobs.c.created_at))
+    for stage, priority, size, oldest in conn.execute(lines.group_by(jobs.c.stage, jobs.c.priority)):
+        sizes[stage, priority] = size
+        ages[priority,] = max(ages[priority,], _age_s(oldest))
+    yield gauge("backlog_answers", "Unfinished answers, waiting or in work.", ("stage", "priority"), sizes)
+    yield gauge("oldest_unfinished_age_seconds", "Age of the oldest unfinished answer.", ("priority",), ages)
+
+    outbox = select(func.count(), func.min(callback_events.c.created_at))
+    size, oldest = conn.execute(outbox.where(callback_events.c.due_at.is_not(None))).one()
+    yield gauge("pending_callbacks", "Callbacks not yet delivered or given up.", (), {(): size})
+    yield gauge("oldest_pending_callback_age_seconds", "Age of the oldest of them.", (), {(): _age_s(oldest)})
+
+    successes = monitoring.last_successes(conn)
+    yield gauge(
+        "monitor_last_success_timestamp_seconds",
+        "When each of the monitor's tasks last succeeded; 0 if never.",
+        ("task",),
+        {(task,): successes[task].timestamp() if task in successes else 0 for task in monitoring.TASKS},
+    )

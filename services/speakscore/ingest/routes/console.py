@@ -1,0 +1,40 @@
+"""The console's files. They hold no data: the pages fetch it from the API with the viewer's key."""
+
+from pathlib import Path
+
+from fastapi import APIRouter
+from fastapi.responses import FileResponse, RedirectResponse
+
+from speakscore.measures import MEASURES, Measure
+from speakscore.store.errors import NotFound
+
+router = APIRouter(include_in_schema=False)
+
+_FILES = {path.name: path for path in (Path(__file__).parents[1] / "console").iterdir()}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; media-src blob:; base-uri 'none'; frame-ancestors 'none'",
+    "Cache-Control": "no-cache",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@router.get("/")
+async def home() -> RedirectResponse:
+    return RedirectResponse("console")
+
+
+@router.get("/console")
+async def console() -> FileResponse:
+    return await console_file("index.html")
+
+
+@router.get("/console/measures.json")
+async def measure_catalogue() -> dict[str, Measure]:
+    return MEASURES
+
+
+@router.get("/console/{name}")
+async def console_file(name: str) -> FileResponse:
+    if name not in _FILES:
+        raise NotFound(f"The console has no file {name!r}.")
+    return FileResponse(_FILES[name], headers=_HEADERS)

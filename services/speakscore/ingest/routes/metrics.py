@@ -1,0 +1,19 @@
+"""Prometheus's scrape."""
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from speakscore.ingest.dependencies import StoreDep
+from speakscore.ingest.metrics import Scrape
+from speakscore.store.errors import Unauthorised
+
+router = APIRouter(tags=["monitoring"])
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def get_metrics(request: Request, store: StoreDep) -> Response:
+    """Sums over the whole service. A key adds its tenant's models and items; an operator's key adds all."""
+    if request.state.caller is None and "authorization" in request.headers:
+        # A revoked key must show as a failed scrape, not as series that quietly end.
+        raise Unauthorised("Send a valid API key, or none.")
+    return Response(generate_latest(Scrape(store, request.state.caller)), media_type=CONTENT_TYPE_PLAIN_0_0_4)

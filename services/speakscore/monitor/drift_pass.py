@@ -1,0 +1,78 @@
+"""Drift in one tenant's latest answers, by model and by item."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, select
+
+from speakscore.findings import DriftFindings, DriftReport, ItemDrift, ModelDrift
+from speakscore.monitor.drift import bundled_reference, compare
+from speakscore.monitor_settings import MonitorSettings
+from speakscore.reference import SCORE_PREFIX, Observation, Reference, shortage
+from speakscore.store import baselines, bundles, observations
+from speakscore.store.bundles import StoredBundle
+from speakscore.store.handle import Store
+from speakscore.store.tables import now, responses
+
+MAX_MODELS = 5
+MAX_ITEMS = 20
+ITEM_WINDOW = 200
+_ITEM_FEATURES_KEPT = 5
+# One item's wording sets its other measures apart from a mixed reference without anything being wrong.
+_FREE_OF_WORDING = ("snr_db", "bandwidth_hz", "speech_level_db", "clipped_share")
+_URGENCY = {"drift": 2, "ok": 1, "insufficient_data": 0}
+
+
+def find_drift(store: Store, tenant: str, settings: MonitorSettings) -> DriftFindings:
+    end = now()
+    start = end - timedelta(days=settings.drift_days)
+    with store.read() as conn:
+        active = _lately_used(conn, tenant, start, end)
+    models = [_model_drift(store, tenant, bundle, start, end, settings.drift_window) for bundle in active]
+    nothing = DriftReport(status="insufficient_data", detail=shortage([]) or "")
+    first = max(models or [nothing], key=lambda report: (_URGENCY[report.status], report.answers))
+    summary = {name: getattr(first, name) for name in DriftReport.model_fields}
+    return DriftFindings(**summary, checked_at=end, models=models)
+
+
+def _lately_used(conn: Connection, tenant: str, start: datetime, end: datetime) -> list[StoredBundle]:
+    newest = select(responses.c.created_at).order_by(responses.c.created_at.desc()).limit(1)
+    used = [
+        (moment, bundle)
+        for bundle in bundles.listing(conn, tenant)
+        if (moment := conn.scalar(newest.where(observations.scored_by(tenant, bundle.id, start, end))))
+    ]
+    return [bundle for _, bundle in sorted(used, key=lambda pair: pair[0], reverse=True)[:MAX_MODELS]]
+
+
+def _model_drift(
+    store: Store, tenant: str, bundle: StoredBundle, start: datetime, end: datetime, window: int
+) -> ModelDrift:
+    with store.read() as conn:
+        baseline = baselines.get(conn, tenant, bundle.id)
+        # A baseline is never compared with a part of itself.
+        scope = observations.scored_by(
+            tenant, bundle.id, max(start, baseline.period.end) if baseline else start, end
+        )
+        answers = observations.latest(conn, scope, window)
+        by_item = observations.by_item(conn, scope, MAX_ITEMS, ITEM_WINDOW)
+    reference = baseline.reference if baseline else bundled_reference(bundles.load(store, bundle.id))
+    general = [*_FREE_OF_WORDING, *(SCORE_PREFIX + trait for trait in bundle.manifest.traits)]
+    items = []
+    for item, own in by_item.items():
+        pinned = baseline.items.get(item) if baseline else None
+        items.append(_item_drift(item, own, pinned or reference, None if pinned else general, len(by_item)))
+    return ModelDrift(
+        **dict(compare(reference, answers)),
+        model=bundle.manifest.name,
+        version=bundle.manifest.version,
+        baseline=baseline.period if baseline else None,
+        items=items,
+    )
+
+
+def _item_drift(
+    item: str, answers: list[Observation], reference: Reference, only: list[str] | None, items: int
+) -> ItemDrift:
+    report = compare(reference, answers, only, chance_share=1 / items)
+    features = [each.model_copy(update={"histogram": None}) for each in report.features[:_ITEM_FEATURES_KEPT]]
+    return ItemDrift(**dict(report, features=features), item_id=item)

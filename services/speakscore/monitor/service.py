@@ -1,0 +1,121 @@
+"""The monitor's process. Each task has a thread of its own, so that none can hold up the sweeper."""
+
+import logging
+import math
+import signal
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from speakscore.monitor.agreement_pass import find_agreement
+from speakscore.monitor.drift_pass import find_drift
+from speakscore.monitor_settings import MonitorSettings
+from speakscore.store import activity, counters, erasure, monitoring, sweeper, tables
+from speakscore.store.errors import Unavailable
+from speakscore.store.handle import Store
+
+_REPORT_EVERY_S = 10.0
+_LONGEST_REST_S = 300.0
+_DRAIN_S = 2.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Chore:
+    name: str
+    work: Callable[[], object]
+    interval_s: float
+    rest: float = 0.0  # it waits at least this many times the CPU time that it took
+
+
+def check_tenants(store: Store, kind: str, find: Callable[[str], BaseModel]) -> None:
+    """One tenant's failure does not cost the others their findings."""
+    with store.read() as conn:
+        tenants = conn.scalars(select(tables.tenants.c.tenant)).all()
+    failures = []
+    for tenant in tenants:
+        try:
+            findings = find(tenant)
+            with store.write() as conn:
+                monitoring.save(conn, tenant, kind, findings)
+        except Unavailable:
+            raise
+        except Exception as error:
+            error.add_note(f"tenant: {tenant}")
+            failures.append(error)
+    if failures:
+        raise ExceptionGroup(f"{kind} failed for {len(failures)} of {len(tenants)} tenants", failures)
+
+
+def record_activity(store: Store) -> None:
+    with store.write() as conn:
+        activity.sample_backlog(conn)
+    while counters.fold(store):
+        pass
+
+
+def _retire(store: Store) -> None:
+    with store.write() as conn:
+        activity.forget_old(conn)
+    erasure.apply_retention(store)
+
+
+def chores(store: Store, settings: MonitorSettings) -> list[Chore]:
+    interval_s = settings.monitor_interval_s
+    passes = {"drift": find_drift, "agreement": find_agreement}
+    return [
+        Chore("sweep", partial(sweeper.sweep, store), sweeper.INTERVAL_S),
+        Chore("retention", partial(_retire, store), 60.0),
+        Chore("activity", partial(record_activity, store), min(interval_s, 5.0)),
+        *(
+            Chore(
+                kind,
+                partial(check_tenants, store, kind, partial(find, store, settings=settings)),
+                interval_s,
+                20,
+            )
+            for kind, find in passes.items()
+        ),
+    ]
+
+
+def _repeat(store: Store, chore: Chore, stop: threading.Event) -> None:
+    reported = -math.inf
+    while not stop.is_set():
+        began = time.thread_time()
+        try:
+            chore.work()
+            if time.monotonic() - reported >= _REPORT_EVERY_S:
+                with store.write() as conn:
+                    monitoring.record_success(conn, chore.name)
+                reported = time.monotonic()
+        except Unavailable as error:
+            log.warning("%s must wait: %s", chore.name, error)
+        except Exception:
+            log.exception("%s failed", chore.name)
+        stop.wait(max(chore.interval_s, min(chore.rest * (time.thread_time() - began), _LONGEST_REST_S)))
+
+
+def keep_doing(store: Store, tasks: list[Chore], stop: threading.Event) -> None:
+    """Until `stop` is set. Every write is a transaction, so a task that is still busy then may be left."""
+    threads = [threading.Thread(target=_repeat, args=(store, each, stop), daemon=True) for each in tasks]
+    for thread in threads:
+        thread.start()
+    stop.wait()
+    deadline = time.monotonic() + _DRAIN_S
+    for thread in threads:
+        thread.join(max(0.0, deadline - time.monotonic()))
+
+
+def run(store: Store, settings: MonitorSettings) -> None:
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    log.info("monitor started")
+    keep_doing(store, chores(store, settings), stop)

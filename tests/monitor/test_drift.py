@@ -1,0 +1,154 @@
+import json
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from speakscore.monitor.drift import compare
+from speakscore.reference import Observation, Reference, build_reference
+from tests.traffic import population
+
+
+def reference_of(answers) -> Reference:
+    return Reference.model_validate_json(json.dumps(build_reference(answers), allow_nan=False))
+
+
+def moved(report) -> dict[str, str]:
+    return {feature.name: feature.direction for feature in report.features if feature.drifted}
+
+
+def with_measure(answers, name, values):
+    return [replace(a, measures={**a.measures, name: v}) for a, v in zip(answers, values, strict=True)]
+
+
+@pytest.fixture(scope="module")
+def reference() -> Reference:
+    return reference_of(population(0, 125, 20))
+
+
+def test_the_reference_recovers_how_alike_a_speakers_answers_are(reference):
+    features = reference.strata["any"].features
+    assert features["snr_db"].level.icc == pytest.approx(0.9, abs=0.07)
+    assert features["silmean"].level.icc == pytest.approx(0.3, abs=0.07)
+
+
+@pytest.mark.parametrize(("speakers", "each", "named"), [(10, 20, True), (40, 5, True), (10, 20, False)])
+def test_windows_without_drift_seldom_alarm(reference, speakers, each, named):
+    statuses = []
+    for seed in range(1, 101):
+        window = population(seed, speakers, each)
+        statuses.append(
+            compare(reference, window if named else [replace(a, speaker=None) for a in window]).status
+        )
+    assert statuses.count("ok") >= 98
+
+
+def test_it_names_what_moved_which_way_and_the_effect_on_scores(reference):
+    report = compare(reference, population(1, 100, 5, {"wpsec": 1.0, "snr_db": -2.0}))
+    assert moved(report) == {"snr_db": "lower", "wpsec": "higher", "score:overall": "higher"}
+    noise, speed = (next(f for f in report.features if f.name == name) for name in ("snr_db", "wpsec"))
+    assert report.features[0] == noise
+    assert speed.live_mean - speed.reference_mean == pytest.approx(0.5, abs=0.1)
+    assert speed.score_effect["overall"] == pytest.approx(1, abs=0.25)
+    assert noise.score_effect["overall"] == pytest.approx(0, abs=0.25)
+    assert report.score_shift["overall"] == pytest.approx(1, abs=0.25)
+    assert "speed while speaking (higher)" in report.detail
+    assert sum(speed.histogram.live) == pytest.approx(1, abs=0.01)
+    assert sum(speed.histogram.reference) == pytest.approx(1, abs=0.01)
+
+
+def test_a_small_move_is_no_drift_however_certain():
+    reference = reference_of(population(0, 2000, 2))
+    assert compare(reference, population(1, 2000, 2, {"silmean": 0.2})).status == "ok"
+
+
+def test_a_change_of_spread_alone_is_drift(reference):
+    window = population(1, 100, 5)
+    stuck = [replace(answer, scores={"overall": 6.0}) for answer in window]
+    split = with_measure(window, "silmean", [0.1, 0.7] * 250)
+    assert moved(compare(reference, stuck)) == {"score:overall": "narrower"}
+    assert moved(compare(reference, split)) == {"silmean": "wider"}
+
+
+def test_one_busy_and_unusual_speaker_is_no_drift(reference):
+    window = population(1, 1, 150, {"wpsec": 3}) + population(2, 10, 5)
+    assert compare(reference, window).status == "ok"
+
+
+def test_short_and_long_answers_are_each_compared_with_their_like():
+    long = {"shift": {"silmean": 3}, "duration_s": 40}
+    reference = reference_of(population(0, 125, 10) + population(0, 125, 2, **long))
+    assert compare(reference, population(1, **long)).status == "ok"
+    assert compare(reference, population(1, **long) + population(2)).status == "ok"
+    assert moved(compare(reference, population(1, duration_s=40))) == {"silmean": "lower"}
+
+
+def test_a_measure_that_is_nearly_always_zero_drifts_only_when_many_leave_it():
+    reference = reference_of(with_measure(population(0, 125, 8), "clipped_share", [0.0] * 1000))
+    window = population(1, 10, 20)
+    assert compare(reference, with_measure(window, "clipped_share", [0.2] * 20 + [0] * 180)).status == "ok"
+    window = with_measure(population(1), "clipped_share", [0.2] * 200)
+    assert moved(compare(reference, window)) == {"clipped_share": "higher"}
+
+
+def test_counts_that_grow_with_length_are_not_watched():
+    reference = reference_of(with_measure(population(0), "word_count", range(200)))
+    assert "word_count" not in reference.strata["any"].features
+
+
+@pytest.mark.parametrize(
+    ("window", "status", "words"),
+    [
+        ([], "insufficient_data", "has 0 from 0"),
+        (population(1, 49, 1), "insufficient_data", "has 49 from 49"),
+        (population(1, 50, 1), "ok", "None of 5"),
+        (population(1, 7, 30), "insufficient_data", "has 140 from 7"),
+        ([replace(a, speaker=None) for a in population(1, 140, 1)], "insufficient_data", "Without `speaker`"),
+        (
+            [Observation({"other": 1.0}, {}, str(n)) for n in range(60)],
+            "insufficient_data",
+            "that the reference",
+        ),
+    ],
+)
+def test_too_little_data_is_said_so(reference, window, status, words):
+    report = compare(reference, window)
+    assert (report.status, words in report.detail) == (status, True)
+
+
+@pytest.mark.parametrize("count", [0, 1, 19])
+def test_a_reference_of_too_few_answers_judges_nothing(count):
+    report = compare(reference_of(population(0)[:count]), population(1))
+    assert report.status == "insufficient_data"
+    assert "Pin a period" in report.detail
+
+
+def test_units_do_not_matter(reference):
+    def stretched(answers):
+        return with_measure(answers, "snr_db", [math.exp(a.measures["snr_db"] / 4) for a in answers])
+
+    window = population(1, shift={"snr_db": 0.8})
+    reports = (
+        compare(reference, window),
+        compare(reference_of(stretched(population(0, 125, 20))), stretched(window)),
+    )
+    plain, other = (next(f.effect_size for f in report.features if f.name == "snr_db") for report in reports)
+    assert other == pytest.approx(plain, abs=0.01)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(
+    st.lists(st.floats(-1e6, 1e6) | st.sampled_from([math.nan, math.inf, 0.0]), min_size=1, max_size=6),
+    st.integers(1, 90),
+)
+def test_any_values_give_finite_findings_and_agree_with_themselves(values, speakers):
+    picks = np.random.default_rng(speakers).choice(values, 90)
+    answers = [
+        Observation({"x": x}, {"overall": 5.0}, str(n % speakers), n % 30) for n, x in enumerate(picks)
+    ]
+    report = compare(reference_of(answers), answers)
+    assert report.status != "drift"
+    json.dumps(report.model_dump(), allow_nan=False)

@@ -1,0 +1,59 @@
+import signal
+import subprocess
+import threading
+
+import pytest
+
+from speakscore.findings import AgreementFindings
+from speakscore.monitor.service import Chore, check_tenants, keep_doing
+from speakscore.store import monitoring
+from speakscore.store.tables import now
+from tests.servers import eventually, kill_tree
+from tests.service import SPEAKSCORE, environment, new_tenant
+
+
+def succeeded(store) -> set[str]:
+    with store.read() as conn:
+        return set(monitoring.last_successes(conn))
+
+
+def test_a_stuck_or_failing_task_holds_up_no_other(store):
+    stop, stuck, sweeps, tries = threading.Event(), threading.Event(), [], []
+    tasks = [
+        Chore("drift", stuck.wait, 0.01),
+        Chore("agreement", lambda: tries.append(1) or 1 / 0, 0.01),
+        Chore("sweep", lambda: sweeps.append(1), 0.01),
+    ]
+    thread = threading.Thread(target=keep_doing, args=(store, tasks, stop))
+    thread.start()
+    try:
+        eventually(lambda: len(sweeps) > 3 and len(tries) > 3)
+        assert succeeded(store) == {"sweep"}
+    finally:
+        stop.set()
+        stuck.set()
+        thread.join()
+
+
+def test_one_tenants_failure_leaves_the_others_their_findings(store):
+    new_tenant(store, "other")
+
+    def find(tenant: str) -> AgreementFindings:
+        if tenant == "default":
+            raise ValueError("constructed")
+        return AgreementFindings(checked_at=now())
+
+    with pytest.raises(ExceptionGroup, match="1 of 2 tenants"):
+        check_tenants(store, "agreement", find)
+    with store.read() as conn:
+        assert monitoring.agreement(conn, "other").checked_at
+
+
+def test_the_command_does_every_task_and_ends_on_sigterm(store):
+    process = subprocess.Popen([*SPEAKSCORE, "monitor"], env=environment(store.settings.data_dir))
+    try:
+        eventually(lambda: succeeded(store) == set(monitoring.TASKS))
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(60) == 0
+    finally:
+        kill_tree(process)
