@@ -1,0 +1,55 @@
+"""Tests that candidates take."""
+
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from speakscore.cli.admin import opened_store
+from speakscore.cli.options import TenantOption
+
+app = typer.Typer()
+tests_app = typer.Typer(help="Make candidates' links and read their reports.", no_args_is_help=True)
+app.add_typer(tests_app, name="tests")
+
+Url = Annotated[str, typer.Option(help="Where the service listens, unless SPEAKSCORE_PUBLIC_URL is set.")]
+_LOCAL = "http://127.0.0.1:8000"
+
+
+@tests_app.command("demo")
+def demo(
+    fixed: Annotated[bool, typer.Option("--fixed", help="Six set items, not an adaptive test.")] = False,
+    url: Url = _LOCAL,
+) -> None:
+    """Print a link to a test from the uncalibrated demonstration bank."""
+    from speakscore.cli import demonstration
+
+    with opened_store() as store:
+        print(demonstration.link(store, url, "fixed" if fixed else "adaptive"))
+
+
+@tests_app.command("start")
+def start(
+    form: str,
+    speaker: Annotated[str | None, typer.Option(help="The candidate.")] = None,
+    hours: Annotated[float, typer.Option(min=0.01, max=2160, help="How long the link works.")] = 24,
+    url: Url = _LOCAL,
+    tenant: TenantOption = "default",
+) -> None:
+    """Start a test, and print its id and the candidate's link."""
+    from speakscore.adaptive.links import candidate_link
+    from speakscore.store import sitting_intake
+
+    with opened_store(tenant) as store:
+        enrolment = sitting_intake.Enrolment(form, speaker)
+        sitting, token = sitting_intake.start(store, tenant, enrolment, timedelta(hours=hours))
+    print(sitting.id, candidate_link(url, token))
+
+
+@tests_app.command("report")
+def report(test_id: str, tenant: TenantOption = "default") -> None:
+    """Print a test's report as JSON."""
+    from speakscore.store import sittings
+
+    with opened_store(tenant) as store, store.read() as conn:
+        print(sittings.get(conn, tenant, test_id).report.model_dump_json(indent=2))

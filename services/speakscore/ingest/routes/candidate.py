@@ -1,0 +1,75 @@
+"""The candidate's page, and the requests that it makes with the token of its one test."""
+
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi.responses import FileResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+
+from speakscore.ingest import steps
+from speakscore.ingest.dependencies import StoreDep
+from speakscore.ingest.steps import Step, Wait
+from speakscore.store import item_banks, sitting_intake, sittings
+from speakscore.store.errors import NotFound, Refusal
+from speakscore.store.sittings import Sitting
+
+router = APIRouter(prefix="/take", include_in_schema=False)
+
+_FILES = {path.name: path for path in (Path(__file__).parents[1] / "candidate_page").iterdir()}
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; media-src blob:; base-uri 'none'",
+    "Cache-Control": "no-cache",
+    "X-Content-Type-Options": "nosniff",
+}
+_PRIVATE = {"Cache-Control": "no-store"}
+
+
+def _own_sitting(store: StoreDep, reply: Response, authorization: Annotated[str, Header()] = "") -> Sitting:
+    reply.headers.update(_PRIVATE)
+    with store.read() as conn:
+        return sittings.by_token(conn, authorization.removeprefix("Bearer "))
+
+
+Own = Annotated[Sitting, Depends(_own_sitting)]
+
+
+@router.get("")
+async def candidate_page() -> FileResponse:
+    return await candidate_file("index.html")
+
+
+@router.get("/{name}")
+async def candidate_file(name: str) -> FileResponse:
+    if name not in _FILES:
+        raise NotFound(f"The page has no file {name!r}.")
+    return FileResponse(_FILES[name], headers=_PAGE_HEADERS)
+
+
+@router.get("/api/step")
+async def candidate_step(request: Request, sitting: Own, wait: Wait = 0) -> Step:
+    return steps.step(await steps.awaited(request, sitting, wait))
+
+
+@router.post("/api/next")
+def candidate_next(store: StoreDep, sitting: Own) -> Step:
+    return steps.next_step(store, sitting.tenant, sitting.id)
+
+
+@router.post("/api/answers/{turn}", status_code=202)
+async def candidate_answer(request: Request, store: StoreDep, sitting: Own, turn: int) -> Step:
+    # Read here and not as a parameter, so that the token is checked before the upload is taken in.
+    async with request.form(max_files=1, max_fields=0) as form:
+        if not isinstance(upload := form.get("audio"), UploadFile):
+            raise Refusal("Send the recording as the file `audio`.")
+        audio = await upload.read()
+    return steps.step(await run_in_threadpool(sitting_intake.answer, store, sitting, turn, audio))
+
+
+@router.get("/api/media/{media_id}")
+def candidate_media(store: StoreDep, sitting: Own, media_id: str) -> Response:
+    if sitting.status != "answering" or media_id not in sitting.turns[-1].item.media:
+        raise NotFound("The present question has no such sound or picture.")
+    media = item_banks.get_media(store, sitting.tenant, media_id)
+    return Response(media.data, media_type=media.media_type, headers=_PRIVATE)

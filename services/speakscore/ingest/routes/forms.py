@@ -1,0 +1,44 @@
+"""Forms: how tests are put together."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Path, Query
+
+from speakscore.adaptive.form import Form
+from speakscore.ingest.dependencies import StoreDep, Tenant
+from speakscore.items.item import ID_PATTERN
+from speakscore.store import forms
+from speakscore.store.forms import StoredForm
+
+router = APIRouter(prefix="/v1/forms", tags=["tests"])
+
+
+@router.get("")
+def list_forms(store: StoreDep, tenant: Tenant) -> list[StoredForm]:
+    """The present version of each."""
+    with store.read() as conn:
+        return forms.listing(conn, tenant)
+
+
+@router.put("/{form_id}")
+def put_form(
+    store: StoreDep,
+    tenant: Tenant,
+    form_id: Annotated[str, Path(pattern=ID_PATTERN)],
+    form: Annotated[Form, Body(discriminator="mode")],
+) -> StoredForm:
+    """Add a form, or a new version of it. Tests under way keep theirs."""
+    with store.write() as conn:
+        return forms.put(conn, tenant, form_id, form)
+
+
+@router.get("/{form_id}")
+def get_form(
+    store: StoreDep,
+    tenant: Tenant,
+    form_id: str,
+    version: Annotated[int | None, Query(ge=1, lt=2**31)] = None,
+) -> StoredForm:
+    """The present version, or the one named."""
+    with store.read() as conn:
+        return forms.get(conn, tenant, form_id, version)

@@ -1,0 +1,120 @@
+"""Tests: starting one, taking it through the API, and its report."""
+
+from datetime import datetime, timedelta
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.concurrency import run_in_threadpool
+
+from speakscore.adaptive.links import candidate_link
+from speakscore.adaptive.report import Report
+from speakscore.ingest import steps
+from speakscore.ingest.dependencies import StoreDep, Tenant
+from speakscore.ingest.fields import Name, Text
+from speakscore.ingest.steps import Step, Wait
+from speakscore.store import sitting_intake, sittings
+from speakscore.store.sitting_intake import DEFAULT_LIFE, MAX_LIFE, Enrolment
+from speakscore.store.sittings import Sitting
+
+router = APIRouter(prefix="/v1/tests", tags=["tests"])
+
+
+class Life(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    expires_in_s: int = Field(int(DEFAULT_LIFE.total_seconds()), ge=1, le=int(MAX_LIFE.total_seconds()))
+
+
+class Start(Life):
+    form: Name
+    speaker: Name | None = Field(None, description="The candidate. Each answer is stored under it.")
+    group: Name | None = None
+    callback_url: Text | None = Field(None, description="Where the report is sent.")
+    metadata: dict[str, Any] = Field({}, description="Echoed in the report.")
+
+
+class Invitation(BaseModel):
+    id: str
+    link: str = Field(description="For the candidate. It cannot be shown again, only replaced.")
+    expires_at: datetime
+
+
+class ReportPage(BaseModel):
+    items: list[Report]
+    next_cursor: str | None = Field(description="Send it as `cursor` for the next page. Null on the last.")
+
+
+def _invitation(request: Request, sitting: Sitting, token: str) -> Invitation:
+    link = candidate_link(str(request.base_url), token)
+    return Invitation(id=sitting.id, link=link, expires_at=sitting.expires_at)
+
+
+@router.post("", status_code=201)
+def start_test(
+    request: Request, reply: Response, store: StoreDep, tenant: Tenant, start: Start
+) -> Invitation:
+    """Start a test for one candidate. No item is drawn until the first `next`."""
+    enrolment = Enrolment(start.form, start.speaker, start.group, start.callback_url or None, start.metadata)
+    sitting, token = sitting_intake.start(store, tenant, enrolment, timedelta(seconds=start.expires_in_s))
+    reply.headers["Location"] = f"{router.prefix}/{sitting.id}"
+    return _invitation(request, sitting, token)
+
+
+@router.get("")
+def list_tests(
+    store: StoreDep,
+    tenant: Tenant,
+    form: Name | None = None,
+    speaker: Name | None = None,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    cursor: Name | None = None,
+) -> ReportPage:
+    """The newest first."""
+    with store.read() as conn:
+        found = sittings.listing(conn, tenant, form=form, speaker=speaker, before=cursor, limit=limit + 1)
+    next_cursor = found[limit - 1].id if len(found) > limit else None
+    return ReportPage(items=[sitting.report for sitting in found[:limit]], next_cursor=next_cursor)
+
+
+@router.get("/{test_id}")
+async def get_test(request: Request, store: StoreDep, tenant: Tenant, test_id: str, wait: Wait = 0) -> Report:
+    """The report, also while the test is under way."""
+    sitting = await run_in_threadpool(steps.read, store, tenant, test_id)
+    return (await steps.awaited(request, sitting, wait)).report
+
+
+@router.post("/{test_id}/next")
+def next_question(store: StoreDep, tenant: Tenant, test_id: str) -> Step:
+    """The question to answer now. It stays the same until it is answered."""
+    return steps.next_step(store, tenant, test_id)
+
+
+@router.post("/{test_id}/answers", status_code=202)
+async def answer_question(
+    request: Request,
+    store: StoreDep,
+    tenant: Tenant,
+    test_id: str,
+    turn: Annotated[int, Form()],
+    audio: UploadFile,
+    wait: Wait = 0,
+) -> Step:
+    """Hand in a turn's recording. The same one again changes nothing, and another is refused."""
+    sitting = await run_in_threadpool(steps.read, store, tenant, test_id)
+    sitting = await run_in_threadpool(sitting_intake.answer, store, sitting, turn, await audio.read())
+    return steps.step(await steps.awaited(request, sitting, wait))
+
+
+@router.post("/{test_id}/link")
+def renew_link(request: Request, store: StoreDep, tenant: Tenant, test_id: str, life: Life) -> Invitation:
+    """A link in place of the last. A test that had expired goes on from where it stopped."""
+    return _invitation(
+        request, *sitting_intake.renew(store, tenant, test_id, timedelta(seconds=life.expires_in_s))
+    )
+
+
+@router.delete("/{test_id}", status_code=204)
+def erase_test(store: StoreDep, tenant: Tenant, test_id: str) -> None:
+    """Erase the test, its answers and its callbacks."""
+    sitting_intake.erase(store, tenant, test_id)

@@ -1,0 +1,67 @@
+"""Taking a test, alike with a platform's key and with a candidate's link."""
+
+from typing import Annotated
+
+from fastapi import Query, Request
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+
+from speakscore.adaptive.question import Question, question
+from speakscore.adaptive.report import Status, Summary
+from speakscore.store import sitting_steps, sittings
+from speakscore.store.handle import Store
+from speakscore.store.sittings import Sitting
+from speakscore.store.tables import now
+
+Wait = Annotated[float, Query(ge=0, le=300, description="Seconds to wait while an answer is being scored.")]
+
+
+class Step(BaseModel):
+    """Safe to pass to the candidate's browser: it has no key, and no mark for any one answer."""
+
+    id: str
+    title: str
+    status: Status
+    mode: str
+    done: int = Field(description="How many questions are behind the candidate.")
+    max_items: int
+    turn: int = Field(description="The number of the last turn that was shown, or 0.")
+    retry: str | None = Field(description="Why the next question is the last one again: a `reason.code`.")
+    question: Question | None = Field(None, description="Only from `next`, while the status is `answering`.")
+    summary: Summary | None = Field(None, description="After the end, if the form shows its report.")
+
+
+def step(sitting: Sitting) -> Step:
+    form, progress = sitting.form.form, sitting.progress
+    spoiled = sitting.turns[-1].verdict if progress.retry and not sitting.stop_reason else None
+    shown = sitting.report if sitting.stop_reason and form.show_report else None
+    return Step(
+        id=sitting.id,
+        title=form.title,
+        status=sitting.status,
+        mode=form.mode,
+        done=progress.done,
+        max_items=form.max_items,
+        turn=len(sitting.turns),
+        retry=spoiled.reason if spoiled else None,
+        summary=Summary(ability=shown.ability, total=shown.total, notes=shown.notes) if shown else None,
+    )
+
+
+def next_step(store: Store, tenant: str, sitting_id: str) -> Step:
+    with store.write() as conn:
+        sitting = sitting_steps.show_next(conn, tenant, sitting_id)
+    shown = question(sitting.turns[-1], sitting.id, now()) if sitting.status == "answering" else None
+    return step(sitting).model_copy(update={"question": shown})
+
+
+def read(store: Store, tenant: str, sitting_id: str) -> Sitting:
+    with store.read() as conn:
+        return sittings.get(conn, tenant, sitting_id)
+
+
+async def awaited(request: Request, sitting: Sitting, wait_s: float) -> Sitting:
+    if not wait_s or sitting.status != "scoring":
+        return sitting
+    await request.app.state.waiter.until_final(sitting.turns[-1].response_id, wait_s)
+    return await run_in_threadpool(read, request.app.state.store, sitting.tenant, sitting.id)

@@ -1,0 +1,85 @@
+"""Marks a scored answer against its item."""
+
+from bisect import bisect_right
+from typing import Any
+
+from speakscore.assessment import Flag
+from speakscore.items.blanks import find_filling
+from speakscore.items.item import CONTENT_TRAITS, BankItem
+from speakscore.items.outcome import ItemOutcome, Vocabulary
+from speakscore.languages import get_language
+from speakscore.phrases import distinct_phrases, find_phrases, spoken_words
+from speakscore.result import Result
+
+_SEVERAL_ANSWERS = Flag(code="several_answers", detail="The accepted answer came among several other words.")
+
+
+def mark(item: BankItem, result: Result) -> Result:
+    """The result with its `item` part. A final rating of the item's trait stands above the machine's mark."""
+    reason = result.settled.machine_reason if result.settled else result.reason
+    # Without a model there are no scores, but there is still a transcript to mark.
+    heard = result.transcript is not None and (reason is None or reason.kind == "no_model")
+    content, flags = _content(item, result) if heard else ({}, [])
+    outcome = ItemOutcome(
+        id=item.id,
+        version=item.version,
+        kind=item.kind,
+        trait=item.trait,
+        categories=item.categories,
+        **content,
+    )
+    low, high = 0.0, 1.0
+    if score := (result.scores or {}).get(item.trait):
+        outcome.value, (low, high) = score.value, score.scale
+    elif item.trait in CONTENT_TRAITS[item.kind] and content.get(item.trait) is not None:
+        outcome.value = float(content[item.trait])
+
+    if outcome.value is not None:
+        outcome.credit = round(min(1.0, max(0.0, (outcome.value - low) / (high - low))), 4)
+        outcome.category = bisect_right(item.cuts, outcome.value) if item.cuts else int(outcome.credit > 0.5)
+    elif reason and reason.kind == "no_attempt":
+        outcome.credit, outcome.category = 0.0, 0
+    if item.trait == "correct" and outcome.category is not None:
+        outcome.correct = outcome.category == 1
+    return flagged(result.model_copy(update={"item": outcome}), flags)
+
+
+def flagged(result: Result, flags: list[Flag]) -> Result:
+    """With flags that ask for review, unless a rater has settled the result already."""
+    new = [flag for flag in flags if flag not in result.flags]
+    needs_review = result.needs_review or (bool(flags) and result.settled is None)
+    return result.model_copy(update={"flags": [*result.flags, *new], "needs_review": needs_review})
+
+
+def _content(item: BankItem, result: Result) -> tuple[dict[str, Any], list[Flag]]:
+    language = get_language(item.language)
+    said = result.transcript.text if result.transcript else ""
+    if item.kind == "reading":
+        if not (reading := result.reading):
+            return {}, []
+        miscues = sum(word.miscue is not None for word in reading.words) + len(reading.insertions)
+        return {"completeness": reading.completeness, "miscues": miscues}, []
+    if item.kind == "multiple_choice":
+        option = None if result.choice is None else item.options[result.choice]
+        return {"option": option, "correct": option == item.correct}, []
+    if item.kind == "blank_filling":
+        filling = find_filling(item.text or "", item.accepted, said, language)
+        flags = [_SEVERAL_ANSWERS] if filling.among_others else []
+        return {"accepted": filling.accepted, "correct": filling.accepted is not None}, flags
+
+    content: dict[str, Any] = {
+        "closeness": result.measures.get("sample_similarity"),
+        "relevance": result.measures.get("prompt_similarity"),
+    }
+    if wanted := list(distinct_phrases(item.words, language).values()):
+        used = find_phrases(wanted, said, language)
+        content |= {"words_used": used, "words_missing": [word for word in wanted if word not in used]}
+        content["coverage"] = round(len(used) / len(wanted), 4)
+    if item.kind == "open_answer":
+        words = [word for word in spoken_words(said, language) if word not in language.fillers]
+        content["vocabulary"] = Vocabulary(
+            words=len(words),
+            distinct_words=len(set(words)),
+            rare_word_share=result.measures.get("rare_word_share"),
+        )
+    return content, []

@@ -1,0 +1,60 @@
+"""A prompt's sound or picture, in a form that every browser plays or shows."""
+
+import hashlib
+import io
+import wave
+from dataclasses import dataclass
+
+from PIL import Image
+
+from speakscore import audio
+from speakscore.items.checks import ItemError
+from speakscore.records import SAMPLE_RATE_HZ
+
+MAX_PICTURE_BYTES = 5 * 2**20
+MAX_AUDIO_S = 300
+_PICTURE_TYPES = {"PNG": "image/png", "JPEG": "image/jpeg", "WEBP": "image/webp", "GIF": "image/gif"}
+MEDIA_TYPES = ("audio/wav", *_PICTURE_TYPES.values())
+
+
+@dataclass(frozen=True)
+class Media:
+    data: bytes
+    media_type: str
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+
+def read_media(data: bytes) -> Media:
+    """By its content. SVG is left out because it can hold scripts."""
+    try:
+        picture = Image.open(io.BytesIO(data), formats=list(_PICTURE_TYPES))
+    except Image.UnidentifiedImageError:
+        return _sound(data)
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise ItemError(f"The picture cannot be used: {error}") from error
+    if len(data) > MAX_PICTURE_BYTES:
+        raise ItemError(f"The picture is larger than {MAX_PICTURE_BYTES // 2**20} MB.")
+    try:
+        picture.load()
+    except (OSError, SyntaxError, ValueError) as error:
+        raise ItemError(f"The picture is damaged: {error}") from error
+    # A phone's photograph with a depth map is a JPEG that Pillow calls MPO.
+    return Media(data, _PICTURE_TYPES.get(picture.format or "", "image/jpeg"))
+
+
+def _sound(data: bytes) -> Media:
+    """As WAV, which also drops any tags that could give an answer away."""
+    try:
+        samples = audio.decode(data)
+    except audio.AudioError as error:
+        raise ItemError(f"{error} It is not a PNG, JPEG, WebP or GIF picture either.") from error
+    if len(samples) > MAX_AUDIO_S * SAMPLE_RATE_HZ:
+        raise ItemError(f"A prompt's audio may last {MAX_AUDIO_S // 60} minutes at most.")
+    file = io.BytesIO()
+    with wave.open(file, "wb") as writer:
+        writer.setparams((1, 2, SAMPLE_RATE_HZ, len(samples), "NONE", ""))
+        writer.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    return Media(file.getvalue(), "audio/wav")
