@@ -2,15 +2,17 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Header, Query
 from pydantic import BaseModel
 
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Moment, Name
+from speakscore.result import Result
 from speakscore.store import callback_log
 from speakscore.store.callback_log import CallbackEvent, CallbackPage, State
 
 router = APIRouter(prefix="/v1/callbacks", tags=["callbacks"])
+webhooks = APIRouter(tags=["callbacks"])
 
 
 class Replayed(BaseModel):
@@ -50,3 +52,13 @@ def replay_callback(store: StoreDep, tenant: Tenant, event_id: str) -> CallbackE
     """Send an event again now, with the same id and body."""
     with store.write() as conn:
         return callback_log.replay(conn, tenant, event_id)
+
+
+@webhooks.post("result", status_code=204)
+def receive_result(
+    result: Result,
+    webhook_id: Annotated[str, Header(description="The same on every try of one event.")],
+    webhook_timestamp: Annotated[int, Header(description="When this try was signed, in Unix seconds.")],
+    webhook_signature: Annotated[str, Header(description="Standard Webhooks `v1` signatures.")],
+) -> None:
+    """Sent to `callback_url` for each final revision. Any 2xx accepts it, and 410 ends its retries."""

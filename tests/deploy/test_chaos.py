@@ -1,0 +1,38 @@
+"""The short form of `make chaos`: real models and servers, every fault once, and no limit on time."""
+
+import subprocess
+
+import pytest
+
+from benchmarks import chaos
+from tests import compose
+from tests.cluster import cluster
+
+SHORT_LEASES = {"lease_s": 4, "callback_timeout_s": 3}
+
+
+@pytest.fixture(autouse=True)
+def brief_outages(monkeypatch):
+    monkeypatch.setattr(chaos, "DOWN_S", (0.1, 0.5))
+
+
+@pytest.mark.skipif(not compose.find_tool("weed"), reason="SeaweedFS is not installed")
+def test_the_composed_cluster_loses_nothing_whatever_is_killed_and_then_drains(tmp_path):
+    with cluster(tmp_path, callback_allowed_hosts="127.0.0.1", **SHORT_LEASES) as running:
+        target = chaos.Target(running.url, running.key, running.secret, chaos.cluster_faults(running))
+        report = chaos.run(target, answers=2 * len(target.faults) + 1, rounds=1, seed=1)
+        assert (report.problems, len(report.recoveries_s)) == ([], 11)
+
+        for name in ("api", "asr"):
+            subprocess.run(running.health_checks[name], env=running.processes[name].env, check=True)
+        for name, each in running.processes.items():
+            assert not [path for path in (tmp_path / name).rglob("*") if path.is_file()]
+            each.process.terminate()
+        # Uvicorn ends by raising the signal again once it has drained.
+        assert {each.process.wait(120) for each in running.processes.values()} <= {0, -15}
+
+
+def test_the_embedded_service_loses_nothing_when_every_process_is_killed(tmp_path):
+    with chaos.embedded(tmp_path, **SHORT_LEASES) as target:
+        report = chaos.run(target, answers=7, rounds=1, seed=1)
+    assert (report.problems, report.answers) == ([], 7)
