@@ -150,9 +150,9 @@ class PostgresServer(Server):
             return True
         return False
 
-    def new_database(self) -> str:
-        """The URL of an empty database."""
-        name = f"test_{secrets.token_hex(6)}"
+    def new_database(self, like: str = "template1") -> str:
+        """The URL of an empty database, or of a copy of the one at the URL `like`."""
+        name, template = f"test_{secrets.token_hex(6)}", like.rpartition("/")[2]
         with psycopg.connect(self.url, autocommit=True) as conn:
-            conn.execute(f"CREATE DATABASE {name}")
+            conn.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{self.url.removesuffix('postgres')}{name}"

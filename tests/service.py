@@ -75,12 +75,19 @@ def postgres() -> Iterator[PostgresServer]:
         yield server
 
 
+@pytest.fixture(scope="session")
+def empty_postgres_url(postgres, tmp_path_factory) -> str:
+    url = postgres.new_database()
+    open_store(tmp_path_factory.mktemp("empty"), database_url=url).close()
+    return url
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def any_store(request, tmp_path) -> Iterator[Store]:
     if request.param == "sqlite":
         yield request.getfixturevalue("store")
         return
-    url = request.getfixturevalue("postgres").new_database()
+    url = request.getfixturevalue("postgres").new_database(request.getfixturevalue("empty_postgres_url"))
     with closing(open_store(tmp_path / "data", database_url=url)) as opened:
         yield opened
 
@@ -103,14 +110,14 @@ class Running:
 
 
 @contextmanager
-def serving(folder: Path, **settings: object) -> Iterator[Running]:
+def serving(folder: Path, *arguments: str, **settings: object) -> Iterator[Running]:
     """A real `speakscore serve` on a free port, with its data in `folder / "data"`."""
     folder.mkdir(parents=True, exist_ok=True)
     output, log = folder / "serve.out", folder / "serve.log"
     env = environment(folder / "data", **settings)
     with output.open("w") as stdout, log.open("a") as stderr:
         process = subprocess.Popen(
-            [*SPEAKSCORE, "serve", "--port", "0"], env=env, stdout=stdout, stderr=stderr
+            [*SPEAKSCORE, "serve", "--port", "0", *arguments], env=env, stdout=stdout, stderr=stderr
         )
     try:
         eventually(lambda: process.poll() is not None or "Ctrl-C" in output.read_text(), timeout_s=600)

@@ -12,6 +12,7 @@ from speakscore.cli import demonstration
 from speakscore.cli.supervisor import Service, Supervisor
 from speakscore.ingest.listener import listen
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
+from speakscore.settings import load_settings
 from speakscore.speech_settings import SpeechSettings, core_count
 from speakscore.store import keys
 from speakscore.store.handle import Store
@@ -27,7 +28,7 @@ def share_cores(cores: int, processes: int | None, threads: int | None) -> tuple
 
 
 def _chosen_threads() -> int | None:
-    speech = SpeechSettings()
+    speech = load_settings(SpeechSettings)
     return speech.threads if "threads" in speech.model_fields_set else None
 
 

@@ -9,6 +9,7 @@ from fastapi import FastAPI
 
 from speakscore.ingest import problems, routes
 from speakscore.ingest.gate import Gate
+from speakscore.ingest.routes import callbacks
 from speakscore.ingest.waiter import Waiter
 from speakscore.store.handle import Store
 
@@ -38,4 +39,5 @@ def create_app(store: Store) -> FastAPI:
         app.include_router(
             import_module(f"{routes.__name__}.{module.name}").router, responses=problems.PROBLEMS
         )
+    app.webhooks.include_router(callbacks.webhooks)
     return app

@@ -16,6 +16,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=_NO_NUL)]
+Keyword = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=_NO_NUL)]
 Text = Annotated[str, StringConstraints(max_length=10_000, pattern=_NO_NUL)]
 Number = Annotated[float, Field(allow_inf_nan=False, strict=True)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]  # without a zone, UTC

@@ -99,7 +99,7 @@ def _insert(conn: Connection, tenant: str, bundle: Bundle, *, shipped: bool) -> 
 
 
 def register_shipped(conn: Connection) -> None:
-    known = set(conn.execute(select(bundles.c.name, bundles.c.version).where(bundles.c.shipped)).tuples())
+    known = set(conn.execute(select(bundles.c.name, bundles.c.version).where(bundles.c.shipped)).all())
     for bundle in this_release().values():
         if (bundle.manifest.name, bundle.manifest.version) not in known:
             _insert(conn, DEFAULT_TENANT, bundle, shipped=True)

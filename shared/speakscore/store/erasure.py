@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, insert, select
 
+from speakscore.store import sitting_upkeep
 from speakscore.store.errors import NotFound
 from speakscore.store.handle import Store
 from speakscore.store.responses import audio_key
@@ -57,11 +58,13 @@ def erase(store: Store, tenant: str, response_id: str) -> None:
 
 
 def apply_retention(store: Store) -> int:
-    """Erase finished answers past their age, in short transactions. A long job goes on at the next call."""
+    """End expired tests, and erase what is finished and past its age. A long job goes on at the next call."""
+    sitting_upkeep.close_expired(store)
     if store.settings.retention_days is None:
         return 0
-    is_old = responses.c.created_at < now() - timedelta(days=store.settings.retention_days)
-    batch = select(responses.c.id).where(is_old, ~responses.c.pending).limit(_BATCH)
+    oldest = now() - timedelta(days=store.settings.retention_days)
+    sitting_upkeep.erase_before(store, oldest)
+    batch = select(responses.c.id).where(responses.c.created_at < oldest, ~responses.c.pending).limit(_BATCH)
     count, deadline = 0, time.monotonic() + _RETENTION_PASS_S
     while time.monotonic() < deadline and (erased := _erase(store, responses.c.id.in_(batch))):
         count += erased

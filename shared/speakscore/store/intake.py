@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
@@ -40,16 +41,15 @@ def new_id() -> str:
     return f"{time.time_ns() // 10**6:012x}{secrets.token_hex(10)}"
 
 
-def _check(submission: Submission) -> None:
+def check_labels(metadata: dict[str, Any], url: str | None) -> None:
     try:
-        size = len(json.dumps(submission.metadata, ensure_ascii=False, allow_nan=False).encode())
+        size = len(json.dumps(metadata, ensure_ascii=False, allow_nan=False).encode())
     except ValueError as error:
         raise Refusal(f"metadata is not valid JSON: {error}") from None
     if size > MAX_METADATA_BYTES:
         raise Refusal(f"metadata takes {size} bytes, and the limit is {MAX_METADATA_BYTES}.")
-    if submission.callback_url:
-        callback_url.check(submission.callback_url)
-    audio.check(submission.audio)
+    if url:
+        callback_url.check(url)
 
 
 def _earlier(conn: Connection, submission: Submission, fingerprint: str) -> Result | None:
@@ -92,7 +92,8 @@ def submit(
     with store.read() as conn:
         if earlier := _earlier(conn, submission, fingerprint):
             return earlier
-        _check(submission)
+        check_labels(submission.metadata, submission.callback_url)
+        audio.check(submission.audio)
         if submission.item_id is not None:
             submission = item_hooks.prepare(conn, submission)
         language = get_language(submission.task.language).code

@@ -77,7 +77,7 @@ def worker(
     from speakscore.speech_settings import SpeechSettings, core_count
 
     if not os.environ.get("SPEAKSCORE_THREADS"):
-        share = min(SpeechSettings().threads, max(1, core_count() // processes))
+        share = min(load_settings(SpeechSettings).threads, max(1, core_count() // processes))
         os.environ["SPEAKSCORE_THREADS"] = str(share if stage is Stage.asr else 1)
     makers = {
         Stage.asr: lambda: stages.asr_worker(recogniser),

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, Json
 from starlette.concurrency import run_in_threadpool
 
 from speakscore.ingest.dependencies import StoreDep, Tenant
-from speakscore.ingest.fields import Moment, Name, Text
+from speakscore.ingest.fields import Keyword, Moment, Name, Text
 from speakscore.records import Task
 from speakscore.result import Result
 from speakscore.store import bundles, erasure, intake, responses
@@ -37,7 +37,7 @@ class Upload(BaseModel):
     text: Text | None = Field(None, description="What was to be read aloud.")
     language: Name | None = Field(None, description="`en`, or that of `model`, if left out.")
     prompt: Text | None = Field(None, description="The question that was asked.")
-    keywords: list[Name] = Field([], max_length=200)
+    keywords: list[Keyword] = Field([], max_length=200)
     item_id: Name | None = None
     speaker: Name | None = Field(None, description="The candidate. Drift tests are sharper with it.")
     group: Name | None = Field(None, description="For fairness figures, such as a first language.")
@@ -66,7 +66,9 @@ def _accept(store: Store, tenant: str, upload: Upload, idempotency_key: str | No
     submission = Submission(
         tenant=tenant,
         audio=upload.audio.file.read(),
-        task=Task(language or Task.language, text, upload.prompt or None, tuple(upload.keywords)),
+        task=Task(
+            language or Task.language, text, upload.prompt or None, tuple(filter(None, upload.keywords))
+        ),
         item_id=upload.item_id,
         speaker=upload.speaker,
         group=upload.group,
