@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speakscore.asr.recogniser import load_recogniser
 from speakscore.asr.speech import find_speech
-from speakscore.asr.whisper import Whisper
+from speakscore.asr.stage import default_whisper
 from speakscore.asr.whisper.model import Heard
 from speakscore.languages.en import LANGUAGE
-from speakscore.records import DEFAULT_RECOGNISER, SAMPLE_RATE_HZ
+from speakscore.records import SAMPLE_RATE_HZ
 from training import degrade
 from training.cache import cached
 from training.corpus import Sentence, joined_answers, sentences
@@ -52,13 +51,7 @@ class Take:
             samples = degrade.at_random(samples, np.random.default_rng(int(self.sentences[0].id)))
         speech = find_speech(samples)
         starts_s = np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE_HZ
-        return Hearing(samples, starts_s, speech.voiced, tuple(whisper().hear(speech, LANGUAGE)))
-
-
-def whisper() -> Whisper:
-    recogniser = load_recogniser(DEFAULT_RECOGNISER)
-    assert isinstance(recogniser, Whisper)
-    return recogniser
+        return Hearing(samples, starts_s, speech.voiced, tuple(default_whisper().hear(speech, LANGUAGE)))
 
 
 def sentence_takes(split: str) -> list[Take]:

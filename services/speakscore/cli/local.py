@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -53,15 +53,10 @@ def _finish(problems: Sequence[str]) -> None:
         raise SpeakscoreError(f"{len(problems)} got no result.\n" + "\n".join(problems))
 
 
-def print_scores(
-    answers: Sequence[Answer],
-    problems: list[str],
-    model: str | None,
-    lanes: int,
-    as_json: bool,
-    with_features: bool,
-) -> None:
-    """One that cannot be read costs no other its result, and is named at the end."""
+def score_answers(
+    answers: Sequence[Answer], problems: list[str], model: str | None, lanes: int, with_features: bool = False
+) -> Iterator[tuple[Result, dict[str, float]]]:
+    """Each result, with every feature if asked. A file that cannot be read is added to `problems`."""
     codes = {get_language(answer.task.language).code for answer in answers}
     bundles = {code: find_bundle(model, code) for code in codes}
     recipes = {code: recipe_for(bundle, code) for code, bundle in bundles.items()}
@@ -97,7 +92,18 @@ def print_scores(
             dict(assessment) | labels | {"created_at": now, "updated_at": now}
         ), vector
 
-    done = filter(None, in_order(work, answers, lanes))
+    return filter(None, in_order(work, answers, lanes))
+
+
+def print_scores(
+    answers: Sequence[Answer],
+    problems: list[str],
+    model: str | None,
+    lanes: int,
+    as_json: bool,
+    with_features: bool,
+) -> None:
+    done = score_answers(answers, problems, model, lanes, with_features)
     if as_json:
         for result, vector in done:
             extra = {"features": vector} if with_features else {}

@@ -12,27 +12,23 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
+from speakscore import hub
 from speakscore.asr.recogniser import RecogniserError
 from speakscore.asr.speech import FRAME_SAMPLES, find_speech
-from speakscore.asr.whisper.encoder import ALL_FRAMES, Encoder
+from speakscore.asr.whisper.encoder import ALL_FRAMES, Encoder, on_gpu
 from speakscore.audio import decode
 from speakscore.sample import SAMPLE
 from speakscore.speech_settings import SpeechSettings
 
 _CONVERSION = 1  # raise it when the converted files change
-_FILES = ["*.safetensors", "config.json", "generation_config.json", "tokenizer.json"]
+_FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
 Weights = Mapping[str, np.ndarray]
 
 
 def fetch(model: str) -> Path:
     """The folder of a checkpoint, given that folder or its name on the Hugging Face hub."""
-    from huggingface_hub import snapshot_download
-
-    try:
-        folder = Path(model if Path(model).is_dir() else snapshot_download(model, allow_patterns=_FILES))
-    except (OSError, ValueError) as error:
-        raise RecogniserError(f"The Whisper checkpoint {model!r} could not be fetched: {error}") from error
-    if missing := [pattern for pattern in _FILES if not any(folder.glob(pattern))]:
+    folder = hub.fetch(model, _FILES)
+    if missing := [name for name in _FILES if not (folder / name).is_file()]:
         raise RecogniserError(f"The Whisper checkpoint {model!r} lacks {', '.join(missing)}.")
     return folder
 
@@ -40,12 +36,10 @@ def fetch(model: str) -> Path:
 def _weights(checkpoint: Path, part: str) -> Weights:
     from safetensors import safe_open
 
-    weights, prefix = {}, f"model.{part}."
-    for path in sorted(checkpoint.glob("*.safetensors")):
-        with safe_open(path, "np") as file:
-            names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
-            weights |= {name.removeprefix(prefix): file.get_tensor(name).astype(np.float32) for name in names}
-    return weights
+    prefix = f"model.{part}."
+    with safe_open(checkpoint / "model.safetensors", "np") as file:
+        names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
+        return {name.removeprefix(prefix): file.get_tensor(name).astype(np.float32) for name in names}
 
 
 def _set_linear(spec: Any, weights: Weights, *names: str) -> None:
@@ -110,15 +104,15 @@ def write_ctranslate2(checkpoint: Path, folder: Path, with_encoder: bool = False
     shutil.copyfile(checkpoint / "tokenizer.json", folder / "tokenizer.json")
 
 
-def _write_encoder(checkpoint: Path, folder: Path) -> None:
+def _write_encoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
     from speakscore.asr.whisper.encoder_graph import encoder_graph
 
     config = json.loads((checkpoint / "config.json").read_bytes())
     weights = _weights(checkpoint, "encoder")
-    graph = encoder_graph(weights, config["encoder_layers"], config["encoder_attention_heads"])
+    graph = encoder_graph(weights, config["encoder_layers"], config["encoder_attention_heads"], quantised)
     (folder / "encoder.onnx").write_bytes(graph)
     # What the encoder makes of the silence that follows speech. One thread, so that a fork stays safe.
-    encoder = Encoder(folder, config["num_mel_bins"], SpeechSettings(threads=1))
+    encoder = Encoder(folder, config["num_mel_bins"], SpeechSettings(threads=1, device="cpu"))
     speech = find_speech(decode(SAMPLE.read_bytes())).samples[: 100 * FRAME_SAMPLES]
     silence = encoder(speech, ALL_FRAMES - 100)[-1]
     silence[:130] = silence[130:260]
@@ -127,9 +121,10 @@ def _write_encoder(checkpoint: Path, folder: Path) -> None:
 
 def converted(model: str) -> Path:
     """The converted model's folder. Once it exists, no network is needed."""
-    files = sorted(Path(model).glob("*.safetensors"))
-    identity = [(str(path.resolve()), path.stat().st_mtime_ns) for path in files] or model
-    digest = hashlib.sha256(repr((_CONVERSION, identity)).encode()).hexdigest()[:10]
+    local = Path(model) / "model.safetensors"
+    identity = (str(local.resolve()), local.stat().st_mtime_ns) if local.is_file() else model
+    quantised = not on_gpu(SpeechSettings())  # the int8 operators run on processors only
+    digest = hashlib.sha256(repr((_CONVERSION, identity, quantised)).encode()).hexdigest()[:10]
     folder = SpeechSettings().model_dir / f"{Path(model).name}-{digest}"
     if folder.is_dir():
         return folder
@@ -139,6 +134,6 @@ def converted(model: str) -> Path:
             checkpoint, draft = fetch(model), Path(scratch) / "model"
             print(f"Converting {model} (once)...", file=sys.stderr)
             write_ctranslate2(checkpoint, draft)
-            _write_encoder(checkpoint, draft)
+            _write_encoder(checkpoint, draft, quantised)
             draft.rename(folder)
     return folder

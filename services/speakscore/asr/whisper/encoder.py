@@ -6,6 +6,7 @@ import numpy as np
 import onnxruntime
 from faster_whisper.feature_extractor import FeatureExtractor
 
+from speakscore.asr.recogniser import RecogniserError
 from speakscore.asr.speech import FRAME_SAMPLES
 from speakscore.records import SAMPLE_RATE_HZ
 from speakscore.speech_settings import SpeechSettings
@@ -13,6 +14,14 @@ from speakscore.speech_settings import SpeechSettings
 _FFT, _HOP = 400, 160
 _TAIL_FRAMES = 15
 ALL_FRAMES = 1500
+
+
+def on_gpu(settings: SpeechSettings) -> bool:
+    if settings.device == "cuda" and "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
+        raise RecogniserError(
+            "SPEAKSCORE_DEVICE=cuda needs the package onnxruntime-gpu in place of onnxruntime."
+        )
+    return settings.device == "cuda"
 
 
 class Encoder:
@@ -23,7 +32,9 @@ class Encoder:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(
-            folder / "encoder.onnx", options, ["CPUExecutionProvider"]
+            folder / "encoder.onnx",
+            options,
+            ["CUDAExecutionProvider" if on_gpu(settings) else "CPUExecutionProvider"],
         )
         self._filters = FeatureExtractor.get_mel_filters(SAMPLE_RATE_HZ, _FFT, band_count).astype(np.float32)
         self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
