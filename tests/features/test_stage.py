@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from speakscore.features.families import FAMILIES
 from speakscore.features.stage import measure
 from speakscore.measures import MEASURES, grows_with_length
 from speakscore.packing import pack, unpack
+from speakscore.pitch import track_pitch
 from speakscore.records import Features, Phone, Recipe, Recognition, Span, Task, Word
 from tests.features.answers import evenly, features_of, measures_of, recognised, voice
 
@@ -59,6 +61,11 @@ def test_the_audio_is_decoded_once():
     recipe = Recipe(families=tuple(FAMILIES), unit="span")
     measure(TWO_SPANS, Task(), recipe, lambda: calls.append(1) or voice(120, 5))
     assert calls == [1]
+
+
+def test_with_the_pitch_given_the_readable_measures_need_no_audio():
+    recognition = replace(TWO_SPANS, pitch_hz=track_pitch(voice(120, 5)).hz)
+    assert measure(recognition, Task(), Recipe(), pytest.fail) == features_of(TWO_SPANS, voice(120, 5))
 
 
 def test_the_catalogue_and_the_manual_cover_every_measure():

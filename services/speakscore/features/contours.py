@@ -14,7 +14,7 @@ _LIFTER = 1 + 11 * np.sin(np.pi * np.arange(1, 13) / 22)  # HTK's; librosa's own
 
 def contours(samples: np.ndarray, pitch: Pitch) -> np.ndarray:
     """Indexed by contour (energy, zero crossings, voicing, F0, MFCC 1-12), plain or delta, and frame."""
-    emphasised = librosa.effects.preemphasis(samples, coef=0.97, zi=0.0)
+    emphasised = samples - 0.97 * np.pad(samples[:-1], (1, 0))  # librosa's own imports scikit-learn
     framing = {"frame_length": _FRAME_SAMPLES, "hop_length": _HOP_SAMPLES}
     framed = librosa.util.frame(np.pad(emphasised, _FRAME_SAMPLES // 2), **framing)
     window = np.hamming(_FRAME_SAMPLES).astype(np.float32)

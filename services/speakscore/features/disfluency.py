@@ -35,7 +35,7 @@ def measure(stretch: Stretch) -> Values:
     count = max(len(stretch.tokens), 1)
     wordless = [gap for gap in stretch.wordless_speech if at_least(gap.duration_s, _SHORTEST_S)]
     # A pitch tells "uh" from a breath, or from a short pause that the voice-activity model bridged.
-    pitched_s = [np.count_nonzero(stretch.answer.pitch.hz[frames(gap)]) * FRAME_S for gap in wordless]
+    pitched_s = [np.count_nonzero(stretch.answer.pitch_hz[frames(gap)]) * FRAME_S for gap in wordless]
     unwritten = sum(at_least(duration_s, _SHORTEST_S) for duration_s in pitched_s)
     return {
         "filled_pause_rate": (len(stretch.spoken) - len(stretch.tokens) + unwritten) / count,

@@ -24,7 +24,7 @@ def _rhythm(stretch: Stretch) -> dict[str, float]:
 
 
 def _melody(stretch: Stretch) -> dict[str, float]:
-    hz = np.concatenate([stretch.answer.pitch.hz[frames(word)] for word in stretch.words])
+    hz = np.concatenate([stretch.answer.pitch_hz[frames(word)] for word in stretch.words])
     semitones = np.sort(12 * np.log2(hz[hz > 0]))
     if len(semitones) < _MIN_PITCH_FRAMES:
         return {}

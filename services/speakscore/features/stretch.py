@@ -30,6 +30,11 @@ class Answer:
     def pitch(self) -> Pitch:
         return track_pitch(self.samples)
 
+    @property
+    def pitch_hz(self) -> np.ndarray:
+        """The ASR stage's where it gave one, so that the readable measures need no audio."""
+        return self.pitch.hz if self.recognition.pitch_hz is None else self.recognition.pitch_hz
+
     @cached_property
     def contours(self) -> np.ndarray:
         from speakscore.features.contours import contours  # librosa takes seconds to import

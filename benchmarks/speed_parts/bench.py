@@ -1,0 +1,110 @@
+"""One benchmark: its sizes, its workloads, and the runs that several rows share."""
+
+import csv
+import json
+import subprocess
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from benchmarks.speed_parts import workloads
+from benchmarks.speed_parts.table import CHECKPOINT
+from benchmarks.speed_parts.workloads import Workload
+from speakscore.speech_settings import core_count
+
+Engine = Literal["speakscore", "peer", "fastest"]
+
+
+def _size(default: int, meaning: str) -> Any:
+    return field(default=default, metadata={"help": meaning})
+
+
+@dataclass(frozen=True)
+class Sizes:
+    sentences: int = _size(16, "English sentences")
+    answers: int = _size(8, "English joined answers")
+    ja_sentences: int = _size(6, "Japanese sentences")
+    ja_answers: int = _size(2, "Japanese joined answers")
+    long_s: int = _size(300, "seconds in a long answer")
+    longest_s: int = _size(600, "seconds in the answer of the `length` row, set beside ones a tenth as long")
+    repeats: int = _size(3, "runs behind each median")
+    wer_answers: int = _size(100, "joined answers in the `wer` row")
+    cer_sentences: int = _size(137, "Japanese sentences in the `cer` row")
+    memory_answers: int = _size(2000, "sentences in the `memory` row")
+
+
+@dataclass(frozen=True)
+class Run:
+    elapsed_s: float
+    peak_mb: float
+    transcripts: list[str]
+
+
+def peer_model() -> Path:
+    """The very checkpoint that speakscore uses, in faster-whisper's format."""
+    folder = workloads.cache_folder() / Path(CHECKPOINT).name
+    if not folder.is_dir():
+        # In a child, since a process starts with the peak memory of its parent.
+        script = (
+            "import sys, pathlib; from speakscore.asr.whisper.convert import fetch, write_ctranslate2; "
+            "write_ctranslate2(fetch(sys.argv[1]), pathlib.Path(sys.argv[2]), with_encoder=True)"
+        )
+        subprocess.run([sys.executable, "-c", script, CHECKPOINT, folder.with_suffix(".part")], check=True)
+        folder.with_suffix(".part").rename(folder)
+    return folder
+
+
+def run_child(engine: Engine, language: str, warm_up: list[str], timed: list[str]) -> Run:
+    job = {"engine": engine, "language": language, "warm_up": warm_up, "timed": timed, "cores": core_count()}
+    if engine != "speakscore":
+        job["model"] = str(peer_model())
+    command = [sys.executable, "-m", "benchmarks.speed_parts.child"]
+    return Run(**json.loads(subprocess.check_output(command, input=json.dumps(job), text=True)))
+
+
+@dataclass(frozen=True)
+class Bench:
+    sizes: Sizes
+    folder: Path
+    with_fastest: bool = True
+    _runs: dict[tuple[Engine, Workload], Run] = field(default_factory=dict)
+
+    def workload(self, name: str) -> Workload:
+        sizes = self.sizes
+        return {
+            "sentences": lambda: workloads.sentence_workload("en", sizes.sentences),
+            "answers": lambda: workloads.joined_workload(sizes.answers),
+            "long": lambda: workloads.timed_workload("en", 1, sizes.long_s),
+            "ja-sentences": lambda: workloads.sentence_workload("ja", sizes.ja_sentences),
+            "ja-answers": lambda: workloads.timed_workload("ja", sizes.ja_answers, 48),
+            "ja-long": lambda: workloads.timed_workload("ja", 1, sizes.long_s),
+            "wer": lambda: workloads.joined_workload(sizes.wer_answers),
+            "cer": lambda: workloads.sentence_workload("ja", sizes.cer_sentences, read_aloud=False),
+        }[name]()
+
+    def _arguments(self, engine: Engine, workload: Workload, name: str) -> list[str]:
+        paths = [str(clip.path) for clip in workload.clips]
+        if engine != "speakscore":
+            return paths
+        if not workload.read_aloud:
+            return ["--language", workload.language, *paths]
+        manifest = self.folder / f"{name}.csv"
+        with manifest.open("w", encoding="utf-8", newline="") as file:
+            rows = [(index, clip.path, clip.text) for index, clip in enumerate(workload.clips)]
+            csv.writer(file).writerows([("id", "audio", "text"), *rows])
+        return ["--language", workload.language, "--manifest", str(manifest)]
+
+    def run(self, engine: Engine, workload: Workload) -> Run:
+        if (engine, workload) not in self._runs:
+            # The command shares out the cores when it loads the models, by the number of its files.
+            count = 1 if engine == "peer" else min(len(workload.clips), core_count())
+            warm_up = replace(workload, clips=tuple(workloads.corpus_clips(workload.language)[1 : 1 + count]))
+            arguments = self._arguments(engine, warm_up, "warm"), self._arguments(engine, workload, "timed")
+            self._runs[engine, workload] = run_child(engine, workload.language, *arguments)
+        return self._runs[engine, workload]
+
+    def runs(self, workload: Workload) -> list[Run]:
+        """In the order of the table's columns."""
+        engines: list[Engine] = ["speakscore", "peer", "fastest"]
+        return [self.run(engine, workload) for engine in engines[: 3 if self.with_fastest else 2]]

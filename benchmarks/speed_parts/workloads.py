@@ -1,0 +1,126 @@
+"""Recordings to time: speechocean762's dev sentences, Common Voice's Japanese ones, and both joined."""
+
+import csv
+import hashlib
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle, islice
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from speakscore.audio import decode
+from speakscore.languages import get_language
+from speakscore.phrases import spoken_words
+from speakscore.records import SAMPLE_RATE_HZ
+from speakscore.speech_settings import SpeechSettings
+from training.corpus import DATA, joined_answers, sentences
+from training.degrade import encoded
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    text: str
+
+    def samples(self) -> np.ndarray:
+        return decode(self.path.read_bytes())
+
+    @cached_property
+    def duration_s(self) -> float:
+        return len(self.samples()) / SAMPLE_RATE_HZ
+
+
+@dataclass(frozen=True)
+class Workload:
+    language: str
+    clips: tuple[Clip, ...]
+    read_aloud: bool = False  # speakscore is given the text, and judges the reading too
+
+    @property
+    def audio_s(self) -> float:
+        return sum(clip.duration_s for clip in self.clips)
+
+    @property
+    def label(self) -> str:
+        kind = "sentences with their text" if self.read_aloud else "open answers"
+        return f"{len(self.clips)} x {self.audio_s / len(self.clips):.0f} s, `{self.language}`, {kind}"
+
+    @property
+    def error_name(self) -> str:
+        return "Word error rate" if get_language(self.language).joiner else "Character error rate"
+
+    def _units(self, text: str) -> list[str]:
+        language = get_language(self.language)
+        if language.joiner:
+            return spoken_words(text, language)
+        return list(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+    def error_rate(self, transcripts: Sequence[str]) -> float:
+        pairs = [
+            (self._units(c.text), self._units(text)) for c, text in zip(self.clips, transcripts, strict=True)
+        ]
+        return sum(Levenshtein.distance(*pair) for pair in pairs) / sum(len(said) for said, _ in pairs)
+
+
+def cache_folder() -> Path:
+    folder = SpeechSettings().model_dir / "benchmarks"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def spread(items: Sequence[Item], count: int) -> tuple[Item, ...]:
+    """Evenly spaced, so that a small sample still has many speakers."""
+    count = min(count, len(items))
+    return tuple(items[index * len(items) // count] for index in range(count))
+
+
+def corpus_clips(language: str) -> list[Clip]:
+    if language == "en":
+        return [Clip(sentence.path, sentence.text + ".") for sentence in sentences("dev")]
+    with (DATA / "commonvoice-ja/clips.csv").open(encoding="utf-8", newline="") as file:
+        return [Clip(DATA / "commonvoice-ja" / row["audio"], row["text"]) for row in csv.DictReader(file)]
+
+
+def _join(clips: Sequence[Clip]) -> Clip:
+    """As Opus, which is what browsers send. Encoding is slow, so the file is kept."""
+    digest = hashlib.sha256(" ".join(clip.path.name for clip in clips).encode()).hexdigest()[:16]
+    path = cache_folder() / f"{digest}.ogg"
+    if not path.exists():
+        samples = np.concatenate([clip.samples() for clip in clips])
+        path.with_suffix(".part").write_bytes(encoded(samples, "ogg", "libopus", bit_rate=40_000))
+        path.with_suffix(".part").replace(path)
+    return Clip(path, " ".join(clip.text for clip in clips))
+
+
+def sentence_workload(language: str, count: int, read_aloud: bool = True) -> Workload:
+    return Workload(language, spread(corpus_clips(language), count), read_aloud)
+
+
+def joined_workload(count: int) -> Workload:
+    answers = spread(joined_answers("dev"), count)
+    return Workload("en", tuple(_join([Clip(s.path, s.text + ".") for s in a.sentences]) for a in answers))
+
+
+def timed_workload(language: str, count: int, duration_s: float, within_s: float | None = None) -> Workload:
+    """Answers of as many whole sentences as fit in the duration, from the corpus's first `within_s`."""
+    clips = corpus_clips(language)
+    if within_s:
+        clips = _filling(clips, 0, within_s)
+    starts = spread(range(len(clips)), count)
+    return Workload(language, tuple(_join(_filling(clips, start, duration_s)) for start in starts))
+
+
+def _filling(clips: Sequence[Clip], start: int, duration_s: float) -> list[Clip]:
+    taken: list[Clip] = []
+    for clip in islice(cycle(clips), start, None):
+        if (duration_s := duration_s - clip.duration_s) < 0 and taken:
+            break
+        taken.append(clip)
+    return taken
