@@ -1,0 +1,108 @@
+"""Listing, polling, the sweeper and export as one store grows from 1,000 to 100,000 constructed answers.
+
+python -m benchmarks.stored [--postgres] [--largest 100000] [--cpu-time]
+"""
+
+import statistics
+import tempfile
+import time
+import timeit
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from fastapi.testclient import TestClient
+from sqlalchemy import insert
+
+from speakscore.callbacks import outbox
+from speakscore.store import sweeper
+from speakscore.store.bundles import StoredBundle
+from speakscore.store.callback_tables import callback_events
+from speakscore.store.handle import Store
+from speakscore.store.tables import now
+from tests.servers import PostgresServer
+from tests.service import client_for, open_store
+from tests.stored import submit
+from tests.traffic import add_model, population, store_answers
+
+STEP = 1000
+REPEATS = 31
+
+
+def _grow(store: Store, bundle: StoredBundle, step: int) -> list[str]:
+    """Each answer has a callback that waits for one dead receiver, the outbox's worst case."""
+    ids = store_answers(store, bundle, population(step, STEP // 5, 5), words=10)
+    event = {"tenant": "default", "revision": 1, "url": "https://dead.example/", "receiver": "default dead"}
+    event |= {"state": "pending", "attempts": 0, "due_at": now()}
+    with store.write() as conn:
+        conn.execute(
+            insert(callback_events), [event | {"id": i, "response_id": i, "subject": i} for i in ids]
+        )
+    return ids
+
+
+def _cases(store: Store, api: TestClient, ids: list[str]) -> dict[str, Callable[[], object]]:
+    def get(path: str, **query: object) -> Callable[[], object]:
+        return lambda: api.get(f"/v1/{path}", params=query).raise_for_status()
+
+    def poll_outbox() -> object:
+        with store.read() as conn:
+            return outbox.due_receivers(conn)
+
+    middle = api.get(f"/v1/responses/{ids[len(ids) // 2]}").json()
+    speaker, since = middle["speaker"], middle["updated_at"]
+    cursor = api.get("/v1/responses", params={"speaker": speaker, "limit": 1}).json()["next_cursor"]
+    return {
+        "List, the first 100": get("responses"),
+        "List, 100 from the middle": get("responses", cursor=cursor),
+        "List by `speaker`": get("responses", speaker=speaker),
+        "List by `speaker` and `status`": get("responses", speaker=speaker, status="scored"),
+        "List by a rare `status`": get("responses", status="queued"),
+        "List by `needs_review`": get("responses", needs_review=True),
+        "List by `updated_since`": get("responses", updated_since=since),
+        "List by `updated_since` and a rare `status`": get("responses", updated_since=since, status="failed"),
+        "Poll one answer": get(f"responses/{middle['id']}"),
+        "Sweeper pass": lambda: sweeper.sweep(store),
+        "Callback outbox poll": poll_outbox,
+        "Callback log of one answer": get("callbacks", subject=middle["id"]),
+    }
+
+
+def main(
+    largest: int = 100_000,
+    postgres: Annotated[bool, typer.Option("--postgres")] = False,
+    cpu_time: Annotated[bool, typer.Option("--cpu-time", help="This process's, not the clock's.")] = False,
+) -> None:
+    clock = time.process_time if cpu_time else time.perf_counter
+    timings: dict[str, list[float]] = {}
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        url = stack.enter_context(PostgresServer()).url if postgres else None
+        store = stack.enter_context(closing(open_store(folder / "data", database_url=url)))
+        api, bundle, ids, exports = stack.enter_context(client_for(store)), add_model(store, folder), [], []
+        for _ in range(5):
+            submit(store)
+        for step in range(largest // STEP):
+            ids += _grow(store, bundle, step)
+            if len(ids) in (STEP, largest):
+                if postgres:  # as its autovacuum would have by now
+                    with store.write() as conn:
+                        conn.exec_driver_sql("ANALYZE")
+                for name, case in _cases(store, api, ids).items():
+                    runs_s = timeit.repeat(case, timer=clock, number=1, repeat=REPEATS)
+                    timings.setdefault(name, []).append(1000 * statistics.median(runs_s))
+            if len(ids) in (largest // 10, largest):
+                took_s = timeit.timeit(
+                    lambda: api.get("/v1/export").raise_for_status(), timer=clock, number=1
+                )
+                exports.append(f"{len(ids):,} answers in {took_s:.1f} s")
+    print(f"| Median of {REPEATS} | {STEP:,} answers | {largest:,} answers |\n|---|---|---|")
+    for name, (few_ms, many_ms) in timings.items():
+        print(f"| {name} | {few_ms:.1f} ms | {many_ms:.1f} ms |")
+    print(f"\nExport: {', '.join(exports)}.")
+
+
+if __name__ == "__main__":
+    typer.run(main)
