@@ -41,7 +41,7 @@ def _stored_answers(conn: Connection, tenant: str) -> Iterator[tuple[object, str
     """Candidate, item, version and category. A candidate is one test, or outside tests one speaker."""
     turn = sitting_turns.c
     in_tests = select(turn.sitting_id, turn.item_id, turn.item_version, turn.verdict["category"].as_integer())
-    yield from conn.execute(in_tests.where(turn.tenant == tenant)).tuples()
+    yield from conn.execute(in_tests.where(turn.tenant == tenant))
     row, part = responses.c, revisions.c.result["item"]
     outside = (
         select(row.speaker, row.item_id, part["version"].as_integer(), part["category"].as_integer())
