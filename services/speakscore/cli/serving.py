@@ -23,7 +23,7 @@ _CORES_PER_ASR_PROCESS = 4
 
 def share_cores(cores: int, processes: int | None, threads: int | None) -> tuple[int, int]:
     """ASR processes and threads for each. What was not chosen keeps their product within the cores."""
-    processes = processes or max(1, cores // (threads or _CORES_PER_ASR_PROCESS))
+    processes = processes or max(1, cores // max(threads or 1, _CORES_PER_ASR_PROCESS))
     return processes, threads or max(1, cores // processes)
 
 
@@ -34,14 +34,16 @@ def _chosen_threads() -> int | None:
 
 def _services(listener: socket.socket, asr_processes: int | None) -> list[Service]:
     processes, threads = share_cores(core_count(), asr_processes, _chosen_threads())
+    # The later stages together take a small part of the recogniser's time.
+    followers = min(processes, max(1, core_count() // _CORES_PER_ASR_PROCESS))
     lean = {"MALLOC_ARENA_MAX": "2", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     return [
         Service(("api", "--socket", str(listener.fileno())), lean, (listener.fileno(),)),
         Service(
             ("worker", "asr", "--processes", str(processes)), lean | {"SPEAKSCORE_THREADS": str(threads)}
         ),
-        Service(("worker", "features", "--processes", str(processes)), lean | {"SPEAKSCORE_THREADS": "1"}),
-        Service(("worker", "scoring", "--processes", str(1 + processes // 4)), lean),
+        Service(("worker", "features", "--processes", str(followers)), lean | {"SPEAKSCORE_THREADS": "1"}),
+        Service(("worker", "scoring", "--processes", str(1 + followers // 4)), lean),
         Service(("worker", "callbacks"), lean),
         Service(("monitor",), lean),
     ]

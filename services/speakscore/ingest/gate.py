@@ -61,7 +61,10 @@ def _size_limit(path: str, headers: Headers) -> int:
 
 
 def _limited(receive: Receive, headers: Headers, limit: int) -> Receive:
-    detail, allowed = f"The request is larger than {limit // _MB} MB.", limit + _MB  # room for the fields
+    detail, allowed = (
+        f"The request is larger than {limit // _MB} MB.",
+        limit + _MB,
+    )  # room for a form's fields
     stated = headers.get("content-length", "")
     if stated.isdecimal() and int(stated) > allowed:
         raise TooLarge(detail)

@@ -44,7 +44,7 @@ def _transport(settings: Settings) -> dict[str, Any]:
     folder.mkdir(parents=True, exist_ok=True)
     folders = dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(folder))
     return {
-        "broker_url": "filesystem://",
+        "broker_url": "filesystem://localhost",
         "broker_transport": "speakscore.queues.folder:Transport",
         "broker_transport_options": folders | {"polling_interval": _POLL_S},
         "worker_enable_remote_control": False,
@@ -67,6 +67,7 @@ def make_celery(settings: Settings) -> "Celery":
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,
         worker_prefetch_multiplier=1,
+        worker_lost_wait=0.5,  # a dead child has no result to wait for
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_proc_alive_timeout=600,  # a child loads its models before it reports
     )

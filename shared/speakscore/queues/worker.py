@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -39,6 +40,8 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
     app = make_celery(settings)
     # Solo and thread pools ignore time limits.
     app.conf.update(worker_pool="prefork", worker_pool_start_method="fork")
+    # Its danger is a pickled message, and only JSON is accepted.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     runners: list[Runner] = []
     broken, stopping = multiprocessing.RawValue("b", 0), multiprocessing.RawValue("b", 0)
 

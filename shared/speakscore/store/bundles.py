@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from safetensors import SafetensorError
-from sqlalchemy import Connection, Row, Select, select
+from sqlalchemy import Connection, Row, Select, bindparam, select
 
 from speakscore.assessment import ModelName
 from speakscore.bundle import Bundle, BundleError, Manifest, open_bundle, shipped_bundles
@@ -57,29 +57,39 @@ class StoredBundle:
         return recipe_for(self._unloaded, self.manifest.language)
 
 
-_STORED = select(bundles.c.id, bundles.c.shipped, bundles.c.created_at, bundles.c.manifest)
+# Every upload runs some of these, and building a query takes longer than running it.
+_STORED = select(bundles.c.id, bundles.c.shipped, bundles.c.created_at, bundles.c.digest)
+_HAS_NAME, _HAS_VERSION = bundles.c.name == bindparam("name"), bundles.c.version == bindparam("version")
+_BY_ID = _STORED.where(bundles.c.id == bindparam("id"))
+_SHIPPED = _STORED.where(bundles.c.shipped, _HAS_NAME, _HAS_VERSION)
+_USABLE = _STORED.where((bundles.c.tenant == bindparam("tenant")) | bundles.c.shipped).order_by(
+    bundles.c.id.desc()
+)
+_BY_NAME = _USABLE.where(_HAS_NAME).limit(1)
+_BY_VERSION = _BY_NAME.where(_HAS_VERSION)
+_DEPLOYED = (
+    _STORED.join(deployments)
+    .where(deployments.c.tenant == bindparam("tenant"), deployments.c.role == bindparam("role"))
+    .where(deployments.c.withdrawn_at.is_(None))
+    .order_by(deployments.c.id.desc())
+    .limit(1)
+)
+_DEPLOYED_BY_NAME = _DEPLOYED.where(_HAS_NAME)
+_DEPLOYED_BY_LANGUAGE = _DEPLOYED.where(deployments.c.language == bindparam("language"))
+
+_manifests_by_digest: dict[str, Manifest] = {}
 
 
-def _stored(row: Row[Any]) -> StoredBundle:
-    return StoredBundle(row.id, row.shipped, row.created_at, Manifest.model_validate(row.manifest))
+def _stored(conn: Connection, row: Row[Any]) -> StoredBundle:
+    if row.digest not in _manifests_by_digest:
+        stored = conn.scalar(select(bundles.c.manifest).where(bundles.c.id == row.id))
+        _manifests_by_digest[row.digest] = Manifest.model_validate(stored)
+    return StoredBundle(row.id, row.shipped, row.created_at, _manifests_by_digest[row.digest])
 
 
-def _first(conn: Connection, query: Select[Any]) -> StoredBundle | None:
-    row = conn.execute(query.limit(1)).first()
-    return _stored(row) if row else None
-
-
-def _usable_by(tenant: str) -> Select[Any]:
-    return _STORED.where((bundles.c.tenant == tenant) | bundles.c.shipped).order_by(bundles.c.id.desc())
-
-
-def _deployed(tenant: str, role: Role) -> Select[Any]:
-    return (
-        _STORED.join(deployments)
-        .where(deployments.c.tenant == tenant, deployments.c.role == role)
-        .where(deployments.c.withdrawn_at.is_(None))
-        .order_by(deployments.c.id.desc())
-    )
+def _first(conn: Connection, query: Select[Any], **parameters: str) -> StoredBundle | None:
+    row = conn.execute(query, parameters).first()
+    return _stored(conn, row) if row else None
 
 
 @cache
@@ -135,20 +145,17 @@ def add(store: "Store", tenant: str, data: bytes) -> StoredBundle:
 
 
 def by_id(conn: Connection, bundle_id: int) -> StoredBundle:
-    return _stored(conn.execute(_STORED.where(bundles.c.id == bundle_id)).one())
+    return _stored(conn, conn.execute(_BY_ID, {"id": bundle_id}).one())
 
 
 def listing(conn: Connection, tenant: str) -> list[StoredBundle]:
-    return [_stored(row) for row in conn.execute(_usable_by(tenant))]
+    return [_stored(conn, row) for row in conn.execute(_USABLE, {"tenant": tenant}).all()]
 
 
 def _shipped_now(conn: Connection, name: str) -> StoredBundle | None:
     if name not in this_release():
         return None
-    version = this_release()[name].manifest.version
-    return _first(
-        conn, _STORED.where(bundles.c.shipped, bundles.c.name == name, bundles.c.version == version)
-    )
+    return _first(conn, _SHIPPED, name=name, version=this_release()[name].manifest.version)
 
 
 def find(conn: Connection, tenant: str, model: str, *, newest: bool = False) -> StoredBundle:
@@ -157,12 +164,11 @@ def find(conn: Connection, tenant: str, model: str, *, newest: bool = False) -> 
     So adding a version does not change the scores of clients that ask for a promoted name.
     """
     name, _, version = model.partition("@")
-    named = _usable_by(tenant).where(bundles.c.name == name)
     if version:
-        found = _first(conn, named.where(bundles.c.version == version))
+        found = _first(conn, _BY_VERSION, tenant=tenant, name=name, version=version)
     else:
-        promoted = None if newest else _first(conn, _deployed(tenant, "live").where(bundles.c.name == name))
-        found = promoted or _shipped_now(conn, name) or _first(conn, named)
+        promoted = None if newest else _first(conn, _DEPLOYED_BY_NAME, tenant=tenant, role="live", name=name)
+        found = promoted or _shipped_now(conn, name) or _first(conn, _BY_NAME, tenant=tenant, name=name)
     if found is None:
         known = sorted({bundle.manifest.name for bundle in listing(conn, tenant)})
         raise UnknownModel(f"There is no model {model!r}. The models are: {', '.join(known) or 'none'}.")
@@ -172,7 +178,7 @@ def find(conn: Connection, tenant: str, model: str, *, newest: bool = False) -> 
 def resolve(conn: Connection, tenant: str, language: str, model: str | None = None) -> StoredBundle | None:
     """The model that scores an answer: the one asked for, the tenant's live one, or the shipped one."""
     if model is None:
-        promoted = _first(conn, _deployed(tenant, "live").where(deployments.c.language == language))
+        promoted = _first(conn, _DEPLOYED_BY_LANGUAGE, tenant=tenant, role="live", language=language)
         return promoted or _shipped_now(conn, language)
     bundle = find(conn, tenant, model)
     if bundle.manifest.language != language:
@@ -181,7 +187,7 @@ def resolve(conn: Connection, tenant: str, language: str, model: str | None = No
 
 
 def shadow(conn: Connection, tenant: str, language: str) -> StoredBundle | None:
-    return _first(conn, _deployed(tenant, "shadow").where(deployments.c.language == language))
+    return _first(conn, _DEPLOYED_BY_LANGUAGE, tenant=tenant, role="shadow", language=language)
 
 
 @lru_cache(maxsize=16)

@@ -16,9 +16,13 @@ from speakscore.store.errors import DiskFull, Unavailable
 _POSTGRES_DISK_FULL = "53100"
 
 
+def upserts(table: Table) -> dict[str, sqlite.Insert | postgresql.Insert]:
+    """By dialect, an insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return {"sqlite": sqlite.insert(table), "postgresql": postgresql.insert(table)}
+
+
 def upsert(conn: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
-    """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    return sqlite.insert(table) if conn.dialect.name == "sqlite" else postgresql.insert(table)
+    return upserts(table)[conn.dialect.name]
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from speakscore.recipes import recipe_for
 from speakscore.result import Result
 from speakscore.store import bundles, erasure, item_hooks, jobs, responses, tables
 from speakscore.store.bundles import StoredBundle
-from speakscore.store.database import upsert
+from speakscore.store.database import upserts
 from speakscore.store.errors import KeyReused, Refusal, Unavailable
 from speakscore.store.handle import Store
 from speakscore.store.submission import Submission
@@ -31,6 +31,11 @@ _ROW = tables.responses.c
 _BY_KEY = select(_ROW.id, _ROW.fingerprint).where(
     _ROW.tenant == bindparam("tenant"), _ROW.idempotency_key == bindparam("key")
 )
+_INSERT_UNLESS_RETRIED = {
+    name: statement.on_conflict_do_nothing().returning(_ROW.id)
+    for name, statement in upserts(tables.responses).items()
+}
+_SET_LOOSE = insert(loose_audio)
 _ADOPT = delete(loose_audio).where(loose_audio.c.key == bindparam("key"))
 
 log = logging.getLogger(__name__)
@@ -53,7 +58,7 @@ def check_labels(metadata: dict[str, Any], url: str | None) -> None:
 
 
 def _earlier(conn: Connection, submission: Submission, fingerprint: str) -> Result | None:
-    if (key := submission.idempotency_key) is None:
+    if not (key := submission.idempotency_key):
         return None
     if (row := conn.execute(_BY_KEY, {"tenant": submission.tenant, "key": key}).first()) is None:
         return None
@@ -80,15 +85,15 @@ def _insert(
     row |= {"status": "queued", "pending": True, "revision": 0, "needs_review": False}
     row |= {"language": submission.task.language, "task": asdict(submission.task)}
     row |= {"fingerprint": fingerprint, "lottery": random.random(), **model_columns(bundle)}
-    statement = upsert(conn, tables.responses).on_conflict_do_nothing().returning(_ROW.id)
-    return conn.scalar(statement, row) is not None
+    return conn.scalar(_INSERT_UNLESS_RETRIED[conn.dialect.name], row) is not None
 
 
 def submit(
     store: Store, submission: Submission, within: Callable[[Connection, str], None] | None = None
 ) -> Result:
     """`within` is given the new id inside the transaction that stores the row, and may raise to refuse."""
-    tenant, fingerprint = submission.tenant, submission.fingerprint()
+    tenant = submission.tenant
+    fingerprint = submission.fingerprint() if submission.idempotency_key else ""
     with store.read() as conn:
         if earlier := _earlier(conn, submission, fingerprint):
             return earlier
@@ -115,7 +120,7 @@ def submit(
     key = responses.audio_key(tenant, result.id)
     job = jobs.Job(tenant, result.id, "first", submission.priority, bundle.id if bundle else None, recipe)
     with store.write() as conn:
-        conn.execute(insert(loose_audio), {"key": key, "tenant": tenant, "delete_at": moment + _UPLOAD_GRACE})
+        conn.execute(_SET_LOOSE, {"key": key, "tenant": tenant, "delete_at": moment + _UPLOAD_GRACE})
     try:
         store.blobs.put(key, submission.audio)
         with store.write() as conn:

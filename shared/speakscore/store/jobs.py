@@ -69,6 +69,7 @@ _TURNS = select(
     _HEAD.with_only_columns(jobs.c.turn).scalar_subquery(),
     select(func.max(jobs.c.turn)).where(_IN_LINE, jobs.c.tenant == bindparam("tenant")).scalar_subquery(),
 )
+_ADD = insert(jobs).returning(jobs.c.id)
 _ANY_DUE = select(jobs.c.id).where(jobs.c.queue == bindparam("queue"), _DUE).limit(1)
 
 
@@ -85,7 +86,7 @@ def _place(conn: Connection, job: Job, stage: Stage) -> dict[str, Any]:
 def add(conn: Connection, job: Job, done: dict[Stage, bytes] | None = None) -> str:
     """`done` holds the outputs of first stages that need not run. Returns the queue to wake."""
     stage = STAGES[len(done or ())]
-    job_id = conn.scalar(insert(jobs).returning(jobs.c.id), asdict(job) | _place(conn, job, stage))
+    job_id = conn.scalar(_ADD, asdict(job) | _place(conn, job, stage))
     for earlier, data in (done or {}).items():
         conn.execute(
             insert(handoffs), {"job_id": job_id, "stage": earlier, "tenant": job.tenant, "data": data}

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, Row, Select, literal, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, Select, cast, literal, select, tuple_
 
 from speakscore.assessment import Assessment
 from speakscore.packing import unpack
@@ -74,10 +74,14 @@ class Filter:
     updated_since: datetime | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        since = given.pop("updated_since", None)
-        equal = [responses.c[name] == value for name, value in given.items()]
-        return [*equal, responses.c.updated_at >= since] if since else equal
+        """SQLite takes every index to be as good as another, so only the narrowest filter may use its own."""
+        rare_status, rare_review = self.status not in (None, "scored"), self.needs_review is True
+        narrowness = {"speaker": 4, "status": 3 * rare_status, "needs_review": 2 * rare_review, "item_id": 1}
+        names = sorted((n for n in narrowness if getattr(self, n) is not None), key=lambda n: -narrowness[n])
+        columns: list[ColumnElement[Any]] = [responses.c[name] for name in names]
+        columns[1:] = [cast(column, column.type) for column in columns[1:]]
+        equal = [column == getattr(self, name) for name, column in zip(names, columns, strict=True)]
+        return [*equal, responses.c.updated_at >= self.updated_since] if self.updated_since else equal
 
 
 class Page(BaseModel):

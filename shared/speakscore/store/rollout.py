@@ -1,6 +1,7 @@
 """Which of a tenant's models is live, and which scores in its shadow. Changes hold from the next answer."""
 
 from datetime import datetime
+from typing import Annotated
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
@@ -15,7 +16,7 @@ from speakscore.store.tables import deployments, now
 
 class Model(ModelName):
     language: str
-    traits: dict[str, tuple[float, float]]
+    traits: dict[str, Annotated[list[float], Field(min_length=2, max_length=2)]]
     role: Role | None = Field(description="A `live` model scores the answers that name no model.")
     shipped: bool
     refusal: str | None = Field(description="Why this service cannot run the model, if it cannot.")
@@ -36,7 +37,7 @@ def describe(conn: Connection, tenant: str, bundle: StoredBundle) -> Model:
     return Model(
         **bundle.model_name.model_dump(),
         language=language,
-        traits=bundle.manifest.traits,
+        traits={trait: list(scale) for trait, scale in bundle.manifest.traits.items()},
         role=next((role for role, holder in holders.items() if holder and holder.id == bundle.id), None),
         shipped=bundle.shipped,
         refusal=refusal,

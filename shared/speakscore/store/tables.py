@@ -145,6 +145,8 @@ responses = Table(
     Index(None, "tenant", "speaker", "created_at", "id"),
     Index(None, "tenant", "item_id", "created_at", "id"),
     Index(None, "tenant", "needs_review", "created_at", "id"),
+    Index(None, "tenant", "status", "updated_at", "id"),
+    Index(None, "tenant", "needs_review", "updated_at", "id"),
     Index(None, "tenant", "bundle_id", "created_at"),
 )
 

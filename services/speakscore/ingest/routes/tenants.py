@@ -26,6 +26,7 @@ class Credentials(BaseModel):
 
 @router.get("/tenants")
 def list_tenants(store: StoreDep, _: Operator) -> list[str]:
+    """The tenants' names."""
     with store.read() as conn:
         return tenants.names(conn)
 
@@ -47,6 +48,7 @@ def list_keys(store: StoreDep, _: Operator, name: str) -> list[Key]:
 
 @router.post("/tenants/{name}/keys", status_code=201)
 def add_key(store: StoreDep, _: Operator, name: str) -> NewKey:
+    """Make another key for the tenant. It is shown only here."""
     with store.write() as conn:
         return keys.add(conn, name)
 
@@ -62,5 +64,6 @@ def rotate_key(
 
 @router.delete("/keys/{key_id}", status_code=204)
 def revoke_key(store: StoreDep, _: Operator, key_id: str) -> None:
+    """End a key at once."""
     with store.write() as conn:
         keys.revoke(conn, key_id)

@@ -150,6 +150,12 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(
+        op.f("ix_responses_tenant_needs_review_updated_at_id"),
+        "responses",
+        ["tenant", "needs_review", "updated_at", "id"],
+        unique=False,
+    )
+    op.create_index(
         op.f("ix_responses_tenant_speaker_created_at_id"),
         "responses",
         ["tenant", "speaker", "created_at", "id"],
@@ -159,6 +165,12 @@ def upgrade() -> None:
         op.f("ix_responses_tenant_status_created_at_id"),
         "responses",
         ["tenant", "status", "created_at", "id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_responses_tenant_status_updated_at_id"),
+        "responses",
+        ["tenant", "status", "updated_at", "id"],
         unique=False,
     )
     op.create_index(

@@ -1,0 +1,102 @@
+"""Real recordings through HTTP and the queues must end as `speakscore score` scores them.
+
+    python -m benchmarks.parity [--count 100] [--asr-processes N] [--threads N]
+
+It also reports what the idle service costs.
+"""
+
+import argparse
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from tests.service import SPEAKSCORE, Running, environment, serving
+from training.corpus import sentences
+
+PARTS = ("status", "model", "scores", "reason", "needs_review", "flags", "transcript", "reading", "measures")
+_IDLE_S = 10
+
+Answer = tuple[Path, str]
+
+
+def choose(count: int) -> list[Answer]:
+    """Spread over the speakers, and every other one without its text."""
+    corpus = sentences("dev")
+    chosen = corpus[:: max(1, len(corpus) // count)][:count]
+    return [(one.path, one.text if index % 2 else "") for index, one in enumerate(chosen)]
+
+
+def through_http(service: Running, answers: list[Answer]) -> list[dict[str, Any]]:
+    replies = [
+        service.client.post("/v1/responses", files={"audio": path.read_bytes()}, data={"text": text})
+        for path, text in answers
+    ]
+    addresses = [reply.raise_for_status().headers["location"] for reply in replies]
+    results = []
+    for address in reversed(addresses):
+        while (result := service.client.get(address, params={"wait": 300}).json())["status"] in (
+            "queued",
+            "processing",
+        ):
+            pass
+        results.append(result)
+    return results[::-1]
+
+
+def in_process(folder: Path, answers: list[Answer]) -> list[dict[str, Any]]:
+    with (folder / "answers.csv").open("w", newline="") as table:
+        csv.writer(table).writerows([("audio", "text"), *answers])
+    command = [*SPEAKSCORE, "score", "--manifest", table.name, "--json"]
+    return [
+        json.loads(line) for line in subprocess.check_output(command, env=environment(folder)).splitlines()
+    ]
+
+
+def idle_cost(service: Running) -> str:
+    root = psutil.Process(service.process.pid)
+    family = [root, *root.children(recursive=True)]
+    before_s = sum(sum(member.cpu_times()[:2]) for member in family)
+    time.sleep(_IDLE_S)
+    share = (sum(sum(member.cpu_times()[:2]) for member in family) - before_s) / _IDLE_S
+    memory_mb = sum(member.memory_full_info().pss for member in family) / 2**20
+    return f"Idle afterwards: {len(family)} processes, {share:.1%} of one core, {memory_mb:.0f} MB (PSS)"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--asr-processes")
+    parser.add_argument("--threads", default="")
+    options = parser.parse_args()
+    arguments = ["--asr-processes", options.asr_processes] if options.asr_processes else []
+    answers = choose(options.count)
+    with tempfile.TemporaryDirectory() as folder:
+        with serving(Path(folder), *arguments, threads=options.threads) as service:
+            through_http(service, answers[:2])
+            started = time.perf_counter()
+            served = through_http(service, answers)
+            print(
+                f"Through HTTP: {time.perf_counter() - started:.1f} s, {dict(Counter(r['status'] for r in served))}"
+            )
+            print(idle_cost(service), flush=True)
+        direct = in_process(Path(folder), answers)
+
+    differing = 0
+    for (path, _), ours, theirs in zip(answers, served, direct, strict=True):
+        if parts := [part for part in PARTS if ours[part] != theirs[part]]:
+            differing += 1
+            print(f"{path.name} differs in {', '.join(parts)}")
+    print(f"Equal to `speakscore score`: {len(answers) - differing} of {len(answers)}")
+    sys.exit(bool(differing))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+"""`speakscore serve`, with the real models, as a newcomer meets it."""
+
+import json
+import re
+import shutil
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from speakscore.cli.serving import share_cores
+from speakscore.sample import SAMPLE, SAMPLE_TEXT
+from tests.servers import eventually, is_running
+from tests.service import SPEAKSCORE, environment, serving
+from tests.stored import wav
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("serve with spaces")) as running:
+        yield running
+
+
+def family(service):
+    return psutil.Process(service.process.pid).children(recursive=True)
+
+
+def score(service, audio, **fields):
+    return service.client.post("/v1/responses?wait=300", files={"audio": audio}, data=fields).json()
+
+
+def test_the_curl_line_works_as_pasted_and_gives_the_score_of_the_score_command(service, tmp_path):
+    line = re.search(r"^curl .*", service.output.read_text(), re.MULTILINE)[0]
+    env = environment(tmp_path) | {"no_proxy": "127.0.0.1"}
+    result = json.loads(subprocess.check_output(line, shell=True, env=env))
+    assert result["status"] == "scored", result
+    assert set(result["scores"]) == {"overall", "pronunciation", "fluency", "prosody"}
+
+    command = [*SPEAKSCORE, "score", str(SAMPLE), "--text", SAMPLE_TEXT, "--json"]
+    direct = json.loads(subprocess.check_output(command, env=env))
+    for part in ("model", "scores", "transcript", "reading", "measures", "flags"):
+        assert result[part] == direct[part]
+    assert service.client.get(f"/v1/responses/{result['id']}/features").json()["families"]
+
+
+def test_the_examples_of_the_api_page_run(service, tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).replace("curl -sS", "curl -sS --fail")
+    shutil.copy(SAMPLE, tmp_path / "answer.wav")
+    env = environment(tmp_path) | {"URL": service.url, "KEY": service.key, "no_proxy": "127.0.0.1"}
+    printed = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=env, text=True)
+    assert '"raters":{"overall":"chief"}' in printed
+    assert service.client.get("/v1/responses?speaker=candidate-17").json()["items"] == []
+
+
+def test_it_listens_on_loopback_behind_a_key(service):
+    assert service.url.startswith("http://127.0.0.1:")
+    assert service.client.get("/v1/responses", headers={"Authorization": "none"}).status_code == 401
+    assert f"{service.url}/console#key={service.key}" in service.output.read_text()
+    assert service.client.get("/console").status_code == service.client.get("/readyz").status_code == 200
+
+
+def test_silence_and_a_cut_off_file_end_unscorable(service):
+    results = [score(service, audio) for audio in (wav(seconds=3), wav(seconds=6)[:50_000])]
+    assert [(one["status"], one["reason"]["code"], one["scores"]) for one in results] == [
+        ("unscorable", "no_speech", None),
+        ("unscorable", "cut_off", None),
+    ]
+
+
+def test_logs_are_structured_and_hold_no_key_or_transcript(service):
+    result = score(service, SAMPLE.read_bytes())
+
+    def stages_logged():
+        entries = [json.loads(line) for line in service.log.read_text().splitlines() if line.startswith("{")]
+        return [entry.get("stage") for entry in entries if entry.get("id") == result["id"]]
+
+    eventually(lambda: set(stages_logged()) == {None, "asr", "features", "scoring"})
+    longest_word = max((word["text"].strip(".,") for word in result["transcript"]["words"]), key=len)
+    assert service.key not in service.log.read_text()
+    assert longest_word not in service.log.read_text()
+
+
+def test_a_service_that_dies_is_started_again(service):
+    next(child for child in family(service) if "api" in child.cmdline()).kill()
+    assert eventually(lambda: "restarting a service" in service.log.read_text())
+    assert service.client.get("/healthz").status_code == 200
+
+
+def test_ctrl_c_leaves_no_process(service):
+    processes = family(service)
+    assert len(processes) >= 9
+    service.process.send_signal(signal.SIGINT)
+    assert service.process.wait(60) == 0
+    assert not any(map(is_running, processes))
+
+
+def test_no_child_outlives_a_killed_parent(tmp_path):
+    with serving(tmp_path, api_key="chosen-by-the-operator") as service:
+        eventually(lambda: len(family(service)) >= 9)
+        processes = family(service)
+        service.process.kill()
+        eventually(lambda: not any(map(is_running, processes)))
+    assert "chosen-by-the-operator" not in service.output.read_text() + service.log.read_text()
+
+
+def test_a_port_in_use_is_a_plain_error(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        command = [*SPEAKSCORE, "serve", "--port", str(taken.getsockname()[1])]
+        ended = subprocess.run(command, env=environment(tmp_path), capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert ended.stderr.startswith("Error: Cannot listen on 127.0.0.1")
+
+
+@pytest.mark.parametrize("cores", [1, 2, 3, 4, 7, 8, 64])
+def test_recognisers_never_take_more_than_the_cores(cores):
+    for chosen in [(None, None), *(pair for n in range(1, cores + 1) for pair in ((n, None), (None, n)))]:
+        processes, threads = share_cores(cores, *chosen)
+        assert 1 <= processes * threads <= cores
+        assert chosen[1] or processes * threads > cores / 2

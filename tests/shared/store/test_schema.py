@@ -1,0 +1,78 @@
+import pkgutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+import speakscore.store
+from speakscore.errors import SpeakscoreError
+from speakscore.store import schema, tables
+from speakscore.store.errors import Unavailable
+from tests.servers import PostgresServer
+from tests.service import environment, open_store
+from tests.stored import result_of, submit
+
+for module in pkgutil.iter_modules(speakscore.store.__path__):
+    import_module(f"speakscore.store.{module.name}")
+
+
+def test_the_migrations_make_exactly_the_tables_that_the_code_uses(any_store):
+    with any_store.read() as conn:
+        assert compare_metadata(MigrationContext.configure(conn), tables.metadata) == []
+        assert conn.scalar(text("SELECT version_num FROM alembic_version")) == schema.known_revisions()[-1]
+
+
+def test_every_row_has_a_tenant():
+    assert [name for name, table in tables.metadata.tables.items() if "tenant" not in table.c] == []
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_several_processes_can_start_on_an_empty_database_and_write_at_once(database, tmp_path, request):
+    url = request.getfixturevalue("postgres").new_database() if database == "postgresql" else None
+    script = (
+        "from speakscore.store.handle import Store; from speakscore.store import keys\n"
+        "store = Store.open()\n"
+        "for _ in range(50):\n"
+        "    with store.write() as conn: keys.add(conn, 'default')\n"
+        "    store.database.scrub()"
+    )
+    env = environment(tmp_path, database_url=url or "")
+    with ThreadPoolExecutor(3) as pool:
+        ended = pool.map(
+            lambda _: subprocess.run([sys.executable, "-c", script], env=env).returncode, range(3)
+        )
+        assert list(ended) == [0, 0, 0]
+    store = open_store(tmp_path, database_url=url)
+    with store.read() as conn:
+        assert conn.scalar(text("SELECT count(*) FROM api_keys")) == 150
+        assert url or conn.scalar(text("PRAGMA integrity_check")) == "ok"
+    store.close()
+
+
+def test_a_database_from_a_later_release_is_refused(store):
+    with store.write() as conn:
+        conn.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(SpeakscoreError, match="later speakscore"):
+        open_store(store.settings.data_dir)
+
+
+def test_a_write_inside_a_write_is_an_error_and_not_a_hang(store):
+    with store.write(), pytest.raises(RuntimeError), store.write():
+        pass
+
+
+def test_the_store_refuses_while_postgresql_is_down_and_goes_on_after(tmp_path):
+    with PostgresServer() as server:
+        store = open_store(tmp_path, database_url=server.url)
+        before = submit(store)
+        server.kill()
+        with pytest.raises(Unavailable):
+            submit(store)
+        server.start()
+        assert [result_of(store, one).status for one in (before, submit(store))] == ["queued"] * 2
+        store.close()
