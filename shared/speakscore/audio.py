@@ -23,6 +23,8 @@ _PLAYLIST_MARKS = (b"#extm3u", b"ffconcat", b"[playlist]")
 # Encoders pad the end, so a recording of exactly the limit decodes a little longer.
 _MAX_SAMPLES = (MAX_DURATION_S + 1) * SAMPLE_RATE_HZ
 _MAX_MISSING_SHARE = 0.1
+_MAX_CHANNELS = 8
+_MAX_SAMPLE = 2.0**31  # some programs save floats on the scale of integers
 
 
 class AudioError(SpeakscoreError):
@@ -33,10 +35,6 @@ class AudioError(SpeakscoreError):
 
     def __str__(self) -> str:
         return self.detail
-
-
-def _too_long() -> AudioError:
-    return AudioError("too_long", f"The recording is longer than {MAX_DURATION_S // 60} minutes.")
 
 
 def _open(data: bytes) -> av.container.InputContainer:
@@ -90,14 +88,35 @@ def _seconds(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
     yield None
 
 
-def _blocks(container: av.container.InputContainer) -> Iterator[np.ndarray]:
-    """Channels by samples, at 16 kHz. Joined recordings can change their format on the way."""
-    for (_, channel_count, _), frames in groupby(
-        _frames(container), lambda frame: (frame.format.name, frame.layout.nb_channels, frame.sample_rate)
+def _mono(channels: np.ndarray) -> np.ndarray:
+    """The mean of the columns, unless one is dead or cancels another."""
+    if not np.isfinite(channels).all():
+        raise AudioError("undecodable", "The recording holds samples that are not numbers.")
+    channels = np.clip(channels, -_MAX_SAMPLE, _MAX_SAMPLE)
+    mixed = channels.mean(axis=1)
+    energies = np.einsum("ij,ij->j", channels, channels)
+    return mixed if mixed @ mixed > 0.4 * energies.max() else channels[:, energies.argmax()]
+
+
+def _samples(frames: Iterator[av.AudioFrame]) -> np.ndarray:
+    """Joined recordings can change their format on the way, so each stretch has its own resampler."""
+    stretches, count = [np.empty(0, np.float32)], 0
+    for (_, channel_count, _), own in groupby(
+        frames, lambda f: (f.format.name, f.layout.nb_channels, f.sample_rate)
     ):
-        resampler = av.AudioResampler("fltp", "mono" if channel_count == 1 else "stereo", SAMPLE_RATE_HZ)
-        for second in _seconds(frames):
-            yield from (block.to_ndarray() for block in resampler.resample(second))
+        if channel_count > _MAX_CHANNELS:
+            raise AudioError("undecodable", f"The recording has more than {_MAX_CHANNELS} channels.")
+        resampler, blocks = av.AudioResampler("flt", rate=SAMPLE_RATE_HZ), []
+        for second in _seconds(own):
+            for block in resampler.resample(second):
+                blocks.append(block.to_ndarray().reshape(-1, channel_count))
+                if (count := count + block.samples) > _MAX_SAMPLES:
+                    raise AudioError(
+                        "too_long", f"The recording is longer than {MAX_DURATION_S // 60} minutes."
+                    )
+        if blocks:
+            stretches.append(_mono(np.concatenate(blocks)))
+    return np.concatenate(stretches)
 
 
 def _promised_s(data: bytes, container: av.container.InputContainer) -> float:
@@ -107,37 +126,32 @@ def _promised_s(data: bytes, container: av.container.InputContainer) -> float:
         # FFmpeg goes by the file's size. Recorders that stream write 0 or a huge number here.
         stated = int.from_bytes(data[4:8], "little")
         return stated * 8 / stream.bit_rate if len(data) < stated <= MAX_BYTES and stream.bit_rate else 0.0
+    if container.format.name.startswith("matroska") and not container.streams.video:
+        return (container.duration or 0) / av.time_base
     exact = container.format.name == "flac" or container.format.name.startswith("mov")
     exact |= container.format.name == "mp3" and any(tag in data[:4096] for tag in (b"Xing", b"Info"))
-    return float(stream.duration * stream.time_base) if exact and stream.duration and stream.time_base else 0.0
-
-
-def _mono(channels: np.ndarray) -> np.ndarray:
-    """The mean, unless one channel is dead or cancels the other."""
-    mixed = channels.mean(axis=0)
-    energies = np.einsum("ij,ij->i", channels, channels)
-    return mixed if mixed @ mixed > 0.4 * energies.max() else channels[energies.argmax()]
+    return (
+        float(stream.duration * stream.time_base) if exact and stream.duration and stream.time_base else 0.0
+    )
 
 
 def decode(data: bytes) -> np.ndarray:
-    blocks, count = [], 0
+    reached_s = 0.0
+
+    def note_time(frame: av.AudioFrame) -> av.AudioFrame:
+        nonlocal reached_s
+        reached_s = frame.time or 0.0  # a paused recorder leaves gaps that no sample fills
+        return frame
+
     with closing(_open(data)) as container:
         try:
-            for block in _blocks(container):
-                count += block.shape[1]
-                if count > _MAX_SAMPLES:
-                    raise _too_long()
-                blocks.append(block)
+            samples = _samples(map(note_time, _frames(container)))
         except (av.FFmpegError, ValueError) as error:
             raise AudioError("undecodable", f"The recording cannot be decoded: {error}") from error
         promised_s = _promised_s(data, container)
-    if not count:
+    if not len(samples):
         raise AudioError("empty", "The file holds no sound that can be decoded.")
-    duration_s = count / SAMPLE_RATE_HZ
-    if promised_s - duration_s > max(0.5, _MAX_MISSING_SHARE * promised_s):
-        raise AudioError("cut_off", f"The file ends after {duration_s:.1f} s of its {promised_s:.1f} s.")
-    width = max(len(block) for block in blocks)
-    channels = np.concatenate([np.broadcast_to(block, (width, block.shape[1])) for block in blocks], axis=1)
-    if not np.isfinite(channels).all():
-        raise AudioError("undecodable", "The recording holds samples that are not numbers.")
-    return np.ascontiguousarray(_mono(channels))
+    reached_s = max(reached_s, len(samples) / SAMPLE_RATE_HZ)
+    if promised_s - reached_s > max(0.5, _MAX_MISSING_SHARE * promised_s):
+        raise AudioError("cut_off", f"The file ends after {reached_s:.1f} s of its {promised_s:.1f} s.")
+    return samples

@@ -11,7 +11,7 @@ from speakscore.asr.whisper.model import Heard
 from speakscore.languages.en import PHONES
 
 WEIGHTS = Path(__file__).with_name("phone_model.safetensors")
-LAYERS = (3, 4)
+LAYERS = (4, 5)
 CLASSES = (*PHONES, "silence")
 
 
