@@ -18,6 +18,7 @@ MAX_DURATION_S = 600
 _OPEN_OPTIONS = {
     "format_whitelist": "wav,w64,flac,mp3,ogg,matroska,mov,aac,amr,aiff,caf,au,asf,avi,flv,mpegts,ac3,wv",
     "protocol_whitelist": "none",
+    "max_probe_packets": "1",  # or FFmpeg spends 8 ms searching each WAV for a codec hidden in it
 }
 _PLAYLIST_MARKS = (b"#extm3u", b"ffconcat", b"[playlist]")
 # Encoders pad the end, so a recording of exactly the limit decodes a little longer.

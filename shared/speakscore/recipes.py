@@ -1,6 +1,8 @@
 """Which recogniser and aligner an answer gets."""
 
+import os
 from dataclasses import replace
+from functools import cache
 from typing import Literal
 
 from speakscore.bundle import Bundle
@@ -13,8 +15,14 @@ class RecogniserMissingError(SpeakscoreError):
     pass
 
 
-def configured_recognisers() -> list[str]:
+@cache
+def _recognisers(_setting: str | None) -> list[str]:
     return SpeechSettings().recognisers
+
+
+def configured_recognisers() -> list[str]:
+    """Read again only when the setting changes, since every upload asks."""
+    return _recognisers(os.environ.get("SPEAKSCORE_RECOGNISERS"))
 
 
 def best_aligner(recogniser: str, language: str) -> Literal["encoder", "sphinx", "none"]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from speakscore.asr.alignment import align_answer
-from speakscore.asr.phone_model import WEIGHTS, PhoneModel, shipped_phone_model
+from speakscore.asr.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.pooling import spans_of
 from speakscore.asr.recogniser import RecogniserError, load_recogniser, prepare_recogniser
 from speakscore.asr.signal_quality import measure_signal
@@ -43,7 +43,7 @@ def aligned_by_encoder(heard: Sequence[Heard], task: Task, phone_model: PhoneMod
 
 def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
     language = get_language(task.language)
-    if recipe.aligner == "encoder" and WEIGHTS.exists():
+    if recipe.aligner == "encoder":
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
         return aligned_by_encoder(default_whisper().hear(speech, language), task, shipped_phone_model())
