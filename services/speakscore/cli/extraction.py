@@ -91,21 +91,24 @@ def recognition_key(task: Task, recipe: Recipe) -> str:
     return _key(task.language, task.text, task.choices, task.brief, recipe.recogniser, second, recipe.aligner)
 
 
+def features_key(task: Task, recipe: Recipe) -> str:
+    return _key(recognition_key(task, recipe), task, recipe.unit)
+
+
 def cached_extract(
     shelf: Shelf, source: str, task: Task, recipe: Recipe, warm: Callable[[str], None] = asr.warm
 ) -> tuple[Heard, Features]:
     """Recognition is kept apart from features, and features by family, so no step is ever done twice."""
-    heard_key = recognition_key(task, recipe)
-    features_key = _key(heard_key, task, recipe.unit)
+    heard_key, measured_key = recognition_key(task, recipe), features_key(task, recipe)
     if (saved := shelf.get(source, heard_key)) is None:
         data = shelf.audio(source)
         warm(recipe.recogniser)
         recognition, features = extract(data, task, recipe)
         heard = Heard(hashlib.sha256(data).hexdigest(), recognition)
-        shelf.put(source, features_key, pack(features))
+        shelf.put(source, measured_key, pack(features))
         shelf.put(source, heard_key, pack(heard))
         return heard, features
-    heard, saved = unpack(Heard, saved), shelf.get(source, features_key)
+    heard, saved = unpack(Heard, saved), shelf.get(source, measured_key)
     features = unpack(Features, saved) if saved else Features()
     missing = tuple(family for family in recipe.families if family not in features.families)
     if heard.recognition.words and (missing or not saved):
@@ -113,6 +116,6 @@ def cached_extract(
             heard.recognition, task, replace(recipe, families=missing), lambda: decode(shelf.audio(source))
         )
         features = replace(new, families=features.families | new.families)
-        shelf.put(source, features_key, pack(features))
+        shelf.put(source, measured_key, pack(features))
     wanted = {family: features.families[family] for family in recipe.families if family in features.families}
     return heard, replace(features, families=wanted)

@@ -66,13 +66,14 @@ def training_recipe(
 ) -> Recipe:
     recogniser = recogniser or configured_recognisers()[0]
     aligner = best_aligner("" if any_recogniser else recogniser, language)
-    offered = [name for name in FAMILIES if name != "encoder" or aligner == "encoder"]
+    has_encoder = recogniser.startswith("whisper:") and not any_recogniser
+    offered = [name for name in FAMILIES if name != "encoder" or has_encoder]
     written = re.findall(r"[^,\s]+", (families or "").lower())
     asked = [family for name in written for family in FAMILY_SETS.get(name, [name])] or offered
     check_families(asked)
     if not set(asked) <= set(offered):
         raise SpeakscoreError(
-            "The `encoder` family needs English and the default recogniser, without --any-recogniser."
+            "The `encoder` family needs a Whisper recogniser, and rules out --any-recogniser."
         )
     return Recipe(
         recogniser, second_recogniser, aligner, tuple(name for name in offered if name in asked), unit

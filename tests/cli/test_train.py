@@ -1,0 +1,237 @@
+import json
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sqlalchemy import func, select
+from typer.testing import CliRunner
+
+from speakscore.bundle import open_bundle
+from speakscore.cli import extraction, rated_store
+from speakscore.cli.extraction import FileShelf, cached_extract
+from speakscore.cli.main import app
+from speakscore.errors import SpeakscoreError
+from speakscore.records import FeatureTable, Recipe, Task
+from speakscore.sample import SAMPLE
+from speakscore.store import erasure
+from speakscore.store.extractions import extractions
+from tests import rated
+from tests.browser import chromium
+from tests.corpus import needs_corpus
+from tests.service import environment, new_tenant
+from tests.stored import submit, wav
+from training import constructed
+
+FAMILIES = ",".join(rated.MEASURES)
+
+
+def run(command, folder):
+    """In this process, which has the models loaded already. The command's changes to it are undone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setattr(os, "environ", environment(folder / "data"))
+        return CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
+
+
+def train(folder, arguments):
+    return run(f"train --trait overall:1:6 --families {FAMILIES} --estimator ridge {arguments}", folder)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+    rated.cached_table(folder / "train.csv", folder / "cache", 60)
+    rated.cached_table(folder / "test.csv", folder / "cache", 70, seed=1)
+    train(folder, "train.csv --out own --cache cache")
+    return folder
+
+
+def test_bad_rows_are_named_and_counted_and_lose_no_other(folder):
+    (folder / "broken.wav").write_text("not audio")
+    extra = [
+        "0-0.wav,a,9,TD,3",
+        "0-1.wav,a,9,0,0",
+        "gone.wav,a,9,3,3",
+        "0-2.wav,a,9,good,3",
+        "broken.wav,a,9,3,3",
+    ]
+    text = (folder / "train.csv").read_text() + "\n".join(extra)
+    (folder / "dirty.csv").write_text(
+        "\ufeffRatings\n" + text.replace(",", ";").replace("overall_", "Overall ")
+    )
+    result = train(folder, "dirty.csv --out dirty --name own --cache cache --json")
+    assert json.loads(result.stdout)["left_out"] == {
+        "rated TD": 1,
+        "rated 0, for no attempt": 1,
+        "in bad rows": 2,
+        "unscorable (not_audio)": 1,
+    }
+    for message in (
+        "Line 65: there is no audio file",
+        "Line 66: overall_1 is 'good'",
+        "Line 67: The file is not",
+    ):
+        assert message in result.stderr
+    assert open_bundle(folder / "dirty").manifest == open_bundle(folder / "own").manifest
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train.csv --trait overall:3:6 --out new", r"Line \d+: overall_\d is 2, which is off its scale"),
+        ("train.csv --trait fluency:1:6 --out new", "no column 'fluency'"),
+        ("train.csv --trait overall:1:6 --out new --estimator best", "no estimator 'best'"),
+        ("train.csv --trait overall:1:6 --out new --families chen,x", "no feature family 'x'"),
+        ("train.csv --trait overall:1:6 --out new --families encoder --recogniser vosk:x", "needs a Whisper"),
+        ("train.csv --trait overall:1:6 --out new --group-by sex", "no column 'sex'"),
+        ("train.csv --trait overall:1:6 --out new --name 'a b'", "cannot name a model"),
+        ("train.csv --trait overall:1:6 --out cache", "holds other files"),
+        ("--trait overall:1:6 --out new", "either a table or --stored"),
+    ],
+)
+def test_a_mistake_is_refused_before_the_long_work(folder, arguments, cause):
+    with pytest.raises(SpeakscoreError, match=cause):
+        run(f"train {arguments} --cache unused", folder)
+    assert not (folder / "unused").exists()
+    assert not (folder / "new").exists()
+
+
+def test_evaluate_gives_intervals_groups_and_verdicts(folder):
+    found = json.loads(
+        run("evaluate test.csv --model own --cache cache --group-by age:18 --json", folder).stdout
+    )
+    overall = found["traits"]["overall"]
+    assert (found["answers"], found["speakers"], found["warnings"]) == (70, 14, [])
+    r = overall["statistics"]["r"]
+    assert r["passed"]
+    assert 0 < r["low"] < r["value"] < r["high"]
+    assert overall["statistics"]["prmse"]["value"] > 0.7
+    assert {name: group["answers"] for name, group in overall["groups"].items()} == {
+        "age 18 up": 35,
+        "age under 18": 35,
+    }
+
+
+def test_evaluate_warns_of_speakers_from_training(folder):
+    result = run("evaluate train.csv --model own --cache cache", folder)
+    assert "12 of these 12 speakers were in the model's training data" in result.stderr
+    assert "60 of these 60 recordings" in result.stderr
+    assert re.search(r"Pearson r +0\.\d+ .* at least 0\.70 +pass", result.stdout)
+
+
+def test_the_report_stands_alone_and_keeps_names_as_text(folder):
+    lines = (folder / "test.csv").read_text().splitlines()
+    marked = [lines[0] + ",group", *(line + ",<b>$x$</b>" for line in lines[1:])]
+    (folder / "marked.csv").write_text("\n".join(marked))
+    run("evaluate marked.csv --model own --cache cache --report out/report.html", folder)
+    with chromium() as browser:
+        page, requests = browser.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((folder / "out" / "report.html").as_uri())
+        assert [url for url in requests if not url.startswith("data:")] == [page.url]
+        assert page.eval_on_selector_all("img", "all => all.map(each => each.naturalWidth > 0)") == [
+            True,
+            True,
+        ]
+        assert sum(int(cell or 0) for cell in page.locator(".confusion td").all_inner_texts()) == 70
+        assert "<b>$x$</b>" in page.inner_text("body")
+        assert "speed while speaking" in page.inner_text("body")
+
+
+def test_stored_answers_train_on_sent_and_imported_ratings_and_erasure_empties_the_cache(
+    store, api, tmp_path
+):
+    lines, ids = ["ID;Overall 1;Overall 2"], []
+    for number, (speaker, _, measured, marks) in enumerate(rated.population(25)):
+        ids.append(submit(store, audio=wav(number), speaker=speaker))
+        rated.shelve(rated_store.StoreShelf(store, "default"), ids[-1], measured, Recipe())
+        if number < 5:
+            rating = {"rater": "r1", "scores": {"overall": marks[0]}, "scales": {"overall": [1, 6]}}
+            assert api.post(f"/v1/responses/{ids[-1]}/ratings", json=rating).is_success
+        else:
+            lines.append(f"{ids[-1]};{marks[0]};{marks[1]}")
+    new_tenant(store, "other")
+    foreign = submit(store, "other")
+    (tmp_path / "ratings.csv").write_text("\n".join([*lines, f"{foreign};3;3", lines[1]]))
+    with pytest.raises(SpeakscoreError, match=r"Line 22: There is no answer.*\nLine 23: line 2 rates this"):
+        run("import-ratings ratings.csv --trait overall:1:6", tmp_path)
+
+    overall = json.loads(train(tmp_path, "--stored --out own --json").stdout)["traits"]["overall"]
+    assert (overall["answers"], overall["multiply_rated"]) == (25, 20)
+    with pytest.raises(SpeakscoreError, match="no rated answer"):
+        train(tmp_path, "--stored --out own --tenant other")
+    run("models add own", tmp_path)
+    shutil.rmtree(tmp_path / "own")
+    assert json.loads(run("evaluate --stored --model own --json", tmp_path).stdout)["answers"] == 25
+    erasure.erase(store, "default", ids[0])
+    with store.read() as conn:
+        assert conn.scalar(select(func.count(extractions.c.response_id.distinct()))) == 24
+
+
+def test_another_family_or_unit_does_not_recognise_again(tmp_path, monkeypatch):
+    shelf, recipe = FileShelf(tmp_path / "cache"), Recipe(aligner="none", families=("chen",))
+    heard, first = cached_extract(shelf, str(SAMPLE), Task(), recipe)
+    monkeypatch.delattr(extraction, "extract")
+    moved = str(shutil.copy(SAMPLE, tmp_path))
+    for unit in ("span", "answer"):
+        again, more = cached_extract(
+            shelf, moved, Task(), Recipe(aligner="none", families=("ros", "chen"), unit=unit)
+        )
+        assert (again.recognition.words, list(more.families)) == (heard.recognition.words, ["ros", "chen"])
+    monkeypatch.delattr(extraction, "measure")
+    assert cached_extract(shelf, moved, Task(), recipe)[1].measures == first.measures
+
+
+@pytest.fixture(scope="module")
+def papers(tmp_path_factory):
+    folder, random = tmp_path_factory.mktemp("papers"), np.random.default_rng(0)
+    rated.cached_table(folder / "ratings.csv", folder / "cache", 150, aligner="sphinx")
+    for number, (_, ability, measured, _) in enumerate(rated.population(150)):
+        for family in ("eng", "zcr", "vpr", "f0", "mfc"):
+            values = random.normal(0.3 * ability, 1, (1, 22))
+            measured.families[family] = FeatureTable(tuple(f"{family}_{n}" for n in range(22)), values)
+        measured.families["kwd"] = FeatureTable(("kwd_first",), np.zeros((1, 1)))
+        rated.shelve(
+            FileShelf(folder / "cache"), str(folder / f"0-{number}.wav"), measured, Recipe(aligner="sphinx")
+        )
+    return folder
+
+
+def test_chens_experiments_run_on_any_table(papers):
+    options = "--trait overall:1:6 --band 3 --band 4 --group-by age:18 --repeats 3 --cache cache --json"
+    found = json.loads(run(f"experiment chen ratings.csv {options}", papers).stdout)
+    assert list(found["bands"]) == ["1", "2", "3"]
+    assert [name[0] for name in found["experiments"]] == ["1", "2", "3", "3"]
+    clean = found["experiments"]["1: new speakers"]["r"]
+    assert clean["bagging"]["mean"] > 0.5
+    assert len(clean["tree"]["repeats"]) == 3
+    assert (papers / "chen.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_onos_tables_mark_what_is_missing_and_show_regression_overfitting(papers):
+    found = json.loads(
+        run("experiment ono ratings.csv --trait overall:1:6 --cache cache --json", papers).stdout
+    )
+    rows = {row["features"]: row for table in found["tables"].values() for row in table}
+    assert (found["training_answers"], found["test_answers"]) == (120, 30)
+    assert (rows["KWD"]["svr"], rows["DCDs"]["dimensions"]) == (None, 3)
+    assert rows["ACTs"]["svr"]["rmse"] < rows["ACTs"]["regression"]["rmse"]
+
+
+@pytest.mark.parametrize("language", ["en", pytest.param("ja", marks=needs_corpus)])
+def test_onos_four_traits_train_and_serve_on_constructed_answers(language, tmp_path):
+    speakers = {"en": constructed.english_speakers, "ja": constructed.japanese_speakers}[language](1)
+    constructed.write_table(tmp_path / "ratings.csv", language, speakers, 3)
+    page = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8").replace("\\\n", "")
+    command = re.search(r"^speakscore (train ratings\.csv .*richness.*)$", page, re.MULTILINE)[1]
+    found = json.loads(run(f"{command} --cache cache --json", tmp_path).stdout)["traits"]
+    assert min(found[trait]["statistics"]["r"]["value"] for trait in ("fluency", "content", "richness")) > 0.6
+
+    header, row = (tmp_path / "ratings.csv").read_text("utf-8").splitlines()[:2]
+    (tmp_path / "one.csv").write_text(f"{header}\n{row}", "utf-8")
+    result = json.loads(run("score --manifest one.csv --model s-cat --json", tmp_path).stdout)
+    assert (result["language"], tuple(result["scores"])) == (language, constructed.TRAITS)
