@@ -83,9 +83,8 @@ def main() -> None:
             through_http(service, answers[:2])
             started = time.perf_counter()
             served = through_http(service, answers)
-            print(
-                f"Through HTTP: {time.perf_counter() - started:.1f} s, {dict(Counter(r['status'] for r in served))}"
-            )
+            elapsed_s, statuses = time.perf_counter() - started, Counter(one["status"] for one in served)
+            print(f"Through HTTP: {elapsed_s:.1f} s, {dict(statuses)}")
             print(idle_cost(service), flush=True)
         direct = in_process(Path(folder), answers)
 

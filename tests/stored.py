@@ -1,21 +1,40 @@
 """Builders for stored answers and bundles, for tests that need no speech model."""
 
 import io
+import pkgutil
 import wave
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+from sqlalchemy import MetaData
 
+import speakscore.store
 from speakscore.assessment import Assessment, AudioFacts, Reason, Score, Transcript
 from speakscore.bundle import Manifest, write_bundle
 from speakscore.packing import pack
 from speakscore.records import Features, FeatureTable, Recipe, Recognition
 from speakscore.result import Result
-from speakscore.store import archives, bundles, intake, jobs, responses, revisions, rollout
+from speakscore.store import archives, bundles, intake, jobs, responses, revisions, rollout, tables
 from speakscore.store.handle import Store
 from speakscore.store.submission import Submission
 
 FEATURES = Features({"wpsec": 2.5}, {"chen": FeatureTable(("wpsec", "silmean"), np.array([[2.5, 0.25]]))})
+
+
+def every_table() -> MetaData:
+    for module in pkgutil.iter_modules(speakscore.store.__path__):
+        import_module(f"speakscore.store.{module.name}")
+    return tables.metadata
+
+
+def schema_differences(store: Store) -> list:
+    """Between the database and the tables that the code uses."""
+    from alembic.autogenerate import compare_metadata
+    from alembic.migration import MigrationContext
+
+    with store.read() as conn:
+        return compare_metadata(MigrationContext.configure(conn), every_table())
 
 
 def wav(seed: int = 0, seconds: float = 0.1) -> bytes:

@@ -25,7 +25,7 @@ class Result(Assessment):
     group: str | None = None
     item: ItemOutcome | None = None
     settled: Settlement | None = None
-    rescoring: bool = Field(False, description="A later revision is on its way.")
+    rescoring: bool = Field(default=False, description="A later revision is on its way.")
     created_at: datetime
     updated_at: datetime
     metadata: dict[str, Any] = Field(default_factory=dict)

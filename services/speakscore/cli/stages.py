@@ -17,11 +17,16 @@ def asr_worker(only: str | None = None) -> StageWorker:
     served = [only] if only else recognisers
     for recogniser in served:
         stage.prepare(recogniser)
+
+    def warm() -> None:
+        for recogniser in served:
+            stage.warm(recogniser)
+
     return StageWorker(
         "asr",
         [asr_queue(recogniser) for recogniser in served],
         lambda work: stage.recognise(work.audio(), work.task, work.recipe),
-        lambda: [stage.warm(recogniser) for recogniser in served],
+        warm,
     )
 
 

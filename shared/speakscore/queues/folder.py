@@ -22,16 +22,16 @@ class Channel(filesystem.Channel):
     def get_table(self, exchange: str) -> Any:
         return super(filesystem.Channel, self).get_table(exchange)
 
-    def _put(self, queue: str, payload: Any, **_: Any) -> None:
+    def _put(self, queue: str, message: Any, **_: Any) -> None:
         partial = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4().hex}"
         try:
-            partial.write_text(dumps(payload))
+            partial.write_text(dumps(message))
             partial.rename(f"{partial}.{queue}.msg")
         except OSError:
             partial.unlink(missing_ok=True)
             raise
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         ending = f".{queue}.msg"
         for path in sorted(
             path for path in Path(self.data_folder_in).iterdir() if path.name.endswith(ending)
@@ -48,6 +48,6 @@ class Channel(filesystem.Channel):
 class Transport(filesystem.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> Any:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> Any:
         """A worker looks for a signal to stop only between these waits."""
         return super().drain_events(connection, min(timeout or _LONGEST_WAIT_S, _LONGEST_WAIT_S))

@@ -80,7 +80,7 @@ _DEPLOYED_BY_LANGUAGE = _DEPLOYED.where(deployments.c.language == bindparam("lan
 _manifests_by_digest: dict[str, Manifest] = {}
 
 
-def _stored(conn: Connection, row: Row[Any]) -> StoredBundle:
+def _stored(conn: Connection, row: Row[*tuple[Any, ...]]) -> StoredBundle:
     if row.digest not in _manifests_by_digest:
         stored = conn.scalar(select(bundles.c.manifest).where(bundles.c.id == row.id))
         _manifests_by_digest[row.digest] = Manifest.model_validate(stored)

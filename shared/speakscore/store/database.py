@@ -71,6 +71,7 @@ class SqliteDatabase(Database):
         path = Path(url.database or "").absolute()
         self.folder = path.parent
         self.folder.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)  # It holds transcripts and secrets, and its folder may be open to others.
         self._lock_path = path.with_name(f"{path.name}.lock")
         self._thread = threading.local()
         options = {"timeout": 30, "isolation_level": None}

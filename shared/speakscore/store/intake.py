@@ -22,6 +22,7 @@ from speakscore.store.bundles import StoredBundle
 from speakscore.store.database import upserts
 from speakscore.store.errors import KeyReused, Refusal, Unavailable
 from speakscore.store.handle import Store
+from speakscore.store.responses import CHOSEN_MODEL
 from speakscore.store.submission import Submission
 from speakscore.store.tables import loose_audio, now
 
@@ -80,7 +81,8 @@ def _insert(
 ) -> bool:
     """False where a retry with the same key got there first."""
     given = ("tenant", "item_id", "speaker", "group", "priority", "callback_url", "idempotency_key")
-    row = {name: getattr(submission, name) for name in (*given, "metadata", "context")}
+    row = {name: getattr(submission, name) for name in (*given, "metadata")}
+    row["context"] = submission.context | ({CHOSEN_MODEL: submission.model} if submission.model else {})
     row |= {"id": result.id, "created_at": result.created_at, "updated_at": result.created_at}
     row |= {"status": "queued", "pending": True, "revision": 0, "needs_review": False}
     row |= {"language": submission.task.language, "task": asdict(submission.task)}

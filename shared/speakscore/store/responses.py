@@ -18,6 +18,8 @@ from speakscore.store.tables import UtcTime, response_features, responses, revis
 
 Status = Literal["queued", "processing", "scored", "unscorable", "failed"]
 UNFINISHED = ("queued", "processing")
+# In an answer's context, if its request or its item asked for a model.
+CHOSEN_MODEL = "model"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -97,7 +99,8 @@ _WITH_RESULTS = RESPONSES.add_columns(revisions.c.result).outerjoin(
 
 def from_row(row: Row[Any]) -> Response:
     values = {part.name: row._mapping[part.name] for part in fields(Response)}
-    return Response(**values | {"task": msgspec.convert(values["task"], Task)})
+    values["task"] = msgspec.convert(values["task"], Task)
+    return Response(**values)
 
 
 def _result(conn: Connection, row: Row[Any]) -> Result:

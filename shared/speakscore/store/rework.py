@@ -12,7 +12,7 @@ from speakscore.store.bundles import StoredBundle
 from speakscore.store.errors import Conflict
 from speakscore.store.handle import Store
 from speakscore.store.intake import model_columns
-from speakscore.store.responses import Filter, Response
+from speakscore.store.responses import CHOSEN_MODEL, Filter, Response
 from speakscore.store.tables import now
 
 _BATCH = 100
@@ -51,11 +51,12 @@ def requeue(store: Store, tenant: str, response_id: str) -> Result:
 
 
 def rescore(store: Store, tenant: str, response_id: str, model: str | None = None) -> Result:
-    """With the model named, or the live one. The present revision stands until the next is written."""
+    """By default with the model that it would get now. The present revision stands until the next."""
     with store.write() as conn:
         response = responses.get(conn, tenant, response_id, lock=True)
         if response.pending:
             raise Conflict("The answer is being scored. Rescore it when that has ended.")
+        model = model or response.context.get(CHOSEN_MODEL)
         queue = _start(
             conn, response, bundles.resolve(conn, tenant, response.task.language, model), "rescore"
         )
@@ -88,13 +89,17 @@ def requeue_failed(store: Store, tenant: str) -> int:
 
 
 def rescore_all(store: Store, tenant: str, model: str, wanted: Filter) -> int:
-    """Every finished answer in the model's language that it has not scored, so a repeat does no harm."""
+    """Every finished answer in the model's language that it has not scored, so a repeat does no harm.
+
+    Answers that asked for a model of another name may be rated on other traits, and are left alone.
+    """
     with store.read() as conn:
         bundle = bundles.find(conn, tenant, model)
     bundle.recipe()
     count, stale = 0, _ROW.bundle_id.is_distinct_from(bundle.id)
     scope = (_ROW.tenant == tenant, _ROW.language == bundle.manifest.language, *wanted.conditions())
-    for batch in _batches(store, stale, *scope):
+    follows = _ROW.context[CHOSEN_MODEL].as_string().is_(None) | (_ROW.model_name == bundle.manifest.name)
+    for batch in _batches(store, stale, follows, *scope):
         with store.write() as conn:
             queues = [_start(conn, response, bundle, "rescore") for response in _locked(conn, batch, stale)]
         store.broker.wake(*queues)

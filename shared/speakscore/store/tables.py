@@ -56,10 +56,10 @@ def tenant_column(**options: Any) -> Column[str]:
     return Column("tenant", String, nullable=False, **options)
 
 
-def response_column(**options: Any) -> Column[str]:
+def response_column(*, nullable: bool = False, **options: Any) -> Column[str]:
     """Erasing an answer takes every row with this column along. Keep it first in some index."""
     reference = ForeignKey("responses.id", ondelete="CASCADE")
-    return Column("response_id", String, reference, **{"nullable": False} | options)
+    return Column("response_id", String, reference, nullable=nullable, **options)
 
 
 def _created_at(**options: Any) -> Column[datetime]:

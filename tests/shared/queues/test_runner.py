@@ -249,6 +249,19 @@ def test_a_rescore_keeps_earlier_scores_and_is_not_repeated(any_store, tmp_path)
     assert histories == [[3, 5], [3, 5], [3]]
 
 
+def test_a_rescore_respects_the_model_that_an_answer_asked_for(any_store, tmp_path):
+    add_bundle(any_store, tmp_path, name="rubric", weight=2)
+    chosen, plain = submit(any_store, model="rubric"), submit(any_store)
+    drain(any_store, Stages())
+    add_bundle(any_store, tmp_path, "live", weight=3)
+    add_bundle(any_store, tmp_path, name="rubric", weight=4)
+
+    assert rework.rescore_all(any_store, "default", "own", responses.Filter()) == 1
+    rework.rescore(any_store, "default", chosen)
+    drain(any_store, Stages())
+    assert [result_of(any_store, one).scores["overall"].value for one in (chosen, plain)] == [4, 3]
+
+
 def test_a_rescore_that_fails_leaves_the_result_standing(store):
     store.settings.max_attempts = 1
     response_id = submit(store)

@@ -5,7 +5,7 @@ from sqlalchemy import select, update
 
 from speakscore.store import erasure, ratings, sweeper, tables
 from speakscore.store.errors import NotFound, Unavailable
-from tests.stored import finish, result_of, scored, submit, wav
+from tests.stored import every_table, finish, result_of, scored, submit, wav
 
 SAID = "my most private words"
 
@@ -18,7 +18,7 @@ def test_erasure_leaves_no_row_about_the_answer(any_store):
     erasure.erase(any_store, "default", erased)
 
     with any_store.read() as conn:
-        everything = str([conn.execute(select(table)).all() for table in tables.metadata.tables.values()])
+        everything = str([conn.execute(select(table)).all() for table in every_table().tables.values()])
     assert kept in everything and erased not in everything and SAID not in everything
     assert [path.name for path in any_store.blobs.folder.rglob("*") if path.is_file()] == [kept]
     with pytest.raises(NotFound):

@@ -1,34 +1,26 @@
-import pkgutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-import speakscore.store
 from speakscore.errors import SpeakscoreError
-from speakscore.store import schema, tables
+from speakscore.store import schema
 from speakscore.store.errors import Unavailable
 from tests.servers import PostgresServer
 from tests.service import environment, open_store
-from tests.stored import result_of, submit
-
-for module in pkgutil.iter_modules(speakscore.store.__path__):
-    import_module(f"speakscore.store.{module.name}")
+from tests.stored import every_table, result_of, schema_differences, submit
 
 
 def test_the_migrations_make_exactly_the_tables_that_the_code_uses(any_store):
+    assert schema_differences(any_store) == []
     with any_store.read() as conn:
-        assert compare_metadata(MigrationContext.configure(conn), tables.metadata) == []
         assert conn.scalar(text("SELECT version_num FROM alembic_version")) == schema.known_revisions()[-1]
 
 
 def test_every_row_has_a_tenant():
-    assert [name for name, table in tables.metadata.tables.items() if "tenant" not in table.c] == []
+    assert [name for name, table in every_table().tables.items() if "tenant" not in table.c] == []
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])

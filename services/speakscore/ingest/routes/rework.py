@@ -24,7 +24,7 @@ def requeue_response(store: StoreDep, tenant: Tenant, response_id: str) -> Resul
 
 @router.post("/responses/{response_id}/rescore", status_code=202)
 def rescore_response(store: StoreDep, tenant: Tenant, response_id: str, model: Name | None = None) -> Result:
-    """Make a new revision with this model, or the live one. Earlier revisions are kept."""
+    """Make a new revision with this model, or the one that it would get now. Earlier revisions are kept."""
     return rework.rescore(store, tenant, response_id, model)
 
 
@@ -38,6 +38,9 @@ def rescore_with_model(
     item_id: Name | None = None,
     updated_since: Moment | None = None,
 ) -> Queued:
-    """Rescore the finished answers in the model's language that it has not scored."""
+    """Rescore the finished answers in the model's language that it has not scored.
+
+    Those that asked for a model of another name are left alone.
+    """
     wanted = Filter(status=status, speaker=speaker, item_id=item_id, updated_since=updated_since)
     return Queued(queued=rework.rescore_all(store, tenant, model, wanted))
