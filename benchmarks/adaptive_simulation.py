@@ -47,8 +47,9 @@ def recover(adaptive: bool) -> None:
     for name in ("discrimination", "thresholds"):
         true, estimated = (np.hstack([getattr(pair[side], name) for pair in pairs]) for side in (0, 1))
         print(
-            f"{'adaptive tests' if adaptive else 'random forms'}, {len(pairs)} items with 200 answers: {name} "
-            f"r {np.corrcoef(true, estimated)[0, 1]:.3f}, RMSE {np.sqrt(np.mean((estimated - true) ** 2)):.3f}",
+            f"{'adaptive tests' if adaptive else 'random forms'}, {len(pairs)} items with 200 answers: "
+            f"{name} r {np.corrcoef(true, estimated)[0, 1]:.3f}, "
+            f"RMSE {np.sqrt(np.mean((estimated - true) ** 2)):.3f}",
             flush=True,
         )
 

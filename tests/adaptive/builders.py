@@ -34,7 +34,7 @@ OPEN = {
 }
 KINDS = {"reading": READING, "choice": CHOICE, "blank": BLANK, "sentence": SENTENCE, "open": OPEN}
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 60_000
 
 _seeds = count(1)
 
@@ -118,6 +118,4 @@ def press(page: Page, label: str) -> None:
 
 def pass_microphone_check(page: Page, go_on: str = "Start the test") -> None:
     press(page, "Check the microphone")
-    page.wait_for_function("() => document.getElementById(level).value > 0.5", timeout=PATIENCE_MS)
-    press(page, "Done")
     press(page, go_on)

@@ -77,6 +77,10 @@ def test_every_format_gives_the_same_items():
         ("kind: reading, text: Hi., trait: fluency", "needs cuts"),
         ("kind: reading, text: Hi., thresholds: [0]", "4 categories need 3 thresholds"),
         ("kind: reading, text: Hi., calibrated: true", "needs thresholds"),
+        (
+            "kind: blank_filling, text: A ___., accepted: b, thresholds: 0, calibrated: true",
+            "a discrimination",
+        ),
         ("kind: reading, text: Hi., picture: ../photo.png", "not a media id"),
         ("kind: blank_filling, text: No gap., accepted: a", "exactly one blank"),
         ("kind: multiple_choice, options: [a, b], correct: 1", "must be one of the options"),
@@ -89,6 +93,15 @@ def test_a_faulty_item_is_named_by_line_and_cause(fields, cause):
     message = problems(f"- {{id: fine, kind: reading, text: Hello.}}\n- {{id: faulty, {fields}}}")
     assert "Line 2" in message
     assert cause in message
+
+
+def test_null_turns_the_stop_by_precision_off():
+    forms = parse_bank(b"forms: [{id: even, mode: adaptive, standard_error: null}]", "bank.yaml").forms
+    assert forms["even"].standard_error is None
+
+
+def test_an_unknown_column_is_refused_with_the_way_to_keep_it():
+    assert "name it note_cut_points" in problems(CSV.replace("cuts", "Cut points"), "bank.csv")
 
 
 def test_all_the_faulty_rows_are_named_at_once():

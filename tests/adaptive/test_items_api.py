@@ -131,7 +131,7 @@ def test_an_import_is_all_or_nothing_and_keeps_calibration(api):
     assert ok(api.get("/v1/items"))["items"] == []
     assert ok(upload(table))["changed"] == ["a", "b"]
 
-    calibrated = {"kind": "reading", "thresholds": [-1, 1, 2], "calibrated": True}
+    calibrated = {"kind": "reading", "discrimination": 1.5, "thresholds": [-1, 1, 2], "calibrated": True}
     put_items(api, {"a": calibrated | {"text": "Good morning."}, "b": calibrated | {"text": "Good day."}})
     assert ok(upload(table))["changed"] == ["b"]
     first = ok(api.get("/v1/items?limit=1"))

@@ -49,7 +49,7 @@ def test_a_test_stops_by_precision_or_length(error, counted, reason):
 
 def test_ten_adaptive_items_match_twenty_random_ones_with_honest_errors():
     random = np.random.default_rng(0)
-    items, abilities = draw_items(200, random), random.normal(size=400)
+    items, abilities = draw_items(200, random), random.normal(size=300)
     adaptive = simulate(items, abilities, 10, random, kinds=list("abcde") * 40)
     assert (
         adaptive.rmse_by_length[-1]

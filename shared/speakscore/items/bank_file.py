@@ -26,7 +26,7 @@ _SENTENCE_LISTS = ("options", "samples")
 _PHRASE_LISTS = ("accepted", "required_words", "keywords")
 _NUMBER_LISTS = ("cuts", "thresholds")
 _NUMBERS = ("discrimination", "preparation_s", "answer_s")
-_FOR_AUTHORS = {"notes"}
+_FOR_AUTHORS = "note"  # begins the name of a field that is ignored
 
 Parsed = TypeVar("Parsed")
 Entry = tuple[int, dict[str, Any]]  # a line, and the fields that begin there
@@ -132,7 +132,9 @@ def _take_id(fields: dict[str, Any], taken: dict[str, Any]) -> str:
 
 
 def _item(fields: dict[str, Any], bank: Bank, folder: Path | None) -> Item:
-    fields = {"language": bank.language} | {key: fields[key] for key in fields if key not in _FOR_AUTHORS}
+    fields = {"language": bank.language} | {
+        key: value for key, value in fields.items() if value is not None and not key.startswith(_FOR_AUTHORS)
+    }
     if isinstance(fields.get("kind"), str):
         fields["kind"] = column_name(fields["kind"])
     for key in (*_SENTENCE_LISTS, *_PHRASE_LISTS, *_NUMBER_LISTS):
@@ -159,12 +161,18 @@ def _media_file(name: str, folder: Path | None) -> Media:
 
 def _table_entries(data: bytes, name: str) -> tuple[list[Entry], list[Entry], list[RowError]]:
     table = parse_table(data, ["id", "kind"], name)
+    # Ignoring a column such as `cut_points` would grade by the default cuts, and nobody would know.
+    for column in table.columns:
+        if column not in ("id", *Item.model_fields) and not column.startswith(_FOR_AUTHORS):
+            raise ItemError(
+                f"The column {column!r} is not a field of an item. To have it ignored, name it note_{column}. "
+                f"The fields are: id, {', '.join(Item.model_fields)}."
+            )
     entries, problems = [], list(table.problems)
     for row in table.rows:
         try:
-            cells = {column: _cell(row, column) for column in table.columns if row.text(column)}
             entries.append(
-                (row.line, {column: value for column, value in cells.items() if value is not None})
+                (row.line, {column: _cell(row, column) for column in table.columns if row.text(column)})
             )
         except RowError as error:
             problems.append(error)
@@ -188,6 +196,11 @@ def _yaml_entries(data: bytes, bank: Bank) -> tuple[list[Entry], list[Entry], li
     try:
         root = yaml.compose(data, yaml.SafeLoader)
         document = _plain(root, count()) if root else None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise RowError(
+            line, f"not valid YAML: {error.problem}. Text with : ? # or , may need quotes."
+        ) from error
     except yaml.YAMLError as error:
         raise ItemError(f"It is not valid YAML: {' '.join(str(error).split())}") from error
     except RecursionError as error:
@@ -215,6 +228,5 @@ def _plain(node: yaml.Node, visits: Iterator[int]) -> Any:
     for key, value in node.value:
         if not isinstance(key.value, str) or key.value in mapping:
             raise RowError(key.start_mark.line + 1, "a field is given twice, or its name is not text.")
-        if not value.tag.endswith(":null"):
-            mapping[key.value] = _plain(value, visits)
+        mapping[key.value] = None if value.tag.endswith(":null") else _plain(value, visits)
     return mapping

@@ -124,9 +124,9 @@ class Item(BaseModel):
         if self.trait in CONTENT_TRAITS[self.kind] and not sources.get(self.trait, ("", True))[1]:
             raise ValueError(f"the trait {self.trait!r} needs {sources[self.trait][0]}")
         steps = self.categories - 1
+        if self.calibrated and not (self.thresholds and "discrimination" in self.model_fields_set):
+            raise ValueError("a calibrated item needs thresholds and a discrimination")
         if not self.thresholds:
-            if self.calibrated:
-                raise ValueError("a calibrated item needs thresholds")
             self.thresholds = tuple(step - (steps - 1) / 2 for step in range(steps))
         if len(self.thresholds) != steps:
             raise ValueError(

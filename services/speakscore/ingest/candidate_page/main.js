@@ -5,7 +5,8 @@ import { Microphone } from "./microphone.js";
 import * as outbox from "./outbox.js";
 import * as view from "./view.js";
 
-const CHECK_S = 6;
+const CHECK_S = 10;
+const SAMPLE_MS = 3000;
 const SPEECH_LEVEL = 0.3; // −42 dB
 const POLL_S = 25;
 // People press the button as their last word ends.
@@ -26,19 +27,30 @@ let unsent = false;
 let refusal = null; // why the service did not take the last recording
 
 /** Null if the microphone was lost on the way. */
-async function record(seconds, stopLabel, onLevel = () => {}) {
+async function record(seconds, enough, level = () => microphone.level) {
   if (!microphone.working) return null;
   const { done, stop } = microphone.record();
-  const level = () => {
-    const value = microphone.level;
-    onLevel(value);
-    return value;
-  };
-  await view.countdown("Recording", seconds, Promise.race([view.buttons(stopLabel), done]), level);
+  await view.countdown("Recording", seconds, Promise.race([enough, done]), level);
   view.buttons();
   await sleep(TAIL_MS);
   stop();
   return done;
+}
+
+/** Listens until a little after the first sound. Null if there was none. */
+async function recordSample() {
+  let heard = false;
+  let onSound;
+  const enough = new Promise((resolve) => (onSound = resolve)).then(() => {
+    heard = true;
+    return sleep(SAMPLE_MS);
+  });
+  const sample = await record(CHECK_S, enough, () => {
+    const level = microphone.level;
+    if (level >= SPEECH_LEVEL) onSound();
+    return level;
+  });
+  return heard ? sample : null;
 }
 
 async function checkMicrophone(step) {
@@ -58,10 +70,9 @@ async function checkMicrophone(step) {
       trouble = error.message;
       continue;
     }
-    view.screen("Say a few words", "For example: “One, two, three. I am ready.” This stays on your device.");
-    let loudest = 0;
-    const sample = await record(CHECK_S, "Done", (level) => (loudest = Math.max(loudest, level)));
-    if (!sample || loudest < SPEECH_LEVEL) {
+    view.screen("Say a few words", "For example: “Hello, I am ready.” This stays on your device.");
+    const sample = await recordSample();
+    if (!sample) {
       trouble = "Nothing was heard. See that the microphone is not muted, and speak closer to it.";
       continue;
     }
@@ -91,7 +102,7 @@ async function ask(question) {
   if (sound) await listen(sound);
   await view.countdown("Time to prepare", question.preparation_s, view.buttons("Start speaking now"));
   view.player(null);
-  return record(question.answer_s, "Finish my answer");
+  return record(question.answer_s, view.buttons("Finish my answer"));
 }
 
 async function send(testId, turn, recording) {

@@ -45,14 +45,13 @@ export function place(step) {
 /** Gives the index of the button that is pressed. The first has the focus, so Enter or Space presses it. */
 export function buttons(...labels) {
   return new Promise((resolve) => {
-    const readyAt = performance.now() + SETTLE_MS;
     const made = labels.map((label, index) => {
       const button = Object.assign(document.createElement("button"), { textContent: label, type: "button" });
-      button.onkeydown = (event) => event.repeat && event.preventDefault();
-      button.onclick = () => performance.now() >= readyAt && resolve(index);
+      button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
+      button.addEventListener("click", () => button.hasAttribute("aria-disabled") || resolve(index));
       button.setAttribute("aria-disabled", "true");
       button.setAttribute("aria-describedby", "heading message question");
-      setTimeout(() => button.removeAttribute("aria-disabled"), SETTLE_MS + 1);
+      setTimeout(() => button.removeAttribute("aria-disabled"), SETTLE_MS);
       return button;
     });
     part("buttons").replaceChildren(...made);
@@ -89,6 +88,9 @@ export async function countdown(phase, seconds, early, level) {
       const left = Math.max(0, Math.ceil((endsAt - Date.now()) / 1000));
       say("seconds", `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`);
       if (level) part("level").value = level();
+      // On a small screen the controls stay in view, and can cover the last option.
+      const [content, controls] = ["question", "controls"].map((id) => part(id).getBoundingClientRect());
+      part("more").hidden = content.bottom <= controls.top;
       if (!left) resolve();
     };
     update();
@@ -96,6 +98,7 @@ export async function countdown(phase, seconds, early, level) {
   });
   await Promise.race([timeUp, early]);
   clearInterval(timer);
+  part("more").hidden = true;
 }
 
 function scale(low, high, from, to, value) {

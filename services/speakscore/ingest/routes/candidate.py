@@ -19,7 +19,7 @@ router = APIRouter(prefix="/take", include_in_schema=False)
 
 _FILES = {path.name: path for path in (Path(__file__).parents[1] / "candidate_page").iterdir()}
 _PAGE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; media-src blob:; base-uri 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src blob: data:; media-src blob:; base-uri 'none'",
     "Cache-Control": "no-cache",
     "X-Content-Type-Options": "nosniff",
 }

@@ -1,0 +1,88 @@
+"""The documented examples on a real service, with real models and synthesised answers."""
+
+import os
+import re
+import subprocess
+from json import loads
+from pathlib import Path
+
+import pytest
+
+from speakscore.client import verify_callback
+from speakscore.sample import SAMPLE
+from speakscore.store.callbacks import new_secret
+from tests.adaptive.builders import ANSWERS, PATIENCE_MS, microphone_file, ok, pass_microphone_check
+from tests.browser import chromium
+from tests.receiver import Receiver
+from tests.servers import eventually
+from tests.service import serving
+
+DOCS = Path(__file__).parents[2] / "docs"
+SECRET = new_secret()
+
+
+def example(page: str, language: str) -> str:
+    return re.search(f"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)[1]
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    settings = {"callback_allowed_hosts": "127.0.0.1", "webhook_secret": SECRET}
+    with serving(tmp_path_factory.mktemp("served"), **settings) as running:
+        for kind in ("yaml", "csv"):
+            ok(
+                running.client.post(
+                    "/v1/items", files={"file": (f"bank.{kind}", example("items.md", kind).encode())}
+                )
+            )
+        yield running
+
+
+def test_all_five_kinds_are_marked_and_the_report_comes_by_callback(service):
+    api, marks = service.client, {}
+    with Receiver() as receiver:
+        test = ok(api.post("/v1/tests", json={"form": "placement", "callback_url": receiver.url}), 201)["id"]
+        for recording in (
+            SAMPLE,
+            *(ANSWERS / f"{name}.opus" for name in ("thirsty", "saturday", "umbrella", "weekend")),
+        ):
+            turn = ok(api.post(f"/v1/tests/{test}/next"))["turn"]
+            files = {"audio": recording.read_bytes()}
+            ok(api.post(f"/v1/tests/{test}/answers?wait=300", data={"turn": turn}, files=files), 202)
+        eventually(lambda: receiver.requests)
+    [sent] = receiver.requests
+    assert verify_callback(sent.body, sent.headers, SECRET) == ok(api.get(f"/v1/tests/{test}"))
+    for turn in sent.result["turns"]:
+        assert turn["state"] == "scored", turn
+        marks[turn["item_id"]] = ok(api.get(f"/v1/responses/{turn['response_id']}"))["item"]
+
+    assert marks["autumn"]["completeness"] == 1
+    assert marks["thirsty"]["correct"]
+    assert marks["days"]["accepted"] == "Saturday"
+    assert (marks["umbrella"]["words_missing"], marks["umbrella"]["category"]) == ([], 2)
+    assert marks["weekend"]["words_used"] == ["family", "relax"]
+    assert marks["weekend"]["relevance"] > 0.3
+    assert sent.result["total"]["value"] > 60
+
+
+def test_an_answer_recorded_in_the_browser_is_marked(service, tmp_path):
+    day = ok(service.client.get("/v1/items/days"))
+    timed = {name: day[name] for name in ("kind", "text", "accepted")} | {"preparation_s": 0, "answer_s": 4}
+    ok(service.client.put("/v1/items/timed", json=timed))
+    ok(service.client.put("/v1/forms/one", json={"mode": "fixed", "items": ["timed"]}))
+    env = os.environ | {"URL": service.url, "KEY": service.key, "no_proxy": "*"}
+    command = example("tests.md", "sh").replace("placement", "one")
+    invitation = loads(subprocess.run(["sh", "-c", command], env=env, capture_output=True, check=True).stdout)
+
+    with chromium(microphone=microphone_file(tmp_path)) as browser:
+        page = browser.new_page()
+        page.goto(invitation["link"])
+        pass_microphone_check(page)
+        page.get_by_text("You have finished").wait_for(timeout=5 * PATIENCE_MS)
+        assert page.locator("#figure").text_content() == "100.0"
+
+
+def test_the_printed_link_opens_the_demonstration(service):
+    token = re.search(rf"{service.url}/take#(\S+)", service.output.read_text())[1]
+    step = ok(service.client.post("/take/api/next", headers={"Authorization": f"Bearer {token}"}))
+    assert (step["title"], step["status"]) == ("Demonstration speaking test", "answering")
