@@ -12,6 +12,7 @@ import httpx
 
 from speakscore.callback_settings import CallbackSettings
 from speakscore.errors import SpeakscoreError
+from speakscore.settings import load_settings
 
 Address = IPv4Address | IPv6Address
 
@@ -121,7 +122,7 @@ class Guard:
 
 def check(text: str) -> None:
     """Refuse, when it is handed in, a URL that this service's settings would never send to."""
-    Guard.allowing(CallbackSettings().callback_allowed_hosts).check(text)
+    Guard.allowing(load_settings(CallbackSettings).callback_allowed_hosts).check(text)
 
 
 def origin(text: str) -> str:

@@ -19,6 +19,7 @@ from speakscore.callbacks import outbox, shares
 from speakscore.callbacks.backoff import next_wait_s
 from speakscore.callbacks.outbox import Delivery, Outcome
 from speakscore.callbacks.sender import Reply, Sender
+from speakscore.settings import load_settings
 from speakscore.store.errors import Unavailable
 from speakscore.store.handle import Store
 from speakscore.store.tables import now
@@ -113,7 +114,7 @@ class Worker:
 def run() -> None:
     """Until SIGTERM or Ctrl-C, and then until the open requests have ended."""
     logs.configure()
-    settings = CallbackSettings()
+    settings = load_settings(CallbackSettings)
     sender = Sender(Guard.allowing(settings.callback_allowed_hosts), settings.callback_timeout_s)
     worker = Worker(Store.open(), sender, settings.callback_retry_hours * 3600)
 
