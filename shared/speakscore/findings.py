@@ -5,6 +5,16 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from speakscore.measures import MEASURES, Measure
+
+RECORDING_MEASURES = {
+    "snr_db": Measure("signal-to-noise ratio", "dB", 0),
+    "bandwidth_hz": Measure("bandwidth of the recording", "Hz", 0),
+    "speech_level_db": Measure("level of the speech", "dBFS", 0),
+    "clipped_share": Measure("clipping", "share", 0),
+}
+RESULT_MEASURES = MEASURES | RECORDING_MEASURES
+
 DriftStatus = Literal["ok", "drift", "insufficient_data"]
 AgreementStatus = Literal["ok", "doubtful", "failing", "insufficient_data"]
 

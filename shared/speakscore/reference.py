@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from speakscore.measures import grows_with_length
 
 SCORE_PREFIX = "score:"
+TEMPO = "tempo"
 LONG_FROM_S = 15.0
 # Answers that name no speaker are taken to come from one speaker for every so many in a row.
 ANONYMOUS_RUN = 20
@@ -83,6 +84,8 @@ class Sample:
         ]
         names = sorted({name for row in rows for name in row})
         columns = {name: np.array([row.get(name, np.nan) for row in rows], float) for name in names}
+        if {"wpsec", "wdpchk"} <= columns.keys():
+            columns[TEMPO] = _tempo(columns["wpsec"], columns["wdpchk"])
         is_long = np.array([each.duration_s >= LONG_FROM_S for each in observations], bool)
         return cls(columns, _speaker_codes(observations), is_long)
 
@@ -123,6 +126,15 @@ def variance_of_mean(speakers: np.ndarray, icc: np.ndarray) -> float:
     """Of values with unit variance, of which the share `icc` is common to a speaker's answers."""
     common = np.bincount(speakers, np.sqrt(icc))
     return float((common @ common + (1 - icc).sum()) / len(speakers) ** 2)
+
+
+def _tempo(words_per_s: np.ndarray, words_per_run: np.ndarray) -> np.ndarray:
+    """Speed, less the part that goes with pausing seldom.
+
+    Fluent speakers do both, so speed alone swings with the draw of speakers and hides audio that plays too
+    fast. In speechocean762's training set, speed grows as the run length to the power 0.32.
+    """
+    return words_per_s / np.cbrt(np.maximum(words_per_run, 1))
 
 
 def _speaker_codes(observations: Sequence[Observation]) -> np.ndarray:

@@ -36,9 +36,10 @@ def test_the_reference_recovers_how_alike_a_speakers_answers_are(reference):
 
 
 @pytest.mark.parametrize(("speakers", "each", "named"), [(10, 20, True), (40, 5, True), (10, 20, False)])
-def test_windows_without_drift_seldom_alarm(reference, speakers, each, named):
-    statuses = []
-    for seed in range(1, 101):
+def test_windows_without_drift_seldom_alarm(speakers, each, named):
+    # A reference is a draw of speakers too, and the promised rate is an average over such draws.
+    references, statuses = [reference_of(population(seed, 125, 8)) for seed in range(10)], []
+    for seed, reference in enumerate(references * 10, 10):
         window = population(seed, speakers, each)
         statuses.append(
             compare(reference, window if named else [replace(a, speaker=None) for a in window]).status
@@ -92,6 +93,20 @@ def test_a_measure_that_is_nearly_always_zero_drifts_only_when_many_leave_it():
     assert compare(reference, with_measure(window, "clipped_share", [0.2] * 20 + [0] * 180)).status == "ok"
     window = with_measure(population(1), "clipped_share", [0.2] * 200)
     assert moved(compare(reference, window)) == {"clipped_share": "higher"}
+
+
+def test_faster_audio_shows_in_tempo_where_a_more_fluent_group_does_not():
+    def speaking(answers, speed=1.0, runs=1.0):
+        lengths = [runs * math.exp(a.measures["snr_db"] / 12) for a in answers]
+        rates = [
+            speed * length ** (1 / 3) * (1 + a.measures["silmean"])
+            for a, length in zip(answers, lengths, strict=True)
+        ]
+        return with_measure(with_measure(answers, "wdpchk", lengths), "wpsec", rates)
+
+    reference = reference_of(speaking(population(0, 125, 8)))
+    assert moved(compare(reference, speaking(population(1), speed=1.07))) == {"tempo": "higher"}
+    assert moved(compare(reference, speaking(population(1), runs=2))).keys() == {"wpsec", "wdpchk"}
 
 
 def test_counts_that_grow_with_length_are_not_watched():

@@ -13,12 +13,12 @@ from typing import Literal
 import numpy as np
 
 from speakscore.bundle import Bundle
-from speakscore.findings import DriftReport, FeatureDrift, Histogram
-from speakscore.measures import MEASURES
+from speakscore.findings import RESULT_MEASURES, DriftReport, FeatureDrift, Histogram
 from speakscore.reference import (
     MIN_ANSWERS,
     MIN_SPEAKERS,
     SCORE_PREFIX,
+    TEMPO,
     Distribution,
     Moments,
     Observation,
@@ -30,7 +30,7 @@ from speakscore.reference import (
     variance_of_mean,
 )
 
-# The chance of a false alarm in one window, which the features share.
+# The chance of a false alarm in one window, over draws of both it and the reference. The features share it.
 FALSE_ALARM_CHANCE: dict[Statistic, float] = {"level": 0.005, "spread": 0.001}
 MIN_EFFECT: dict[Statistic, float] = {"level": 0.35, "spread": 0.5}
 MAX_ANSWERS_EACH = 20  # so that one busy speaker, such as a test account, cannot fill a window
@@ -167,7 +167,10 @@ def _judge(name: str, parts: list[_Part], chance_share: float) -> FeatureDrift:
 def _described(name: str) -> tuple[str, str]:
     if name.startswith(SCORE_PREFIX):
         return f"{name.removeprefix(SCORE_PREFIX)} score", "points"
-    return (MEASURES[name].label, MEASURES[name].unit) if name in MEASURES else (name, "")
+    if name == TEMPO:
+        return "speed, allowing for pausing", ""
+    measure = RESULT_MEASURES.get(name)
+    return (measure.label, measure.unit) if measure else (name, "")
 
 
 def _histogram(values: np.ndarray, quantiles: np.ndarray, weights: np.ndarray) -> Histogram:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, select
 
-from speakscore.findings import DriftFindings, DriftReport, ItemDrift, ModelDrift
+from speakscore.findings import RECORDING_MEASURES, DriftFindings, DriftReport, ItemDrift, ModelDrift
 from speakscore.monitor.drift import bundled_reference, compare
 from speakscore.monitor_settings import MonitorSettings
 from speakscore.reference import SCORE_PREFIX, Observation, Reference, shortage
@@ -17,8 +17,6 @@ MAX_MODELS = 5
 MAX_ITEMS = 20
 ITEM_WINDOW = 200
 _ITEM_FEATURES_KEPT = 5
-# One item's wording sets its other measures apart from a mixed reference without anything being wrong.
-_FREE_OF_WORDING = ("snr_db", "bandwidth_hz", "speech_level_db", "clipped_share")
 _URGENCY = {"drift": 2, "ok": 1, "insufficient_data": 0}
 
 
@@ -56,7 +54,8 @@ def _model_drift(
         answers = observations.latest(conn, scope, window)
         by_item = observations.by_item(conn, scope, MAX_ITEMS, ITEM_WINDOW)
     reference = baseline.reference if baseline else bundled_reference(bundles.load(store, bundle.id))
-    general = [*_FREE_OF_WORDING, *(SCORE_PREFIX + trait for trait in bundle.manifest.traits)]
+    # One item's wording sets its other measures apart from a mixed reference without anything being wrong.
+    general = [*RECORDING_MEASURES, *(SCORE_PREFIX + trait for trait in bundle.manifest.traits)]
     items = []
     for item, own in by_item.items():
         pinned = baseline.items.get(item) if baseline else None

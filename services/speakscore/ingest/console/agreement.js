@@ -22,7 +22,7 @@ const figure = (given) =>
     ? null
     : [
         h("span", { class: given.passed === false && "moved" }, fixed(given.value)),
-        given.low != null && h("small", {}, ` ${fixed(given.low)} to ${fixed(given.high)}`),
+        given.low != null && h("small", {}, ` (${fixed(given.low)} to ${fixed(given.high)})`),
       ];
 
 export const agreementSummary = (finding) =>

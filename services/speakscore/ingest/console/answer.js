@@ -120,8 +120,8 @@ export async function answerPage({ id, review }, again, signal) {
   const reveal = h("a", { href: `#/answer?id=${encodeURIComponent(id)}` }, "Show them");
   return [
     top,
-    reason && h("p", { class: "banner" }, h("b", {}, words(reason.code)), ` ${reason.detail}`),
-    result.flags.map(({ code, detail }) => h("p", { class: "banner" }, h("b", {}, words(code)), ` ${detail}`)),
+    reason && h("p", { class: "banner" }, h("b", {}, words(reason.code), ":"), ` ${reason.detail}`),
+    result.flags.map(({ code, detail }) => h("p", { class: "banner" }, h("b", {}, words(code), ":"), ` ${detail}`)),
     blind ? note("The machine's scores are hidden so that they do not sway an audit rating. ", reveal)
       : result.scores && scoreCards(result),
     h("div", { class: "grid wide-narrow" },

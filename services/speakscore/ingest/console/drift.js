@@ -14,7 +14,7 @@ export const distributions = (features) => [
       h("figure", {},
         h("figcaption", { title: feature.label }, feature.label),
         h("small", { class: feature.drifted && "moved" },
-          `${brief(feature.reference_mean)} → ${brief(feature.live_mean)} ${feature.unit}`,
+          `${brief(feature.reference_mean)} → ${brief(feature.live_mean)} ${feature.unit}`.trim(),
           feature.drifted && `, ${feature.direction}`),
         distributionChart(feature)))),
   legend(DISTRIBUTIONS),

@@ -5,7 +5,8 @@ from pathlib import Path
 from fastapi import APIRouter
 from fastapi.responses import FileResponse, RedirectResponse
 
-from speakscore.measures import MEASURES, Measure
+from speakscore.findings import RESULT_MEASURES
+from speakscore.measures import Measure
 from speakscore.store.errors import NotFound
 
 router = APIRouter(include_in_schema=False)
@@ -30,7 +31,7 @@ async def console() -> FileResponse:
 
 @router.get("/console/measures.json")
 async def measure_catalogue() -> dict[str, Measure]:
-    return MEASURES
+    return RESULT_MEASURES
 
 
 @router.get("/console/{name}")

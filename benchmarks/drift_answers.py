@@ -1,0 +1,83 @@
+"""The corpus's answers as the `en` model scores them, for the drift study. Recognition is cached."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from speakscore.asr.speech import find_speech
+from speakscore.asr.stage import default_whisper
+from speakscore.audio import decode
+from speakscore.bundle import Bundle, shipped_bundles
+from speakscore.languages.en import LANGUAGE
+from speakscore.records import SAMPLE_RATE_HZ
+from speakscore.reference import Observation
+from speakscore.scoring.stage import assess
+from training import degrade
+from training.corpus import sentences
+from training.recognitions import extracted
+from training.takes import Hearing, Take, joined_takes, sentence_takes
+
+CHANGES: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
+    "Telephone band": lambda samples, _: degrade.telephone(samples),
+    "Noise at 10 dB SNR": lambda samples, random: degrade.with_noise(samples, 10, random),
+    "Speech 20% faster": lambda samples, _: degrade.at_tempo(samples, 1.2),
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    speaker: str
+    observation: Observation | None  # None where it was unscorable
+
+
+@dataclass(frozen=True)
+class ChangedTake(Take):
+    change: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.sentences[0].id}-{self.change.split()[0].lower()}"
+
+    def _hear(self) -> Hearing:
+        (sentence,) = self.sentences
+        random = np.random.default_rng(int(sentence.id))
+        samples = decode(degrade.encoded(CHANGES[self.change](sentence.samples(), random)))
+        speech, bounds_s = find_speech(samples), np.array([0, len(samples) / SAMPLE_RATE_HZ])
+        return Hearing(samples, bounds_s, speech.voiced, tuple(default_whisper().hear(speech, LANGUAGE)))
+
+
+@cache
+def bundle() -> Bundle:
+    return shipped_bundles()["en"]
+
+
+def _answers(takes: Sequence[Take], with_text: bool) -> list[Answer]:
+    answers = []
+    for take in track(takes, "Scoring", console=Console(stderr=True), transient=True):
+        result, observation = assess(*extracted(take, with_text), bundle()), None
+        if result.scores and result.audio:
+            scores = {trait: score.value for trait, score in result.scores.items()}
+            observation = Observation(result.measures, scores, take.speaker, result.audio.duration_s)
+        answers.append(Answer(take.speaker, observation))
+    return answers
+
+
+@cache
+def clean(split: str, joined: bool = False) -> list[Answer]:
+    """Sentences with their text, and joined answers without."""
+    return _answers(joined_takes(split) if joined else sentence_takes(split), with_text=not joined)
+
+
+def changed_takes(change: str) -> list[ChangedTake]:
+    """Five of each speaker's twenty sentences, evenly spaced, since the later ones are longer."""
+    by_speaker = groupby(sentences("dev"), lambda sentence: sentence.speaker)
+    return [ChangedTake((sentence,), change=change) for _, own in by_speaker for sentence in list(own)[::4]]
+
+
+def changed(change: str) -> list[Answer]:
+    return _answers(changed_takes(change), with_text=True)

@@ -1,0 +1,119 @@
+"""Drift in a table of recordings or of exported results."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from speakscore.bundle import Bundle, find_bundle
+from speakscore.cli.admin import print_table
+from speakscore.errors import SpeakscoreError
+from speakscore.findings import DriftReport
+from speakscore.monitor.drift import bundled_reference, compare
+from speakscore.reference import Observation, Reference, build_reference
+from speakscore.tables import Row, RowError, Table, column_name, read_table
+
+_MEASURE = "measure_"  # as an export names its columns
+
+
+@dataclass(frozen=True)
+class Tables:
+    model: str | None
+    language: str
+    ignore_text: bool
+    lanes: int
+
+    def drift(self, table: Path, baseline: Path | None) -> DriftReport:
+        bundle = find_bundle(self.model, self.language)
+        if bundle is None:
+            raise SpeakscoreError(f"No model is shipped for {self.language!r}. Give one with --model.")
+        if baseline is None:
+            return compare(bundled_reference(bundle), self._observations(table, bundle))
+        reference = Reference.model_validate(build_reference(self._observations(baseline, bundle)))
+        return compare(reference, self._observations(table, bundle))
+
+    def _observations(self, path: Path, bundle: Bundle) -> list[Observation]:
+        table, problems = read_table(path, required=[]), list[str]()
+        if any(column.startswith(_MEASURE) for column in table.columns):
+            found = list(_exported(table, bundle, problems))
+        else:
+            found = list(self._recorded(path, problems))
+        for problem in problems:
+            print(f"Left out of {path}: {problem}", file=sys.stderr)
+        return found
+
+    def _recorded(self, path: Path, problems: list[str]) -> Iterator[Observation]:
+        from rich.console import Console
+        from rich.progress import track
+
+        from speakscore.cli.local import answers_in_table, score_answers  # loads the speech libraries
+
+        answers, unread = answers_in_table(path, self.language, self.ignore_text)
+        own = [answer for answer in answers if answer.task.language == self.language]
+        problems += unread + [
+            f"{a.id} is in another language." for a in answers if a.task.language != self.language
+        ]
+        results = score_answers(own, problems, self.model, self.lanes)
+        for result, _ in track(results, "Scoring", len(own), console=Console(stderr=True), transient=True):
+            if result.reason:
+                problems.append(f"{result.id} is unscorable ({result.reason.code}).")
+            elif result.scores and result.audio:
+                scores = {trait: score.value for trait, score in result.scores.items()}
+                yield Observation(result.measures, scores, result.speaker, result.audio.duration_s)
+
+
+def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Observation]:
+    measures = {name.removeprefix(_MEASURE): name for name in table.columns if name.startswith(_MEASURE)}
+    traits = {trait: column_name(trait) for trait in bundle.manifest.traits}
+    problems += map(str, table.problems)
+    name, strangers = bundle.manifest.name, 0
+    for row in table.rows:
+        if row.text("status") not in (None, "scored"):
+            continue
+        if row.text("model") not in (None, name):
+            strangers += 1
+            continue
+        try:
+            duration_s = row.number("duration_s") or 0.0
+            yield Observation(_numbers(row, measures), _numbers(row, traits), row.text("speaker"), duration_s)
+        except RowError as error:
+            problems.append(str(error))
+    if strangers:
+        problems.append(
+            f"{strangers} answers that were not scored by {name!r}. Name their model with --model."
+        )
+
+
+def _numbers(row: Row, columns: dict[str, str]) -> dict[str, float]:
+    return {name: value for name, column in columns.items() if (value := row.number(column)) is not None}
+
+
+def print_report(report: DriftReport) -> None:
+    print(f"{report.status}: {report.detail}")
+    if not report.features:
+        return
+    print(f"{report.answers} answers from {report.speakers} speakers.\n")
+    traits = list(report.score_shift)[:1]
+    print_table(
+        [
+            "feature",
+            "reference",
+            "table",
+            "move (SD)",
+            "threshold",
+            *(f"effect on {t}" for t in traits),
+            "drift",
+        ],
+        (
+            [
+                each.name,
+                f"{each.reference_mean:.4g}",
+                f"{each.live_mean:.4g}",
+                f"{each.effect_size:+.2f}",
+                f"{each.threshold:.2f}",
+                *(f"{each.score_effect.get(trait, 0):+.2f}" for trait in traits),
+                each.direction if each.drifted else "",
+            ]
+            for each in report.features
+        ),
+    )

@@ -1,0 +1,51 @@
+import json
+import subprocess
+
+import pytest
+
+from speakscore.reference import build_reference
+from speakscore.sample import SAMPLE
+from tests.service import SPEAKSCORE
+from tests.stored import make_bundle, wav
+from tests.traffic import add_model, check, population, store_answers
+
+
+def drift(*arguments) -> subprocess.CompletedProcess:
+    return subprocess.run([*SPEAKSCORE, "drift", *map(str, arguments)], capture_output=True, text=True)
+
+
+@pytest.fixture
+def model(tmp_path):
+    folder = make_bundle(tmp_path / "offline")
+    (folder / "reference.json").write_text(json.dumps(build_reference(population(0, 125, 8))))
+    return folder
+
+
+def test_an_export_gives_the_services_own_findings(store, api, tmp_path, model):
+    store_answers(store, add_model(store, tmp_path), population(1, shift={"snr_db": -3}))
+    check(store)
+    table = tmp_path / "results.csv"
+    table.write_bytes(api.get("/v1/export").content)
+    offline, online = json.loads(drift(table, "--model", model, "--json").stdout), api.get("/v1/drift").json()
+    assert offline["status"] == "drift"
+    assert offline == {name: online[name] for name in offline}
+
+
+def test_a_table_can_be_the_baseline_and_a_bad_row_is_named(tmp_path, model):
+    for seed in (1, 2):
+        rows = [f"{a.speaker},{a.measures['snr_db']}" for a in population(seed, shift={"snr_db": -3})]
+        (tmp_path / f"{seed}.csv").write_text("\n".join(["speaker,measure_snr_db", "s,loud", *rows]))
+    done = drift(tmp_path / "2.csv", "--baseline", tmp_path / "1.csv", "--model", model)
+    assert done.stdout.startswith("ok: None of 1 features has moved.\n200 answers from 40 speakers.")
+    assert "Line 2: measure_snr_db is 'loud'" in done.stderr
+
+
+def test_recordings_are_scored_and_those_without_a_score_are_named(tmp_path):
+    (tmp_path / "quiet.wav").write_bytes(wav(seconds=1))
+    (tmp_path / "answers.csv").write_text(f"audio,speaker\n{SAMPLE},a\nquiet.wav,b\nlost.wav,c\n")
+    done = drift(tmp_path / "answers.csv")
+    assert done.stdout.startswith(
+        "insufficient_data: Drift needs 50 scored answers from 8 speakers, and has 1 from 1"
+    )
+    assert "quiet.wav is unscorable" in done.stderr
+    assert "Line 4" in done.stderr
