@@ -1,8 +1,10 @@
 """The test platform of a chaos run: it sends answers, receives callbacks, and audits both."""
 
+import io
 import random
 import threading
 import time
+import wave
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
@@ -15,7 +17,16 @@ from tests.servers import eventually
 
 IN_FLIGHT = 12  # answers that are sent and still without a callback
 REFUSED_SHARE = 0.03
-_TEXTS = (None, SAMPLE_TEXT)
+_CLIP_S, _CLIP_WORDS = 2.3, 5
+_TEXTS = (None, " ".join(SAMPLE_TEXT.split()[:_CLIP_WORDS]))
+
+
+def clip() -> bytes:
+    """The sample up to its first pause, so that a thousand answers are cheap."""
+    with wave.open(str(SAMPLE)) as whole, wave.open(buffer := io.BytesIO(), "wb") as part:
+        part.setparams(whole.getparams())
+        part.writeframes(whole.readframes(int(_CLIP_S * whole.getframerate())))
+    return buffer.getvalue()
 
 
 class Traffic:
@@ -24,7 +35,7 @@ class Traffic:
         self._secret = secret
         self._patience_s = patience_s
         self._rng = random.Random(seed)
-        self._audio = SAMPLE.read_bytes()
+        self._audio = clip()
         self._receiver = Receiver(self._receive)
         self._senders = ThreadPoolExecutor(3)
         self._room = threading.Semaphore(IN_FLIGHT)

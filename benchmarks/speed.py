@@ -48,6 +48,7 @@ def main() -> None:
         sys.exit(f"The corpora are not at {DATA}. Set SPEAKSCORE_TEST_DATA to the folder that holds them.")
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "SPEAKSCORE_THREADS"):
         os.environ.pop(name, None)  # both sides get every core that this process may use
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile the libraries again
     sizes = Sizes(**{size.name: getattr(arguments, size.name) for size in fields(Sizes)})
     with TemporaryDirectory(prefix="speakscore-bench-") as folder:
         bench = Bench(sizes, Path(folder), with_fastest=not arguments.no_fastest)

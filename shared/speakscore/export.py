@@ -61,7 +61,7 @@ def csv_chunks(
 
 
 def _scores(result: Result) -> dict[str, float]:
-    columns = {}
+    columns: dict[str, float] = {}
     for trait, score in (result.scores or {}).items():
         # A user's trait may be called `status` or `language`.
         name = f"score_{trait}" if trait in _FIRST_COLUMNS + _LAST_COLUMNS else trait

@@ -48,9 +48,13 @@ class DriftReport(BaseModel):
     status: DriftStatus
     detail: str
     answers: int = 0
-    speakers: int = Field(0, description="With one for every 20 answers that name none.")
-    score_shift: dict[str, float] = Field({}, description="Live mean less reference mean, for each trait.")
-    features: list[FeatureDrift] = Field([], description="Those nearest to drift, or furthest in it, first.")
+    speakers: int = Field(default=0, description="With one for every 20 answers that name none.")
+    score_shift: dict[str, float] = Field(
+        default={}, description="Live mean less reference mean, for each trait."
+    )
+    features: list[FeatureDrift] = Field(
+        default=[], description="Those nearest to drift, or furthest in it, first."
+    )
 
 
 class Period(BaseModel):
@@ -65,7 +69,9 @@ class ItemDrift(DriftReport):
 class ModelDrift(DriftReport):
     model: str
     version: str
-    baseline: Period | None = Field(None, description="The pinned period; null for the bundle's reference.")
+    baseline: Period | None = Field(
+        default=None, description="The pinned period; null for the bundle's reference."
+    )
     items: list[ItemDrift] = []
 
 
@@ -78,9 +84,9 @@ class DriftFindings(DriftReport):
 
 class Figure(BaseModel):
     value: float | None
-    low: float | None = Field(None, description="With `high`, a 95% interval over speakers.")
+    low: float | None = Field(default=None, description="With `high`, a 95% interval over speakers.")
     high: float | None = None
-    passed: bool | None = Field(None, description="Against the usual threshold, where there is one.")
+    passed: bool | None = Field(default=None, description="Against the usual threshold, where there is one.")
 
 
 class GroupAgreement(BaseModel):

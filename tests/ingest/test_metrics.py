@@ -1,7 +1,9 @@
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -140,7 +142,11 @@ def test_tenants_are_named_only_to_their_own_key_and_the_operators(api, two_tena
     assert api.get("/metrics", headers={"Authorization": "Bearer revoked"}).status_code == 401
 
 
-def test_the_names_follow_prometheuss_conventions(api, two_tenants):
+def test_the_names_are_documented_and_follow_prometheuss_conventions(api, two_tenants):
+    manual = (Path(__file__).parents[2] / "docs" / "monitoring.md").read_text()
+    names = re.findall(r"^# TYPE speakscore_(\w+)", Scraped(api).text, re.M)
+    assert names
+    assert [name for name in names if f"`{name}`" not in manual] == []
     lint = subprocess.run(
         ["promtool", "check", "metrics"], input=Scraped(api).text, text=True, capture_output=True
     )

@@ -27,7 +27,7 @@ def find_drift(store: Store, tenant: str, settings: MonitorSettings) -> DriftFin
         active = _lately_used(conn, tenant, start, end)
     models = [_model_drift(store, tenant, bundle, start, end, settings.drift_window) for bundle in active]
     nothing = DriftReport(status="insufficient_data", detail=shortage([]) or "")
-    first = max(models or [nothing], key=lambda report: (_URGENCY[report.status], report.answers))
+    first = max(models, default=nothing, key=lambda report: (_URGENCY[report.status], report.answers))
     summary = {name: getattr(first, name) for name in DriftReport.model_fields}
     return DriftFindings(**summary, checked_at=end, models=models)
 
@@ -74,4 +74,4 @@ def _item_drift(
 ) -> ItemDrift:
     report = compare(reference, answers, only, chance_share=1 / items)
     features = [each.model_copy(update={"histogram": None}) for each in report.features[:_ITEM_FEATURES_KEPT]]
-    return ItemDrift(**dict(report, features=features), item_id=item)
+    return ItemDrift.model_validate(dict(report, features=features, item_id=item))

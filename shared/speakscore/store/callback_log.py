@@ -52,7 +52,9 @@ def _page(conn: Connection, conditions: list[ColumnElement[bool]], limit: int) -
     for attempt in conn.execute(tries.order_by(callback_attempts.c.attempt)):
         attempts[attempt.event_number].append(attempt._asdict())
     return CallbackPage(
-        items=[CallbackEvent(**row._asdict() | {"attempts": attempts[row.number]}) for row in shown],
+        items=[
+            CallbackEvent.model_validate(row._asdict() | {"attempts": attempts[row.number]}) for row in shown
+        ],
         next_cursor=shown[-1].number if len(rows) > limit else None,
     )
 
