@@ -67,6 +67,13 @@ class Reference(BaseModel):
     format_version: int = 1
     strata: dict[Length, Stratum]
 
+    @classmethod
+    def of(cls, observations: Sequence[Observation]) -> "Reference":
+        sample = Sample.of(observations)
+        both = min(sample.is_long.sum(), (~sample.is_long).sum()) >= _MIN_DESCRIBED
+        lengths: tuple[Length, ...] = ("short", "long") if both else ("any",)
+        return cls(strata={length: _stratum(sample, sample.rows_of(length)) for length in lengths})
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -95,11 +102,7 @@ class Sample:
 
 def build_reference(observations: Sequence[Observation]) -> dict[str, Any]:
     """A bundle's `reference` document. Scores must be out of fold, as live ones are."""
-    sample = Sample.of(observations)
-    both = min(sample.is_long.sum(), (~sample.is_long).sum()) >= _MIN_DESCRIBED
-    lengths: tuple[Length, ...] = ("short", "long") if both else ("any",)
-    strata = {length: _stratum(sample, sample.rows_of(length)) for length in lengths}
-    return Reference(strata=strata).model_dump()
+    return Reference.of(observations).model_dump()
 
 
 def shortage(observations: Sequence[Observation]) -> str | None:

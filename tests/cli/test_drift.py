@@ -40,6 +40,18 @@ def test_a_table_can_be_the_baseline_and_a_bad_row_is_named(tmp_path, model):
     assert "Line 2: measure_snr_db is 'loud'" in done.stderr
 
 
+def test_rows_that_were_not_scored_are_counted_and_a_small_baseline_is_refused(tmp_path, model):
+    table = tmp_path / "results.csv"
+    rows = [f"Scored,{a.speaker},{a.measures['snr_db']}" for a in population(1, 7, 10)]
+    table.write_text("\n".join(["status,speaker,measure_snr_db", *rows, "unscorable,s,3", ",Total,2100"]))
+    done = drift(table, "--baseline", table, "--model", model)
+    assert done.returncode != 0
+    assert "1 of 72 rows, with the status 'unscorable'" in done.stderr
+    assert (
+        "too small for a baseline. Drift needs 50 scored answers from 8 speakers, and has 70" in done.stderr
+    )
+
+
 def test_recordings_are_scored_and_those_without_a_score_are_named(tmp_path):
     (tmp_path / "quiet.wav").write_bytes(wav(seconds=1))
     (tmp_path / "answers.csv").write_text(f"audio,speaker\n{SAMPLE},a\nquiet.wav,b\nlost.wav,c\n")

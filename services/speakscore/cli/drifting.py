@@ -1,6 +1,7 @@
 """Drift in a table of recordings or of exported results."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from speakscore.cli.admin import print_table
 from speakscore.errors import SpeakscoreError
 from speakscore.findings import DriftReport
 from speakscore.monitor.drift import bundled_reference, compare
-from speakscore.reference import Observation, Reference, build_reference
+from speakscore.reference import Observation, Reference, shortage
 from speakscore.tables import Row, RowError, Table, column_name, read_table
 
 _MEASURE = "measure_"  # as an export names its columns
@@ -29,8 +30,10 @@ class Tables:
             raise SpeakscoreError(f"No model is shipped for {self.language!r}. Give one with --model.")
         if baseline is None:
             return compare(bundled_reference(bundle), self._observations(table, bundle))
-        reference = Reference.model_validate(build_reference(self._observations(baseline, bundle)))
-        return compare(reference, self._observations(table, bundle))
+        usual = self._observations(baseline, bundle)
+        if lack := shortage(usual):
+            raise SpeakscoreError(f"{baseline} is too small for a baseline. {lack}")
+        return compare(Reference.of(usual), self._observations(table, bundle))
 
     def _observations(self, path: Path, bundle: Bundle) -> list[Observation]:
         table, problems = read_table(path, required=[]), list[str]()
@@ -66,22 +69,25 @@ def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Obs
     measures = {name.removeprefix(_MEASURE): name for name in table.columns if name.startswith(_MEASURE)}
     traits = {trait: column_name(trait) for trait in bundle.manifest.traits}
     problems += map(str, table.problems)
-    name, strangers = bundle.manifest.name, 0
+    passed_over = Counter[str]()
     for row in table.rows:
-        if row.text("status") not in (None, "scored"):
-            continue
-        if row.text("model") not in (None, name):
-            strangers += 1
+        if cause := _why_passed_over(row, table, bundle.manifest.name):
+            passed_over[cause] += 1
             continue
         try:
             duration_s = row.number("duration_s") or 0.0
             yield Observation(_numbers(row, measures), _numbers(row, traits), row.text("speaker"), duration_s)
         except RowError as error:
             problems.append(str(error))
-    if strangers:
-        problems.append(
-            f"{strangers} answers that were not scored by {name!r}. Name their model with --model."
-        )
+    problems += [f"{count} of {len(table.rows)} rows, {cause}" for cause, count in passed_over.items()]
+
+
+def _why_passed_over(row: Row, table: Table, model: str) -> str | None:
+    if "status" in table.columns and column_name(status := row.text("status") or "") != "scored":
+        return f"with the status {status!r}."
+    if (scorer := row.text("model")) not in (None, model):
+        return f"scored by {scorer!r} and not {model!r}. Give their model with --model."
+    return None
 
 
 def _numbers(row: Row, columns: dict[str, str]) -> dict[str, float]:

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, delete, select
 
 from speakscore.findings import Period
-from speakscore.reference import Observation, Reference, build_reference, shortage
+from speakscore.reference import Reference, shortage
 from speakscore.store import bundles, monitoring, observations
 from speakscore.store.bundles import StoredBundle
 from speakscore.store.database import upsert
@@ -38,10 +38,6 @@ def _bundle(conn: Connection, tenant: str, model: str | None) -> StoredBundle:
     return bundle
 
 
-def _reference(answers: list[Observation]) -> Reference:
-    return Reference.model_validate(build_reference(answers))
-
-
 def pin(store: Store, tenant: str, model: str | None, start: datetime, end: datetime | None) -> Pinned:
     """Only summaries are kept, so a baseline outlasts the erasure of its answers."""
     period = Period(start=start, end=min(end or now(), now()))
@@ -54,12 +50,9 @@ def pin(store: Store, tenant: str, model: str | None, start: datetime, end: date
         by_item = observations.by_item(conn, scope, MAX_ITEMS, MAX_ANSWERS)
     if lack := shortage(answers):
         raise Refusal(f"That period has too few answers scored by {bundle.reference}. {lack}")
-    items = {item: _reference(own) for item, own in by_item.items() if not shortage(own)}
-    document = {
-        "document": Baseline(period=period, reference=_reference(answers), items=items).model_dump(
-            mode="json"
-        )
-    }
+    items = {item: Reference.of(own) for item, own in by_item.items() if not shortage(own)}
+    baseline = Baseline(period=period, reference=Reference.of(answers), items=items)
+    document = {"document": baseline.model_dump(mode="json")}
     with store.write() as conn:
         insert = upsert(conn, monitor_baselines).values(tenant=tenant, bundle_id=bundle.id, **document)
         conn.execute(insert.on_conflict_do_update(index_elements=["tenant", "bundle_id"], set_=document))
