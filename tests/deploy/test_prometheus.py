@@ -9,11 +9,13 @@ import httpx
 import yaml
 from sqlalchemy import update
 
+from speakscore.ingest.app import create_app
 from speakscore.store import tables
-from tests.browser import listening
+from tests.live_api import live_api
 from tests.servers import Server, eventually, kill_tree
 from tests.service import KEY, SPEAKSCORE, environment
 from tests.stored import finish, submit
+from tests.tools import need
 from tests.traffic import add_model, marks_near, population, store_answers, store_ratings
 
 ROOT = Path(__file__).parents[2]
@@ -48,7 +50,7 @@ class Prometheus(Server):
 
     def command(self) -> list[str]:
         files = ["--config.file=prometheus.yml", "--storage.tsdb.path=data"]
-        return ["prometheus", *files, f"--web.listen-address=127.0.0.1:{self.port}"]
+        return [need("prometheus"), *files, f"--web.listen-address=127.0.0.1:{self.port}"]
 
     def get(self, path: str, **parameters: str) -> httpx.Response:
         return httpx.get(
@@ -72,7 +74,7 @@ def test_the_rules_pass_their_unit_tests():
         ["check", "config", "--syntax-only", "prometheus.yml"],
         ["test", "rules", "alerts_test.yml"],
     ):
-        done = subprocess.run(["promtool", *arguments], cwd=PROMETHEUS, capture_output=True, text=True)
+        done = subprocess.run([need("promtool"), *arguments], cwd=PROMETHEUS, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -104,7 +106,7 @@ def test_prometheus_sees_the_alerts_fire_and_answers_every_dashboard_query(store
     with ExitStack() as stack:
         settings = environment(store.settings.data_dir, monitor_interval_s=0.5, drift_window=200)
         stack.callback(kill_tree, subprocess.Popen([*SPEAKSCORE, "monitor"], env=settings))
-        prometheus = stack.enter_context(Prometheus(stack.enter_context(listening(store))))
+        prometheus = stack.enter_context(Prometheus(stack.enter_context(live_api(create_app(store)))))
         eventually(lambda: prometheus.query("speakscore_drift_detected == 0"), every_s=0.5)
         eventually(lambda: prometheus.query("speakscore_agreement_failing == 0"), every_s=0.5)
         eventually(lambda: not prometheus.firing(), every_s=0.5)

@@ -7,11 +7,13 @@ from playwright.sync_api import Page, expect
 from speakscore.assessment import Flag, Insertion, Reading, ReadWord, SpokenWord, Transcript
 from speakscore.audio import decode
 from speakscore.cli.pipeline import extract
+from speakscore.ingest.app import create_app
 from speakscore.records import Task
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from speakscore.scoring.stage import assess
 from speakscore.store import bundles, responses
-from tests.browser import chromium, listening
+from tests.browser import chromium
+from tests.live_api import live_api
 from tests.service import KEY, new_tenant
 from tests.stored import finish, result_of, scored, submit, unscorable, wav
 from tests.traffic import add_model, check, marks_near, population, store_answers, store_ratings
@@ -32,7 +34,7 @@ def browser(tmp_path_factory):
 def page(browser, store) -> Iterator[Page]:
     """Every test also checks that no script failed, nothing was blocked and nothing came from elsewhere."""
     faults, addresses = [], []
-    with listening(store) as url, browser.new_context(base_url=url) as context:
+    with live_api(create_app(store)) as url, browser.new_context(base_url=url) as context:
         context.set_default_timeout(60_000)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
