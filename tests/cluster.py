@@ -17,7 +17,7 @@ import httpx
 import psutil
 import redis
 
-from tests import compose
+from tests import compose, tools
 from tests.servers import PostgresServer, RedisServer, Server, eventually, free_port, kill_tree
 from tests.service import environment
 
@@ -132,7 +132,7 @@ def cluster(folder: Path, **settings: object) -> Iterator[Cluster]:
         database_url, s3 = postgres.new_database(), None
         moves = {"redis:6379": f"127.0.0.1:{broker.port}", "0.0.0.0": "127.0.0.1"}
         moves["postgres:5432/speakscore"] = database_url.partition("@")[2]
-        if weed := compose.find_tool("weed"):
+        if weed := tools.find("weed"):
             s3 = stack.enter_context(SeaweedServer(weed, services["s3"]))
             s3.make_bucket(services["bucket"])
             moves["s3:8333"] = f"127.0.0.1:{s3.port}"

@@ -1,8 +1,6 @@
 """docker-compose.yml, read so that its commands can be run without Docker."""
 
-import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -11,11 +9,6 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 COMPOSE_FILE = ROOT / "docker-compose.yml"
-
-
-def find_tool(name: str) -> str | None:
-    """On the PATH, or in the conda-forge environment at .tools."""
-    return shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}{ROOT / '.tools' / 'bin'}")
 
 
 def new_env(folder: Path) -> dict[str, str]:

@@ -15,8 +15,9 @@ from typing import Self, TypeVar
 
 import psutil
 import psycopg
-import pytest
 import redis
+
+from tests.tools import need
 
 Value = TypeVar("Value")
 
@@ -99,8 +100,7 @@ class Server:
 
 class RedisServer(Server):
     def __init__(self) -> None:
-        if not shutil.which("redis-server"):
-            pytest.skip("redis-server is not installed")
+        need("redis-server")
         super().__init__()
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
@@ -121,14 +121,12 @@ class RedisServer(Server):
 
 
 class PostgresServer(Server):
-    stop_signal = signal.SIGINT  # does not wait for clients to leave
+    stop_signal = signal.SIGQUIT  # waits neither for clients nor for a checkpoint
 
-    def __init__(self) -> None:
-        found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-        if not found:
-            pytest.skip("PostgreSQL is not installed")
+    def __init__(self, *options: str) -> None:
+        self._options = options
+        self._bin = Path(need("initdb")).resolve().parent
         super().__init__()
-        self._bin = Path(found).resolve().parent
         self.url = f"postgresql://speakscore@127.0.0.1:{self.port}/postgres"
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             self.user = "nobody"
@@ -143,7 +141,8 @@ class PostgresServer(Server):
         )
 
     def command(self) -> list[str]:
-        return [str(self._bin / "postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        address = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        return [str(self._bin / "postgres"), "-D", "data", *address, *self._options]
 
     def answers(self) -> bool:
         with suppress(psycopg.OperationalError), psycopg.connect(self.url, connect_timeout=5):

@@ -71,7 +71,7 @@ def store(tmp_path, empty_data_dir) -> Iterator[Store]:
 
 @pytest.fixture(scope="session")
 def postgres() -> Iterator[PostgresServer]:
-    with PostgresServer() as server:
+    with PostgresServer("--fsync=off") as server:
         yield server
 
 

@@ -13,6 +13,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from speakscore.callback_url import Guard
 from speakscore.callbacks.sender import Reply, Sender
 from tests.receiver import Receiver
+from tests.tools import need
 
 OLD, NEW, OTHER = (f"whsec_{letter * 32}" for letter in "abc")
 BODY = '{"text": "こんにちは"}'.encode()
@@ -97,6 +98,7 @@ def test_a_name_that_does_not_resolve_is_a_failed_try():
 
 
 def test_the_certificate_is_checked_against_the_name_not_the_address(tmp_path):
+    need("openssl")
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=hooks.test"
     names = ["-addext", "subjectAltName=DNS:hooks.test", "-keyout", key, "-out", certificate]

@@ -16,6 +16,7 @@ from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from tests.servers import eventually, is_running
 from tests.service import SPEAKSCORE, environment, serving
 from tests.stored import wav
+from tests.tools import need
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +34,7 @@ def score(service, audio, **fields):
 
 
 def test_the_curl_line_works_as_pasted_and_gives_the_score_of_the_score_command(service, tmp_path):
+    need("curl")
     line = re.search(r"^curl .*", service.output.read_text(), re.MULTILINE)[0]
     env = environment(tmp_path) | {"no_proxy": "127.0.0.1"}
     result = json.loads(subprocess.check_output(line, shell=True, env=env))
@@ -47,6 +49,7 @@ def test_the_curl_line_works_as_pasted_and_gives_the_score_of_the_score_command(
 
 
 def test_the_examples_of_the_api_page_run(service, tmp_path):
+    need("curl")
     page = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).replace("curl -sS", "curl -sS --fail")
     shutil.copy(SAMPLE, tmp_path / "answer.wav")

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from benchmarks import chaos
-from tests import compose
 from tests.cluster import cluster
+from tests.tools import need
 
 SHORT_LEASES = {"lease_s": 4, "callback_timeout_s": 3}
 
@@ -16,8 +16,8 @@ def brief_outages(monkeypatch):
     monkeypatch.setattr(chaos, "DOWN_S", (0.1, 0.5))
 
 
-@pytest.mark.skipif(not compose.find_tool("weed"), reason="SeaweedFS is not installed")
 def test_the_composed_cluster_loses_nothing_whatever_is_killed_and_then_drains(tmp_path):
+    need("weed")
     with cluster(tmp_path, callback_allowed_hosts="127.0.0.1", **SHORT_LEASES) as running:
         target = chaos.Target(running.url, running.key, running.secret, chaos.cluster_faults(running))
         report = chaos.run(target, answers=2 * len(target.faults) + 1, rounds=1, seed=1)

@@ -9,6 +9,7 @@ import pytest
 
 from tests import compose
 from tests.cluster import SERVICES
+from tests.tools import need
 
 
 @pytest.fixture(scope="module")
@@ -16,8 +17,7 @@ def config():
     plugin = (
         shutil.which("docker") and not subprocess.run(["docker", "compose"], capture_output=True).returncode
     )
-    if not (command := ["docker", "compose"] if plugin else [compose.find_tool("docker-compose")])[0]:
-        pytest.skip("Docker Compose is not installed")
+    command = ["docker", "compose"] if plugin else [need("docker-compose")]
 
     def read(variables: dict[str, str]) -> subprocess.CompletedProcess[str]:
         options = ["--file", compose.COMPOSE_FILE, "--env-file", os.devnull, "config", "--format", "json"]
