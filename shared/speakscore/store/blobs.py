@@ -43,8 +43,9 @@ def _outages() -> Iterator[None]:
         raise Unavailable(f"The audio store cannot be used: {str(error).splitlines()[0]}") from error
 
 
-def _sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def sync(path: Path) -> None:
+    """Write a file or a folder through to the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:
@@ -55,7 +56,7 @@ def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
-        _sync_folder(folder.parent)
+        sync(folder.parent)
 
 
 class FolderBlobs:
@@ -75,7 +76,7 @@ class FolderBlobs:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            _sync_folder(path.parent)
+            sync(path.parent)
 
     def get(self, key: str) -> bytes:
         with _outages():

@@ -21,6 +21,7 @@ from speakscore.languages import get_language
 from speakscore.recipes import recipe_for
 from speakscore.records import Recipe
 from speakscore.store.archives import archive, extract
+from speakscore.store.blobs import sync
 from speakscore.store.database import upsert
 from speakscore.store.errors import Conflict, UnknownModel
 from speakscore.store.tables import bundles, deployments
@@ -120,7 +121,7 @@ def _checked(folder: Path) -> Bundle:
     for label in (bundle.manifest.name, bundle.manifest.version):
         if not _LABEL.fullmatch(label):
             raise BundleError(f"A name or version is up to 64 letters, digits and `._+-`, unlike {label!r}.")
-    get_language(bundle.manifest.language)
+    recipe_for(bundle, get_language(bundle.manifest.language).code)
     try:
         _ = bundle.arrays
     except (OSError, SafetensorError) as error:
@@ -202,6 +203,8 @@ def load(store: "Store", bundle_id: int) -> Bundle:
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 (partial := Path(scratch) / digest).mkdir()
                 extract(conn.execute(select(bundles.c.archive).where(of_bundle)).scalar_one(), partial)
+                for path in partial.iterdir():
+                    sync(path)  # or a power cut could leave empty files under the final name
                 try:
                     partial.rename(folder)
                 except OSError:

@@ -13,7 +13,15 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from speakscore.store.errors import DiskFull, Unavailable
 
+ABANDONED_AFTER_MS = 30_000
 _POSTGRES_DISK_FULL = "53100"
+_POSTGRES_TIMEOUTS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
 
 
 def upserts(table: Table) -> dict[str, sqlite.Insert | postgresql.Insert]:
@@ -36,6 +44,10 @@ def _outages() -> Iterator[None]:
         ):
             raise DiskFull("The database's disk is full.") from error
         raise Unavailable(f"The database cannot be used: {str(error.orig).splitlines()[0]}") from error
+    except exc.DBAPIError as error:
+        if error.connection_invalidated:
+            raise Unavailable("The database ended the connection.") from error
+        raise
     except exc.TimeoutError as error:
         raise Unavailable("The database has no connection to spare.") from error
 
@@ -113,18 +125,28 @@ class SqliteDatabase(Database):
                 conn.exec_driver_sql("PRAGMA busy_timeout = 30000")
 
 
+class PostgresDatabase(Database):
+    """Neither end waits long for another that has vanished without closing its sockets."""
+
+    def __init__(self, url: URL) -> None:
+        engine = create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query},
+            hide_parameters=True,
+            pool_pre_ping=True,
+            pool_size=10,
+            pool_timeout=10,
+        )
+        super().__init__(engine)
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with super().write() as conn:
+            # The locks of a machine that lost its power would otherwise hold its answers for hours.
+            conn.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {ABANDONED_AFTER_MS}")
+            yield conn
+
+
 def connect(address: str | URL) -> Database:
     url = make_url(address)
-    if url.get_backend_name() == "sqlite":
-        return SqliteDatabase(url)
-    # A server that vanishes without closing its sockets must not hold a worker for ever.
-    timeouts = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
-    engine = create_engine(
-        url.set(drivername="postgresql+psycopg"),
-        connect_args={name: value for name, value in timeouts.items() if name not in url.query},
-        hide_parameters=True,
-        pool_pre_ping=True,
-        pool_size=10,
-        pool_timeout=10,
-    )
-    return Database(engine)
+    return SqliteDatabase(url) if url.get_backend_name() == "sqlite" else PostgresDatabase(url)

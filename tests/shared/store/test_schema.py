@@ -6,9 +6,9 @@ import pytest
 from sqlalchemy import text
 
 from speakscore.errors import SpeakscoreError
-from speakscore.store import schema
+from speakscore.store import database, jobs, schema
 from speakscore.store.errors import Unavailable
-from tests.servers import PostgresServer
+from tests.servers import PostgresServer, eventually
 from tests.service import environment, open_store
 from tests.stored import every_table, result_of, schema_differences, submit
 
@@ -23,9 +23,9 @@ def test_every_row_has_a_tenant():
     assert [name for name, table in every_table().tables.items() if "tenant" not in table.c] == []
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_several_processes_can_start_on_an_empty_database_and_write_at_once(database, tmp_path, request):
-    url = request.getfixturevalue("postgres").new_database() if database == "postgresql" else None
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_several_processes_can_start_on_an_empty_database_and_write_at_once(kind, tmp_path, request):
+    url = request.getfixturevalue("postgres").new_database() if kind == "postgresql" else None
     script = (
         "from speakscore.store.handle import Store; from speakscore.store import keys\n"
         "store = Store.open()\n"
@@ -68,3 +68,24 @@ def test_the_store_refuses_while_postgresql_is_down_and_goes_on_after(tmp_path):
         server.start()
         assert [result_of(store, one).status for one in (before, submit(store))] == ["queued"] * 2
         store.close()
+
+
+def test_a_worker_that_falls_silent_inside_a_transaction_does_not_keep_its_job(
+    postgres, empty_postgres_url, tmp_path, monkeypatch
+):
+    store = open_store(tmp_path, database_url=postgres.new_database(empty_postgres_url))
+    response_id = submit(store)
+
+    def claim():
+        with store.write() as conn:
+            return jobs.claim(conn, jobs.due_queues(conn)[0], 60)
+
+    with monkeypatch.context() as patch, pytest.raises(Unavailable):
+        patch.setattr(database, "ABANDONED_AFTER_MS", 2000)
+        with store.write() as silent:
+            silent.execute(text("SELECT id FROM jobs FOR UPDATE"))
+            patch.undo()
+            taken = eventually(claim)
+            silent.execute(text("SELECT 1"))
+    assert taken.job.response_id == response_id
+    store.close()
