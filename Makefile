@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint lock models bench chaos
 
 run: .venv/.installed
-	$(BIN)/speakscore serve
+	$(BIN)/speakscore serve $(if $(PORT),--port $(PORT))
 
 test: .venv/.installed-dev
 	$(BIN)/speakscore prepare
@@ -21,6 +21,7 @@ bench: .venv/.installed-dev
 
 chaos: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.chaos
+	$(BIN)/python -m benchmarks.chaos --embedded --rounds 10
 
 # Needs speechocean762; see docs/accuracy.md.
 models: .venv/.installed-dev

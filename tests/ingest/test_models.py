@@ -7,7 +7,7 @@ from speakscore.bundle import open_bundle
 from speakscore.records import Recipe
 from speakscore.store import archives, bundles
 from tests.service import client_for, new_tenant, open_store
-from tests.stored import add_bundle, finish, make_bundle, result_of, submit
+from tests.stored import add_bundle, finish, make_bundle, result_of, submit, wav
 
 
 def add(api, data, **options):
@@ -70,11 +70,16 @@ def test_a_tenant_cannot_pass_its_weights_off_under_anothers_version(store, tmp_
     assert [bundles.load(store, one.id).arrays["weight"][0] for one in added] == [2, 1]
 
 
-def test_a_model_whose_recogniser_is_missing_is_refused_with_the_reason(api, store, tmp_path):
-    add_bundle(store, tmp_path, recipe=Recipe("vosk:absent", aligner="none"))
+def test_a_model_whose_recogniser_is_missing_is_refused_with_the_reason(api, tmp_path, monkeypatch):
+    data = archives.archive(make_bundle(tmp_path, recipe=Recipe("vosk:absent", aligner="none")))
+    replies = [add(api, data)]
+    with monkeypatch.context() as until_it_was_removed:
+        until_it_was_removed.setenv("SPEAKSCORE_RECOGNISERS", "vosk:absent")
+        assert add(api, data).status_code == 201
     assert "vosk:absent" in api.get("/v1/models").json()[0]["refusal"]
-    for action in ("promote", "shadow", "rescore"):
-        reply = api.post(f"/v1/models/own/{action}")
+    replies += [api.post(f"/v1/models/own/{action}") for action in ("promote", "shadow", "rescore")]
+    replies += [api.post("/v1/responses", files={"audio": wav()}, data={"model": "own"})]
+    for reply in replies:
         assert reply.status_code == 422
         assert "SPEAKSCORE_RECOGNISERS" in reply.json()["detail"]
 
@@ -130,3 +135,13 @@ def test_bad_bundles_are_refused_with_their_cause(api, store, tmp_path, monkeypa
     archives.extract(zipped(in_a_folder), (inside := tmp_path / "inside").mkdir() or inside)
     assert {path.name for path in inside.iterdir()} == set(files)
     assert not (tmp_path / "outside.json").exists()
+
+
+def test_a_misspelt_filter_rescores_nothing(api, store, tmp_path):
+    for speaker in ("a", "b"):
+        submit(store, speaker=speaker)
+        finish(store)
+    rescore = f"/v1/models/{add_bundle(store, tmp_path)}/rescore"
+    refused = api.post(rescore, params={"speeker": "a"})
+    assert (refused.status_code, refused.json()["detail"].split(":")[0]) == (422, "speeker")
+    assert api.post(rescore, params={"speaker": "a"}).json() == {"queued": 1}

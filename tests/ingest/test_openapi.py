@@ -12,6 +12,8 @@ import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
@@ -63,7 +65,9 @@ def service(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)
-def test_replies_conform_to_the_document(service, method, path):
+def test_replies_conform_to_the_document(service, method, path, monkeypatch):
+    # Hypothesis also draws the constants of whatever source is loaded, so any edit would change the cases.
+    monkeypatch.setattr(providers, "_get_local_constants", Constants)
     schema, existing = service
     operation = schema[path][method]
     known = {name: value for name, value in existing.items() if f"{{{name}}}" in path}

@@ -1,11 +1,19 @@
 """Kinds of field that several routes take. None lets in a NUL, which PostgreSQL cannot store."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 _NO_NUL = r"^[^\x00]*$"
+
+
+def _begins_with_a_date(given: object) -> object:
+    """Pydantic would read `2027` or `20270301` as seconds since 1970."""
+    if not re.match(r"\d{4}-\d\d-\d\d", str(given)):
+        raise ValueError("give a time like 2027-03-01T09:00:00Z")
+    return given
 
 
 def _in_utc(moment: datetime) -> datetime:
@@ -19,4 +27,5 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=_N
 Keyword = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=_NO_NUL)]
 Text = Annotated[str, StringConstraints(max_length=10_000, pattern=_NO_NUL)]
 Number = Annotated[float, Field(allow_inf_nan=False, strict=True)]
-Moment = Annotated[datetime, AfterValidator(_in_utc)]  # without a zone, UTC
+# Without a zone, it is in UTC.
+Moment = Annotated[datetime, BeforeValidator(_begins_with_a_date), AfterValidator(_in_utc)]

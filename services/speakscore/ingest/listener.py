@@ -11,7 +11,7 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise SpeakscoreError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port."
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port, or make run PORT=N."
         ) from error
     # Connections inherit this. Without it a reply's body can wait 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -7,12 +7,11 @@ from fastapi import APIRouter
 from starlette.responses import StreamingResponse
 
 from speakscore.export import csv_chunks
-from speakscore.ingest.dependencies import StoreDep, Tenant
-from speakscore.ingest.fields import Moment, Name
+from speakscore.ingest.dependencies import StoreDep, Tenant, Wanted
 from speakscore.result import Result
 from speakscore.store import responses
 from speakscore.store.handle import Store
-from speakscore.store.responses import Filter, Status
+from speakscore.store.responses import Filter
 
 _PAGE = 200
 
@@ -31,17 +30,8 @@ def _results(store: Store, tenant: str, wanted: Filter) -> Iterator[Result]:
 
 
 @router.get("/v1/export", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
-def export_results(
-    store: StoreDep,
-    tenant: Tenant,
-    status: Status | None = None,
-    speaker: Name | None = None,
-    item_id: Name | None = None,
-    needs_review: bool | None = None,
-    updated_since: Moment | None = None,
-) -> StreamingResponse:
+def export_results(store: StoreDep, tenant: Tenant, wanted: Wanted) -> StreamingResponse:
     """The latest result of each answer as CSV, in the order of the list, safe to open in a spreadsheet."""
-    wanted = Filter(status, speaker, item_id, needs_review, updated_since)
     chunks = csv_chunks(({}, result) for result in _results(store, tenant, wanted))
     # The first piece comes after the last read, so an outage is a problem document and not half a table.
     first = next(chunks)

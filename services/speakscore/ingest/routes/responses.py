@@ -7,13 +7,13 @@ from fastapi import APIRouter, File, Header, Query, Request, Response, UploadFil
 from pydantic import BaseModel, ConfigDict, Field, Json
 from starlette.concurrency import run_in_threadpool
 
-from speakscore.ingest.dependencies import StoreDep, Tenant
-from speakscore.ingest.fields import Keyword, Moment, Name, Text
+from speakscore.ingest.dependencies import StoreDep, Tenant, Wanted
+from speakscore.ingest.fields import Keyword, Name, Text
 from speakscore.records import Task
 from speakscore.result import Result
 from speakscore.store import bundles, erasure, intake, responses
 from speakscore.store.handle import Store
-from speakscore.store.responses import UNFINISHED, Filter, Page, Status
+from speakscore.store.responses import UNFINISHED, Page
 from speakscore.store.submission import Submission
 
 MAX_WAIT_S = 300
@@ -113,17 +113,12 @@ async def submit_response(
 def list_responses(
     store: StoreDep,
     tenant: Tenant,
-    status: Status | None = None,
-    speaker: Name | None = None,
-    item_id: Name | None = None,
-    needs_review: bool | None = None,
-    updated_since: Moment | None = None,
+    wanted: Wanted,
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
     cursor: Name | None = None,
 ) -> Page:
     """The newest first; with `updated_since`, in the order of their last change."""
     with store.read() as conn:
-        wanted = Filter(status, speaker, item_id, needs_review, updated_since)
         return responses.page(conn, tenant, wanted, limit, cursor)
 
 

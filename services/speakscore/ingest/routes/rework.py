@@ -1,7 +1,9 @@
 """Scoring stored answers again."""
 
-from fastapi import APIRouter
-from pydantic import BaseModel
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict
 
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Moment, Name
@@ -10,6 +12,16 @@ from speakscore.store import rework
 from speakscore.store.responses import Filter, Status
 
 router = APIRouter(prefix="/v1", tags=["responses"])
+
+
+class RescoreScope(BaseModel):
+    # A misspelt filter would rescore every answer, and send each a callback.
+    model_config = ConfigDict(extra="forbid")
+
+    status: Status | None = None
+    speaker: Name | None = None
+    item_id: Name | None = None
+    updated_since: Moment | None = None
 
 
 class Queued(BaseModel):
@@ -30,17 +42,10 @@ def rescore_response(store: StoreDep, tenant: Tenant, response_id: str, model: N
 
 @router.post("/models/{model}/rescore", status_code=202, tags=["models"])
 def rescore_with_model(
-    store: StoreDep,
-    tenant: Tenant,
-    model: Name,
-    status: Status | None = None,
-    speaker: Name | None = None,
-    item_id: Name | None = None,
-    updated_since: Moment | None = None,
+    store: StoreDep, tenant: Tenant, model: Name, scope: Annotated[RescoreScope, Query()]
 ) -> Queued:
     """Rescore the finished answers in the model's language that it has not scored.
 
     Those that asked for a model of another name are left alone.
     """
-    wanted = Filter(status=status, speaker=speaker, item_id=item_id, updated_since=updated_since)
-    return Queued(queued=rework.rescore_all(store, tenant, model, wanted))
+    return Queued(queued=rework.rescore_all(store, tenant, model, Filter(**dict(scope))))
