@@ -23,7 +23,9 @@ router = APIRouter(prefix="/v1/tests", tags=["tests"])
 class Life(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    expires_in_s: int = Field(int(DEFAULT_LIFE.total_seconds()), ge=1, le=int(MAX_LIFE.total_seconds()))
+    expires_in_s: int = Field(
+        int(DEFAULT_LIFE.total_seconds()), ge=1, le=int(MAX_LIFE.total_seconds()), strict=True
+    )
 
 
 class Start(Life):
