@@ -5,6 +5,7 @@ grouped by speaker throughout, because one speaker's answers are not independent
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -14,7 +15,7 @@ from pydantic import BaseModel
 from speakscore.measures import grows_with_length
 
 SCORE_PREFIX = "score:"
-TEMPO = "tempo"
+ADJUSTED_SPEED = "adjusted_speed"
 LONG_FROM_S = 15.0
 # Answers that name no speaker are taken to come from one speaker for every so many in a row.
 ANONYMOUS_RUN = 20
@@ -91,8 +92,8 @@ class Sample:
         ]
         names = sorted({name for row in rows for name in row})
         columns = {name: np.array([row.get(name, np.nan) for row in rows], float) for name in names}
-        if {"wpsec", "wdpchk"} <= columns.keys():
-            columns[TEMPO] = _tempo(columns["wpsec"], columns["wdpchk"])
+        with suppress(KeyError):  # of a measure that it is made from
+            columns[ADJUSTED_SPEED] = _adjusted_speed(columns)
         is_long = np.array([each.duration_s >= LONG_FROM_S for each in observations], bool)
         return cls(columns, _speaker_codes(observations), is_long)
 
@@ -131,13 +132,15 @@ def variance_of_mean(speakers: np.ndarray, icc: np.ndarray) -> float:
     return float((common @ common + (1 - icc).sum()) / len(speakers) ** 2)
 
 
-def _tempo(words_per_s: np.ndarray, words_per_run: np.ndarray) -> np.ndarray:
-    """Speed, less the part that goes with pausing seldom.
+def _adjusted_speed(measures: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Speed, over what goes with such runs between pauses, such common words and so even a pace.
 
-    Fluent speakers do both, so speed alone swings with the draw of speakers and hides audio that plays too
-    fast. In speechocean762's training set, speed grows as the run length to the power 0.32.
+    Speed alone swings with the draw of speakers, which hides audio that plays too fast. That leaves these
+    three as they were. The weights are a regression of log speed on speechocean762's training set.
     """
-    return words_per_s / np.cbrt(np.maximum(words_per_run, 1))
+    runs, commonness = np.maximum(measures["wdpchk"], 1), measures["word_frequency"]
+    usual = np.exp(0.28 * np.log(runs) + 0.12 * commonness + 0.5 * measures["pace_variation"] - 0.4)
+    return measures["wpsec"] / usual
 
 
 def _speaker_codes(observations: Sequence[Observation]) -> np.ndarray:

@@ -95,17 +95,21 @@ def test_a_measure_that_is_nearly_always_zero_drifts_only_when_many_leave_it():
     assert moved(compare(reference, window)) == {"clipped_share": "higher"}
 
 
-def test_faster_audio_shows_in_tempo_where_a_more_fluent_group_does_not():
+def test_faster_audio_shows_in_adjusted_speed_where_a_more_fluent_group_does_not():
     def speaking(answers, speed=1.0, runs=1.0):
         lengths = [runs * math.exp(a.measures["snr_db"] / 12) for a in answers]
         rates = [
-            speed * length ** (1 / 3) * (1 + a.measures["silmean"])
+            speed * length**0.28 * (1 + a.measures["silmean"])
             for a, length in zip(answers, lengths, strict=True)
         ]
-        return with_measure(with_measure(answers, "wdpchk", lengths), "wpsec", rates)
+        steady = {"word_frequency": 5.5, "pace_variation": 0.3}
+        return [
+            replace(answer, measures={**answer.measures, **steady, "wdpchk": length, "wpsec": rate})
+            for answer, length, rate in zip(answers, lengths, rates, strict=True)
+        ]
 
     reference = reference_of(speaking(population(0, 125, 8)))
-    assert moved(compare(reference, speaking(population(1), speed=1.07))) == {"tempo": "higher"}
+    assert moved(compare(reference, speaking(population(1), speed=1.07))) == {"adjusted_speed": "higher"}
     assert moved(compare(reference, speaking(population(1), runs=2))).keys() == {"wpsec", "wdpchk"}
 
 

@@ -15,10 +15,10 @@ import numpy as np
 from speakscore.bundle import Bundle
 from speakscore.findings import RESULT_MEASURES, DriftReport, FeatureDrift, Histogram
 from speakscore.reference import (
+    ADJUSTED_SPEED,
     MIN_ANSWERS,
     MIN_SPEAKERS,
     SCORE_PREFIX,
-    TEMPO,
     Distribution,
     Moments,
     Observation,
@@ -167,8 +167,8 @@ def _judge(name: str, parts: list[_Part], chance_share: float) -> FeatureDrift:
 def _described(name: str) -> tuple[str, str]:
     if name.startswith(SCORE_PREFIX):
         return f"{name.removeprefix(SCORE_PREFIX)} score", "points"
-    if name == TEMPO:
-        return "speed, allowing for pausing", ""
+    if name == ADJUSTED_SPEED:
+        return "speed, allowing for pauses and wording", "ratio"
     measure = RESULT_MEASURES.get(name)
     return (measure.label, measure.unit) if measure else (name, "")
 
