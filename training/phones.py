@@ -15,7 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from speakscore.asr.alignment import Window
-from speakscore.asr.phone_model import CLASSES, LAYERS, WEIGHTS, PhoneModel
+from speakscore.asr.phone_model import CLASSES, LAYERS, WEIGHTS, PhoneModel, shipped_phone_model
 from speakscore.asr.speech import FRAME_S
 from speakscore.records import Word
 from training.cache import cached
@@ -119,11 +119,11 @@ def _models() -> tuple[PhoneModel, ...]:
     return cached("phone-models", tuple[PhoneModel, ...], _train)
 
 
-def phone_model_without(speaker: str | None) -> PhoneModel:
-    """One that never heard the speaker, so that a scoring model learns from phones as new speakers get them."""
-    fold = fold_of(speaker) if speaker else None
-    return _models()[FOLDS if fold is None else fold]
+def phone_model_without(speaker: str) -> PhoneModel:
+    """One that never heard the speaker, so that scoring learns from phones as new speakers get them."""
+    fold = fold_of(speaker)
+    return shipped_phone_model() if fold is None else _models()[fold]
 
 
 if __name__ == "__main__":
-    save_file({k: v.astype(np.float16) for k, v in asdict(phone_model_without(None)).items()}, WEIGHTS)
+    save_file({k: v.astype(np.float16) for k, v in asdict(_models()[FOLDS]).items()}, WEIGHTS)

@@ -10,7 +10,7 @@ from training.cache import cached
 from training.phones import phone_model_without
 from training.takes import Take
 
-RECIPE = Recipe(families=("chen", "prosody", "disfluency"), unit="span")
+RECIPE = Recipe(unit="span")
 
 
 def recognise(take: Take, task: Task) -> tuple[Recognition, Features]:

@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 from faster_whisper.vad import get_vad_model
 
-from speakscore.records import SAMPLE_RATE_HZ, Interval
+from speakscore.records import Interval
 
 FRAME_S = 0.02  # one state of Whisper's encoder
 FRAME_SAMPLES = 320

@@ -7,6 +7,7 @@ from speakscore.bundle import Bundle
 from speakscore.languages import get_language
 from speakscore.records import Features, Recognition, Task
 from speakscore.scoring import table_scorer
+from speakscore.scoring.delivery import scorer as delivery_scorer
 from speakscore.scoring.reading import judge_reading, likeness
 from speakscore.scoring.screening import doubts, screen
 
@@ -58,7 +59,11 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
         detail = f"No scoring model for the language {task.language!r} has been added."
         result.reason = Reason(kind="no_model", code="no_model", detail=detail)
         return result
-    result.scores, result.explanation, flags = table_scorer.score(features, bundle, recognition)
-    result.status, result.flags = "scored", doubts(recognition, features, task) + flags
+    result.status, result.flags = "scored", doubts(recognition, features, task)
+    if bundle.manifest.scorer == "delivery":
+        delivery_scorer.score(result, recognition, features, bundle)
+    else:
+        result.scores, result.explanation, flags = table_scorer.score(features, bundle, recognition)
+        result.flags += flags
     result.needs_review = bool(result.flags)
     return result

@@ -1,0 +1,1 @@
+"""The scorer of the bundled `en` model: delivery, judged span by span and word by word."""
