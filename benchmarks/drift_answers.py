@@ -22,10 +22,11 @@ from training.corpus import sentences
 from training.recognitions import extracted
 from training.takes import Hearing, Take, joined_takes, sentence_takes
 
+FASTER = "Speech 20% faster"
 CHANGES: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
     "Telephone band": lambda samples, _: degrade.telephone(samples),
     "Noise at 10 dB SNR": lambda samples, random: degrade.with_noise(samples, 10, random),
-    "Speech 20% faster": lambda samples, _: degrade.at_tempo(samples, 1.2),
+    FASTER: lambda samples, _: degrade.at_tempo(samples, 1.2),
 }
 
 
@@ -68,16 +69,16 @@ def _answers(takes: Sequence[Take], with_text: bool) -> list[Answer]:
 
 
 @cache
-def clean(split: str, joined: bool = False) -> list[Answer]:
+def clean(split: str, joined: bool) -> list[Answer]:
     """Sentences with their text, and joined answers without."""
     return _answers(joined_takes(split) if joined else sentence_takes(split), with_text=not joined)
 
 
-def changed_takes(change: str) -> list[ChangedTake]:
+def changed_takes(split: str, change: str) -> list[ChangedTake]:
     """Five of each speaker's twenty sentences, evenly spaced, since the later ones are longer."""
-    by_speaker = groupby(sentences("dev"), lambda sentence: sentence.speaker)
+    by_speaker = groupby(sentences(split), lambda sentence: sentence.speaker)
     return [ChangedTake((sentence,), change=change) for _, own in by_speaker for sentence in list(own)[::4]]
 
 
-def changed(change: str) -> list[Answer]:
-    return _answers(changed_takes(change), with_text=True)
+def changed(split: str, change: str) -> list[Answer]:
+    return _answers(changed_takes(split, change), with_text=True)

@@ -1,10 +1,14 @@
-"""How often drift is declared, with and without any: python -m benchmarks.drift_calibration"""
+"""How often drift is declared, with and without any: python -m benchmarks.drift_calibration
+
+The windows are of dev.csv's speakers, against the `en` bundle's reference. Thresholds are chosen with
+--train, which splits train.csv's speakers again and again into a reference and those that fill the windows.
+"""
 
 import argparse
 import json
 import subprocess
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,9 +17,10 @@ import numpy as np
 from benchmarks import drift_answers
 from benchmarks.drift_answers import Answer
 from speakscore.monitor.drift import bundled_reference, compare
-from speakscore.reference import SCORE_PREFIX, Observation, Reference
+from speakscore.reference import Observation, Reference, Sample
 
 PEER_DRIFT_SHARE = 0.5  # Evidently declares drift when this share of the columns has drifted
+HELD_OUT_SPEAKERS, WINDOWS_FOR_EACH_SPLIT = 50, 5
 
 
 @dataclass(frozen=True)
@@ -27,77 +32,110 @@ class Case:
     joined: bool = False
     anonymous: bool = False
 
+    def of(self, speakers: Collection[str]) -> "Case":
+        return replace(self, answers=[answer for answer in self.answers if answer.speaker in speakers])
+
     def windows(self, count: int) -> Iterator[list[int]]:
-        """Each speaker's answers come one after another, as in a test."""
+        """Each speaker's answers come one after another, as in a test. Unscorable ones then drop out."""
         random, by_speaker = np.random.default_rng(0), defaultdict(list)
         for index, answer in enumerate(self.answers):
             by_speaker[answer.speaker].append(index)
         groups = list(by_speaker.values())
         for _ in range(count):
             if self.speakers is None:
-                yield sorted(random.choice(len(self.answers), self.size, replace=False).tolist())
-                continue
-            chosen = random.choice(len(groups), self.speakers, replace=False)
-            each = self.size // self.speakers
-            yield [row for n in chosen for row in random.choice(groups[n], each, replace=False).tolist()]
+                rows = np.sort(random.choice(len(self.answers), self.size, replace=False))
+            else:
+                chosen = random.choice(len(groups), self.speakers, replace=False)
+                each = self.size // self.speakers
+                rows = np.concatenate([random.choice(groups[n], each, replace=False) for n in chosen])
+            yield [row for row in rows.tolist() if self.answers[row].observation]
 
-    def scored(self, window: list[int]) -> list[Observation]:
-        found = filter(None, (self.answers[row].observation for row in window))
-        return [replace(each, speaker=None) if self.anonymous else each for each in found]
+    def alarm_rate(self, reference: Reference, count: int) -> float:
+        seen = [answer.observation for answer in self.answers]
+        if self.anonymous:
+            seen = [each and replace(each, speaker=None) for each in seen]
+        reports = (compare(reference, [seen[row] for row in window]) for window in self.windows(count))
+        return float(np.mean([report.status == "drift" for report in reports]))
 
 
-def cases() -> Iterator[Case]:
-    clean = drift_answers.clean("dev")
+def cases(split: str, changes: Collection[str]) -> Iterator[Case]:
+    clean = drift_answers.clean(split, False)
     for speakers in (10, 20, 40):
         yield Case(f"No drift, {speakers} speakers", clean, speakers)
     yield Case("No drift, 10 speakers, `speaker` not sent", clean, 10, anonymous=True)
-    yield Case(
-        "No drift, 100 joined answers", drift_answers.clean("dev", joined=True), None, 100, joined=True
-    )
-    for change in drift_answers.CHANGES:
-        yield Case(f"{change}, 40 speakers", drift_answers.changed(change), 40)
+    yield Case("No drift, 100 joined answers", drift_answers.clean(split, True), None, 100, joined=True)
+    for change in changes:
+        yield Case(f"{change}, 40 speakers", drift_answers.changed(split, change), 40)
 
 
-def alarm_rate(case: Case, reference: Reference, count: int) -> float:
-    return float(np.mean([compare(reference, case.scored(w)).status == "drift" for w in case.windows(count)]))
+def _columns(answers: Sequence[Answer], names: Collection[str]) -> dict[str, list[float]]:
+    columns = Sample.of([answer.observation or Observation({}) for answer in answers]).columns
+    return {name: columns[name].tolist() for name in names}
 
 
-def _rows(answers: Sequence[Answer]) -> list[dict[str, float]]:
-    scored = (answer.observation or Observation({}) for answer in answers)
-    return [{**each.measures, **{SCORE_PREFIX + t: v for t, v in each.scores.items()}} for each in scored]
-
-
-def peer_shares(python: Path, case: Case, reference: Reference, count: int) -> dict:
-    """On the same windows and features, against the training answers of the same length."""
-    job = {
-        "columns": list(reference.strata["long" if case.joined else "short"].features),
-        "reference": list(filter(None, _rows(drift_answers.clean("train", joined=case.joined)))),
-        "answers": _rows(case.answers),
-        "windows": [[row for row in w if case.answers[row].observation] for w in case.windows(count)],
+def _peer_job(case: Case, reference: Reference, count: int) -> dict:
+    """The same windows and features, against the training answers of the same length."""
+    names = reference.strata["long" if case.joined else "short"].features
+    usual = [answer for answer in drift_answers.clean("train", case.joined) if answer.observation]
+    return {
+        "reference": _columns(usual, names),
+        "answers": _columns(case.answers, names),
+        "windows": list(case.windows(count)),
     }
+
+
+def _print_row(*cells: str | float) -> None:
+    print(
+        "|", " | ".join(cell if isinstance(cell, str) else f"{cell:.1%}" for cell in cells), "|", flush=True
+    )
+
+
+def report_on_dev(tried: Sequence[Case], reference: Reference, count: int) -> None:
+    _print_row("Windows", "Unscorable", f"Alarms in {count}")
+    for case in tried:
+        unscorable = np.mean([answer.observation is None for answer in case.answers])
+        _print_row(case.title, unscorable, case.alarm_rate(reference, count))
+
+
+def report_beside_peer(tried: Sequence[Case], reference: Reference, count: int, python: Path) -> None:
+    named = [case for case in tried if not case.anonymous]  # Evidently never looks at the speaker
+    jobs = json.dumps([_peer_job(case, reference, count) for case in named])
     command = [python, Path(__file__).with_name("drift_peer.py")]
-    done = subprocess.run(command, input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True)
-    return json.loads(done.stdout)
+    done = subprocess.run(command, input=jobs, stdout=subprocess.PIPE, text=True, check=True)
+    _print_row(f"The first {count}", "speakscore", "Evidently", "Evidently, any column", "Columns marked")
+    for case, shares in zip(named, np.array(json.loads(done.stdout)), strict=True):
+        peer = np.mean(shares >= PEER_DRIFT_SHARE), np.mean(shares > 0), shares.mean()
+        _print_row(case.title, case.alarm_rate(reference, count), *peer)
+
+
+def report_on_train(count: int) -> None:
+    """Of the three changes, only faster speech comes near a threshold."""
+    tried = list(cases("train", [drift_answers.FASTER]))
+    answers = drift_answers.clean("train", False) + drift_answers.clean("train", True)
+    speakers, random, rates = sorted({answer.speaker for answer in answers}), np.random.default_rng(0), []
+    for _ in range(count // WINDOWS_FOR_EACH_SPLIT):
+        held_out = set(random.choice(speakers, HELD_OUT_SPEAKERS, replace=False))
+        rest = [each.observation for each in answers if each.observation and each.speaker not in held_out]
+        reference = Reference.of(rest)
+        rates.append([case.of(held_out).alarm_rate(reference, WINDOWS_FOR_EACH_SPLIT) for case in tried])
+    for case, rate in zip(tried, np.mean(rates, axis=0), strict=True):
+        _print_row(case.title, rate)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--windows", type=int, default=500)
     parser.add_argument("--evidently", type=Path, metavar="PYTHON", help="a Python that has Evidently")
-    parser.add_argument("--peer-windows", type=int, default=30, help="Evidently gets the first so many")
+    parser.add_argument("--peer-windows", type=int, default=50, help="Evidently gets the first so many")
+    parser.add_argument("--train", action="store_true", help="use the training speakers alone")
     options = parser.parse_args()
-    reference = bundled_reference(drift_answers.bundle())
-    print("| Windows | speakscore | Evidently | Evidently, any column | Columns that it marks | Unscorable |")
-    print("|---|---|---|---|---|---|")
-    for case in cases():
-        cells = [alarm_rate(case, reference, options.windows), None, None, None]
-        if options.evidently and not case.anonymous:  # it never looks at the speaker
-            shares = np.array(peer_shares(options.evidently, case, reference, options.peer_windows)["shares"])
-            cells[1:] = np.mean(shares >= PEER_DRIFT_SHARE), np.mean(shares > 0), shares.mean()
-        cells.append(np.mean([answer.observation is None for answer in case.answers]))
-        print(
-            f"| {case.title} |", " | ".join("" if c is None else f"{c:.1%}" for c in cells), "|", flush=True
-        )
+    if options.train:
+        report_on_train(options.windows)
+        return
+    tried, reference = list(cases("dev", drift_answers.CHANGES)), bundled_reference(drift_answers.bundle())
+    report_on_dev(tried, reference, options.windows)
+    if options.evidently:
+        report_beside_peer(tried, reference, options.peer_windows, options.evidently)
 
 
 if __name__ == "__main__":

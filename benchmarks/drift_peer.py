@@ -7,7 +7,6 @@ import warnings
 
 os.environ["DO_NOT_TRACK"] = "1"
 
-import evidently
 import pandas as pd
 from evidently import DataDefinition, Dataset, Report
 from evidently.metrics import DriftedColumnsCount
@@ -20,11 +19,11 @@ def drifted_share(reference: pd.DataFrame, window: pd.DataFrame) -> float:
     return Report([DriftedColumnsCount()]).run(current, usual).dict()["metrics"][0]["value"]["share"]
 
 
+def drifted_shares(job: dict) -> list[float]:
+    reference, answers = pd.DataFrame(job["reference"]), pd.DataFrame(job["answers"])
+    return [drifted_share(reference, answers.iloc[rows].reset_index(drop=True)) for rows in job["windows"]]
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    job = json.load(sys.stdin)
-    reference, answers = (
-        pd.DataFrame(job[part], columns=job["columns"]) for part in ("reference", "answers")
-    )
-    shares = [drifted_share(reference, answers.iloc[rows].reset_index(drop=True)) for rows in job["windows"]]
-    print(json.dumps({"version": evidently.__version__, "shares": shares}))
+    print(json.dumps([drifted_shares(job) for job in json.load(sys.stdin)]))
