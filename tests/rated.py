@@ -13,7 +13,7 @@ from speakscore.records import Features, FeatureTable, Interval, Recipe, Recogni
 from speakscore.scoring.table_inputs import answer_inputs
 from speakscore.scoring.training.bundling import Trained, train
 from speakscore.scoring.training.examples import Example, RatedAnswer
-from speakscore.scoring.training.fitting import Plan
+from speakscore.scoring.training.plan import Plan
 from speakscore.scoring.training.ratings import Ratings
 from tests.stored import wav
 

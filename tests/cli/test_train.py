@@ -24,6 +24,7 @@ from tests.browser import chromium
 from tests.corpus import needs_corpus
 from tests.service import environment, new_tenant
 from tests.stored import submit, wav
+from tests.tools import need
 from training import constructed
 
 FAMILIES = ",".join(rated.MEASURES)
@@ -224,6 +225,8 @@ def test_onos_tables_mark_what_is_missing_and_show_regression_overfitting(papers
 
 @pytest.mark.parametrize("language", ["en", pytest.param("ja", marks=needs_corpus)])
 def test_onos_four_traits_train_and_serve_on_constructed_answers(language, tmp_path):
+    if language == "en":
+        need("espeak-ng")
     speakers = {"en": constructed.english_speakers, "ja": constructed.japanese_speakers}[language](1)
     constructed.write_table(tmp_path / "ratings.csv", language, speakers, 3)
     page = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8").replace("\\\n", "")

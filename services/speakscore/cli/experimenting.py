@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
-from speakscore.cli.modelling import Source, training_recipe
+from speakscore.cli.modelling import training_recipe
+from speakscore.cli.rated_source import Source
 from speakscore.errors import SpeakscoreError
 from speakscore.scoring.table_inputs import Layout
 from speakscore.scoring.training.examples import Example, speaker_numbers

@@ -1,59 +1,18 @@
-"""What `train` and `evaluate` do between reading their options and printing."""
+"""The model that `train` is asked for: its recipe, name and manifest."""
 
-import json
 import re
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from speakscore.audio_table import read_audio_table
-from speakscore.bundle import Bundle, BundleError, Manifest, open_bundle, shipped_bundles
-from speakscore.cli.admin import opened_store, print_table
-from speakscore.cli.rated import RatedSet, from_table
+from speakscore.bundle import BundleError, Manifest, open_bundle, shipped_bundles
 from speakscore.errors import SpeakscoreError
 from speakscore.features.families import FAMILIES, check_families
-from speakscore.languages import get_language
 from speakscore.recipes import best_aligner, configured_recognisers
 from speakscore.records import Recipe
-from speakscore.scoring.evaluation import display
-from speakscore.scoring.evaluation.findings import ScoredAnswer
 from speakscore.scoring.experiments.ono import ACOUSTIC, DECODED
-from speakscore.scoring.training.ratings import Scales, trait_columns
+from speakscore.scoring.training.ratings import Scales
 
 FAMILY_SETS = {"ono": (*DECODED, *ACOUSTIC), "decoded": DECODED, "acoustic": ACOUSTIC}
-
-
-@dataclass(frozen=True)
-class Source:
-    """A table, or else the tenant's stored answers."""
-
-    table: Path | None
-    tenant: str
-    ignore_text: bool
-    group_by: Sequence[str]
-    cache: Path | None
-
-    @contextmanager
-    def opened(self, scales: Scales, language: str) -> Iterator[RatedSet]:
-        get_language(language)
-        if self.table:
-            table = read_audio_table(self.table, language, self.ignore_text)
-            yield from_table(table, scales, self.group_by, self.cache)
-            return
-        from speakscore.cli.rated_store import from_store
-
-        with opened_store(self.tenant) as store:
-            yield from_store(store, self.tenant, scales, language, self.ignore_text)
-
-    def rated_traits(self, scales: Scales) -> Scales:
-        """Those of a model's traits that the table has columns for, or all where it has none."""
-        if not self.table:
-            return scales
-        columns = read_audio_table(self.table).columns
-        return {trait: scale for trait, scale in scales.items() if trait_columns(trait, columns)} or scales
 
 
 def training_recipe(
@@ -110,37 +69,3 @@ def wanted_manifest(
         traits=dict(scales),
         scorer="table",
     )
-
-
-def trained_on(bundle: Bundle) -> Mapping[str, list[str]]:
-    has_evaluation = (bundle.folder / "evaluation.json").exists()
-    return bundle.document("evaluation").get("trained_on", {}) if has_evaluation else {}
-
-
-def print_evaluation(evaluation: Mapping[str, Any], as_json: bool, in_full: bool) -> None:
-    for warning in evaluation["warnings"]:
-        print(f"Warning: {warning}", file=sys.stderr)
-    if as_json:
-        print(json.dumps({key: value for key, value in evaluation.items() if key != "trained_on"}))
-        return
-    for name, trait in evaluation["traits"].items() if in_full else ():
-        print(f"{name}\n")
-        for header, rows in (display.statistics_grid(trait), display.groups_grid(trait)):
-            if rows:
-                print_table(header, rows)
-                print()
-    print_table(*display.summary_grid(evaluation))
-    print(f"\n{display.counts(evaluation)}")
-
-
-def write_report(
-    path: Path, title: str, evaluation: Mapping[str, Any], scored: Sequence[ScoredAnswer]
-) -> None:
-    from speakscore.scoring.evaluation.report import render_report  # matplotlib is slow to import
-
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(render_report(title, evaluation, scored), "utf-8")
-    except OSError as error:
-        raise SpeakscoreError(f"The report {path} cannot be written: {error.strerror}.") from error
-    print(f"Wrote the report {path}", file=sys.stderr)

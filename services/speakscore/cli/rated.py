@@ -1,21 +1,16 @@
-"""Rated answers from a table, and the work of measuring or scoring them all."""
+"""A set of rated answers, and the work of measuring or scoring them all."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from threading import Lock
-from typing import TypeVar
-
-from rich.console import Console
-from rich.progress import track
 
 from speakscore.asr import stage as asr
-from speakscore.audio_table import AudioRow, AudioTable
 from speakscore.bundle import Bundle
-from speakscore.cli.extraction import FileShelf, Heard, Shelf, UnreadableError, cached_extract
+from speakscore.cli.extraction import Heard, Shelf, UnreadableError, cached_extract
 from speakscore.cli.lanes import in_order
+from speakscore.cli.progress import with_progress
 from speakscore.errors import SpeakscoreError
 from speakscore.recipes import recipe_for
 from speakscore.records import Features, Recipe
@@ -24,27 +19,6 @@ from speakscore.scoring.screening import screen
 from speakscore.scoring.stage import assess, result_measures
 from speakscore.scoring.table_inputs import Layout, answer_inputs
 from speakscore.scoring.training.examples import Example, RatedAnswer
-from speakscore.scoring.training.ratings import RatingError, Ratings, Scales, find_columns, row_ratings
-from speakscore.speech_settings import SpeechSettings
-from speakscore.tables import Row, RowError, column_name
-
-Step = TypeVar("Step")
-
-_MAX_LISTED = 20
-
-
-def with_progress(label: str) -> Callable[[Iterable[Step], int], Iterable[Step]]:
-    def shown(steps: Iterable[Step], total: int) -> Iterator[Step]:
-        console = Console(stderr=True)
-        if console.is_terminal:
-            yield from track(steps, label, total, console=console)
-            return
-        for done, step in enumerate(steps, 1):  # a log cannot redraw a bar
-            if done * 10 // total > (done - 1) * 10 // total and (total >= 100 or done == total):
-                print(f"{label}: {done} of {total}", file=sys.stderr, flush=True)
-            yield step
-
-    return shown
 
 
 @dataclass
@@ -120,72 +94,3 @@ class RatedSet:
                 f"A model has one language, and the table has {' and '.join(languages)}. Split it."
             )
         return languages[0]
-
-
-def refuse_off_scale(errors: Sequence[str]) -> None:
-    """Leaving such rows out would silently cut off one end of a scale that was declared wrongly."""
-    if errors:
-        more = [f"and {len(errors) - _MAX_LISTED} more."] if len(errors) > _MAX_LISTED else []
-        lines = [
-            "Some ratings are off their scale. Correct them, or the scale.",
-            *errors[:_MAX_LISTED],
-            *more,
-        ]
-        raise RatingError("\n".join(lines))
-
-
-@dataclass(frozen=True)
-class Grouping:
-    """`gender` groups by a column's values, and `age:18` by whether its numbers are below 18."""
-
-    column: str
-    cut: float | None
-
-    @classmethod
-    def parse(cls, written: str, columns: Sequence[str]) -> "Grouping":
-        name, _, cut = written.partition(":")
-        if column_name(name) not in columns:
-            raise SpeakscoreError(
-                f"There is no column {name!r} to group by. The table has: {', '.join(columns)}."
-            )
-        try:
-            return cls(column_name(name), float(cut) if cut else None)
-        except ValueError:
-            raise SpeakscoreError(f"Group by COLUMN or COLUMN:NUMBER, unlike {written!r}.") from None
-
-    def group(self, row: Row) -> str | None:
-        if self.cut is None:
-            value = row.text(self.column)
-            return value and f"{self.column} {value}"
-        number = row.number(self.column)
-        if number is None:
-            return None
-        return f"{self.column} under {self.cut:g}" if number < self.cut else f"{self.column} {self.cut:g} up"
-
-
-def from_table(
-    table: AudioTable, scales: Scales, group_by: Sequence[str] = (), cache: Path | None = None
-) -> RatedSet:
-    columns = find_columns(scales, table.columns)
-    groupings = [Grouping.parse(written, table.columns) for written in group_by]
-    rated, off_scale = RatedSet(FileShelf(cache or SpeechSettings().model_dir / "extractions")), []
-
-    def answer(row: AudioRow, ratings: dict[str, Ratings]) -> RatedAnswer:
-        groups = tuple(filter(None, [row.group, *(grouping.group(row.row) for grouping in groupings)]))
-        return RatedAnswer(f"Line {row.row.line}", str(row.audio), row.task, row.speaker, groups, ratings)
-
-    for problem in table.problems:
-        rated.leave_out("in bad rows", str(problem))
-    for row in table.rows:
-        try:
-            ratings = row_ratings(row.row, columns, scales)
-            if isinstance(ratings, str):
-                rated.leave_out(ratings)
-            else:
-                rated.answers.append(answer(row, ratings))
-        except RowError as error:
-            rated.leave_out("in bad rows", str(error))
-        except RatingError as error:
-            off_scale.append(f"Line {row.row.line}: {error}")
-    refuse_off_scale(off_scale)
-    return rated

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from speakscore.cli.extraction import UnreadableError
-from speakscore.cli.rated import RatedSet, refuse_off_scale
+from speakscore.cli.rated import RatedSet
 from speakscore.scoring.training.examples import RatedAnswer
 from speakscore.scoring.training.ratings import (
     RatingError,
@@ -15,6 +15,7 @@ from speakscore.scoring.training.ratings import (
     checked,
     combine,
     find_columns,
+    refuse_off_scale,
 )
 from speakscore.store import extractions, ratings
 from speakscore.store.errors import Conflict, NotFound

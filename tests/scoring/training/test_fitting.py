@@ -9,7 +9,7 @@ from speakscore.bundle import open_bundle
 from speakscore.scoring import table_scorer
 from speakscore.scoring.training import estimators
 from speakscore.scoring.training.estimators import ESTIMATORS, TrainingSet
-from speakscore.scoring.training.fitting import TrainingError, candidates
+from speakscore.scoring.training.plan import TrainingError, candidates
 from speakscore.scoring.training.ratings import Ratings
 from tests import rated
 

@@ -45,7 +45,7 @@ def chen(
 
     from speakscore.agreement import rounded
     from speakscore.cli.experimenting import measured, populations, speakers_to_split, standard_rows
-    from speakscore.cli.rated import with_progress
+    from speakscore.cli.progress import with_progress
     from speakscore.scoring.experiments import chen
     from speakscore.scoring.training.examples import targets
     from speakscore.scoring.training.ratings import parse_traits
@@ -87,7 +87,7 @@ def ono(
     import numpy as np
 
     from speakscore.cli.experimenting import measured, speakers_to_split, standard_rows
-    from speakscore.cli.rated import with_progress
+    from speakscore.cli.progress import with_progress
     from speakscore.scoring.experiments import ono
     from speakscore.scoring.experiments.splits import speaker_split
     from speakscore.scoring.training.examples import targets

@@ -13,7 +13,7 @@ from speakscore.errors import SpeakscoreError
 
 if TYPE_CHECKING:
     from speakscore.bundle import Bundle
-    from speakscore.cli.modelling import Source
+    from speakscore.cli.rated_source import Source
 
 app = typer.Typer()
 
@@ -47,7 +47,7 @@ def _source(
         raise SpeakscoreError("Give either a table or --stored.")
     if stored and (group_by or cache):
         raise SpeakscoreError("--group-by and --cache are for tables. Stored answers go by their `group`.")
-    from speakscore.cli.modelling import Source
+    from speakscore.cli.rated_source import Source
 
     return Source(table, tenant, ignore_text, group_by, cache)
 
@@ -89,13 +89,14 @@ def train(
 
     lanes = share_cores(None)
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
-    from speakscore.cli import modelling
-    from speakscore.cli.rated import with_progress
+    from speakscore.cli import evaluation_view, modelling
+    from speakscore.cli.progress import with_progress
     from speakscore.scoring.training import bundling, card, fitting
+    from speakscore.scoring.training.plan import Plan, check_estimator
     from speakscore.scoring.training.ratings import parse_traits
 
     scales = parse_traits(traits)
-    fitting.check_estimator(estimator)
+    check_estimator(estimator)
     with source.opened(scales, language) as rated:
         language = rated.language()
         recipe = modelling.training_recipe(
@@ -105,17 +106,17 @@ def train(
         name = modelling.bundle_name(name, out)
         examples, layout = rated.examples(recipe, lanes)
     manifest = modelling.wanted_manifest(name, language, scales, recipe, construct, any_recogniser)
-    plan = fitting.Plan(estimator, seed, lanes, with_progress("Cross-validating"))
+    plan = Plan(estimator, seed, lanes, with_progress("Cross-validating"))
     trained = bundling.train(examples, layout, manifest, plan, rated.left_out)
     model, evaluation = trained.write(out).model_name, trained.documents["evaluation"]
     if not as_json:
         print_table(*card.estimators_grid(trained.manifest, trained.fitted))
         print("\nCross-validation, split by speaker:\n")
-    modelling.print_evaluation({"model": model.model_dump(), **evaluation}, as_json, in_full=False)
+    evaluation_view.print_evaluation({"model": model.model_dump(), **evaluation}, as_json, in_full=False)
     print(f"Wrote {model.name}@{model.version} to {out}", file=sys.stderr)
     if report:
         title = f"Cross-validation of {model.name}@{model.version}"
-        modelling.write_report(report, title, evaluation, trained.out_of_fold)
+        evaluation_view.write_report(report, title, evaluation, trained.out_of_fold)
 
 
 def _find_model(model: str | None, language: str | None, stored: bool, tenant: str) -> "Bundle":
@@ -159,7 +160,7 @@ def evaluate(
 
     lanes = share_cores(None)
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
-    from speakscore.cli import modelling
+    from speakscore.cli import evaluation_view
     from speakscore.scoring.evaluation import findings
 
     bundle = _find_model(model, language, stored, tenant)
@@ -177,12 +178,12 @@ def evaluate(
         "model": bundle.model_name.model_dump(),
         **findings.evaluate(scored, scales, rated.left_out),
     }
-    evaluation["warnings"] += findings.overlap_warnings(scored, modelling.trained_on(bundle))
+    evaluation["warnings"] += findings.overlap_warnings(scored, bundle)
     if unrated := [trait for trait in manifest.traits if trait not in scales]:
         evaluation["warnings"].append(f"There are no ratings of {', '.join(unrated)}.")
-    modelling.print_evaluation(evaluation, as_json, in_full=True)
+    evaluation_view.print_evaluation(evaluation, as_json, in_full=True)
     title = f"Evaluation of {manifest.name}@{manifest.version} on {table.name if table else 'stored answers'}"
-    modelling.write_report(report, title, evaluation, scored)
+    evaluation_view.write_report(report, title, evaluation, scored)
 
 
 @app.command()

@@ -9,6 +9,7 @@ import numpy as np
 
 from speakscore.agreement import Agreement, measure_agreement
 from speakscore.assessment import Score
+from speakscore.bundle import Bundle
 from speakscore.scoring.training.examples import RatedAnswer
 from speakscore.scoring.training.provenance import trained_on
 from speakscore.scoring.training.ratings import Scales
@@ -93,8 +94,9 @@ def _judged(group: Agreement) -> Agreement:
     )
 
 
-def overlap_warnings(scored: Sequence[ScoredAnswer], known: Mapping[str, list[str]]) -> list[str]:
-    """`known` is what the bundle says that it was trained on."""
+def overlap_warnings(scored: Sequence[ScoredAnswer], bundle: Bundle) -> list[str]:
+    has_evaluation = (bundle.folder / "evaluation.json").exists()
+    known = bundle.document("evaluation").get("trained_on", {}) if has_evaluation else {}
     here = trained_on((each.answer.speaker for each in scored), (each.recording for each in scored))
     return [
         f"{shared} of these {len(names)} {kind} were in the model's training data"

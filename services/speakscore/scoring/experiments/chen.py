@@ -15,7 +15,7 @@ from speakscore.agreement import measure_agreement
 from speakscore.scoring.evaluation.display import Grid, figure
 from speakscore.scoring.experiments.splits import speaker_split
 from speakscore.scoring.training.estimators import TrainingSet, bagging, single_tree, weighted_bagging
-from speakscore.scoring.training.fitting import Progress
+from speakscore.scoring.training.plan import Progress
 
 METHODS = {"tree": single_tree, "bagging": bagging, "weighted": weighted_bagging}
 METRICS = {"exact": "Exact agreement", "r": "Pearson r"}

@@ -9,7 +9,7 @@ from speakscore.agreement import measure_agreement
 from speakscore.scoring.evaluation.display import Grid, figure
 from speakscore.scoring.table_inputs import Layout
 from speakscore.scoring.training.estimators import TrainingSet, linear_svr, regression
-from speakscore.scoring.training.fitting import Progress
+from speakscore.scoring.training.plan import Progress
 
 DECODED = ("voa", "ros", "kwd")
 ACOUSTIC = ("eng", "zcr", "vpr", "f0", "mfc")

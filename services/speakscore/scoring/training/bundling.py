@@ -15,7 +15,8 @@ from speakscore.scoring.table_inputs import Layout, feature_names, standardised
 from speakscore.scoring.table_scorer import distances
 from speakscore.scoring.training.card import model_card
 from speakscore.scoring.training.examples import Example
-from speakscore.scoring.training.fitting import Fitted, Plan, fit, usable_layout
+from speakscore.scoring.training.fitting import Fitted, fit, usable_layout
+from speakscore.scoring.training.plan import Plan
 from speakscore.scoring.training.provenance import trained_on
 
 _USUAL_SHARE = 0.9  # a measure that this share of the training answers had is expected of every answer

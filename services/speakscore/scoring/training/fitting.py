@@ -1,50 +1,26 @@
 """Chooses, fits and calibrates an estimator for each trait, by cross-validation split by speaker."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
-from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from speakscore.agreement import measure_agreement
-from speakscore.errors import SpeakscoreError
-from speakscore.measures import MEASURES, grows_with_length
-from speakscore.scoring.predictors import Predictor
+from speakscore.measures import grows_with_length
 from speakscore.scoring.table_inputs import Layout, feature_names, standardised
 from speakscore.scoring.table_model import TableModel, TraitModel
 from speakscore.scoring.training.calibration import calibrate, hesitation_cost, interval_margins
-from speakscore.scoring.training.estimators import ESTIMATORS, TrainingSet
+from speakscore.scoring.training.estimators import ESTIMATORS
 from speakscore.scoring.training.examples import Example, RatedAnswer, speaker_numbers, targets
+from speakscore.scoring.training.folds import Matrix, cross_validate
+from speakscore.scoring.training.plan import Candidate, Plan, TrainingError, candidates
 from speakscore.scoring.training.ratings import Scales
 
-FOLDS = 5
 MIN_ANSWERS = 20  # the fewest residuals that bound a 90% interval
 MIN_SPEAKERS = 2
 _CLEARLY_BETTER = 0.003  # in QWK; by less, a simpler estimator keeps its place
-
-Progress = Callable[[Iterable, int], Iterable]
-
-
-class TrainingError(SpeakscoreError):
-    pass
-
-
-@dataclass(frozen=True)
-class Plan:
-    estimator: str = "auto"
-    seed: int = 0
-    threads: int = 1
-    progress: Progress = lambda steps, _: steps
-
-
-@dataclass(frozen=True)
-class Candidate:
-    estimator: str
-    families: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -75,11 +51,6 @@ def usable_layout(examples: Sequence[Example], layout: Layout, unit: str) -> tup
     return {family: own for family, own in usable.items() if own}, np.flatnonzero(kept)
 
 
-def check_estimator(name: str) -> None:
-    if name not in ("auto", *ESTIMATORS):
-        raise TrainingError(f"There is no estimator {name!r}. Choose from auto, {', '.join(ESTIMATORS)}.")
-
-
 def check_enough(answers: Sequence[RatedAnswer], scales: Scales) -> None:
     for trait in scales:
         rated = [answer for answer in answers if trait in answer.ratings]
@@ -95,95 +66,10 @@ def check_enough(answers: Sequence[RatedAnswer], scales: Scales) -> None:
             )
 
 
-def candidates(estimator: str, layout: Layout) -> list[Candidate]:
-    if estimator != "auto":
-        return [Candidate(estimator, tuple(layout))]
-    # Named measures first, then the smallest families, for as long as they fit.
-    order = sorted(layout, key=lambda family: (layout[family][0] not in MEASURES, len(layout[family])))
-    widths = np.cumsum([len(layout[family]) for family in order])
-    found = []
-    for name, each in ESTIMATORS.items():
-        for limit in each.widths:
-            fitting = {
-                family for family, width in zip(order, widths, strict=True) if width <= (limit or width)
-            }
-            found.append(Candidate(name, tuple(family for family in layout if family in fitting)))
-    return [candidate for candidate in dict.fromkeys(found) if candidate.families]
-
-
-class _Matrix:
-    """The rows of all answers, and which answer each belongs to."""
-
-    def __init__(self, examples: Sequence[Example], layout: Layout, seed: int) -> None:
-        self.rows = np.vstack([example.inputs.rows for example in examples])
-        self.weights = np.concatenate([example.inputs.weights for example in examples])
-        self.answers = np.repeat(np.arange(len(examples)), [len(each.inputs.rows) for each in examples])
-        self._families = np.repeat(list(layout), [len(names) for names in layout.values()])
-        names = feature_names(layout)
-        self._directions = np.array([MEASURES[name].direction if name in MEASURES else 0 for name in names])
-        self._seed = seed
-
-    def columns(self, candidate: Candidate) -> np.ndarray:
-        return np.flatnonzero(np.isin(self._families, candidate.families)).astype(np.int32)
-
-    def scaling(self, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        with np.errstate(invalid="ignore", divide="ignore"):  # a fold may lack a feature altogether
-            scaler = StandardScaler().fit(self.rows[answers[self.answers]])
-        return np.nan_to_num(scaler.mean_).astype(np.float32), np.nan_to_num(scaler.scale_, nan=1).astype(
-            np.float32
-        )
-
-    def view(self, rows: np.ndarray, candidate: Candidate) -> np.ndarray:
-        columns = self.columns(candidate)
-        return rows if len(columns) == rows.shape[1] else rows[:, columns]
-
-    def fit(
-        self, candidate: Candidate, rows: np.ndarray, chosen: np.ndarray, wanted: np.ndarray
-    ) -> list[list[Predictor]]:
-        """`rows` are the `chosen` ones, standardised, and `wanted` has a column for each trait."""
-        directions = self._directions[self.columns(candidate)]
-        data = TrainingSet(
-            self.view(rows, candidate),
-            wanted[self.answers[chosen]],
-            self.weights[chosen],
-            directions,
-            self._seed,
-        )
-        return ESTIMATORS[candidate.estimator].fit(data)
-
-
-def _cross_validate(
-    matrix: _Matrix, wanted: np.ndarray, speakers: np.ndarray, tried: list[Candidate], plan: Plan
-) -> dict[tuple[Candidate, int, int], np.ndarray]:
-    """Out-of-fold predictions for each candidate, trait and setting. The traits share their rated answers."""
-    rated = np.flatnonzero(~np.isnan(wanted[:, 0]))
-    splitter = GroupKFold(min(FOLDS, len(set(speakers[rated]))), shuffle=True, random_state=plan.seed)
-    folds = list(splitter.split(rated, groups=speakers[rated]))
-
-    def predict(fold: tuple[np.ndarray, np.ndarray]) -> dict[tuple[Candidate, int, int], np.ndarray]:
-        learning, held = (np.isin(np.arange(len(wanted)), rated[part]) for part in fold)
-        scaling = matrix.scaling(learning)
-        learning, held = learning[matrix.answers], held[matrix.answers]
-        rows, held_rows = (standardised(matrix.rows[part], *scaling) for part in (learning, held))
-        predictions = {}
-        for candidate in tried:
-            for trait, settings in enumerate(matrix.fit(candidate, rows, learning, wanted)):
-                for setting, predictor in enumerate(settings):
-                    shares = predictor.predict(matrix.view(held_rows, candidate))[:, 0] * matrix.weights[held]
-                    predictions[candidate, trait, setting] = np.bincount(
-                        matrix.answers[held], shares, len(wanted)
-                    )
-        return predictions
-
-    with ThreadPoolExecutor(plan.threads) as pool:
-        parts = list(plan.progress(pool.map(predict, folds), len(folds)))
-    return {key: np.sum([part[key] for part in parts], axis=0) for key in parts[0]}
-
-
 def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, plan: Plan) -> Fitted:
     speakers, rated = speaker_numbers(examples), {trait: targets(examples, trait) for trait in scales}
     check_enough([replace(example.answer, source=example.recording) for example in examples], scales)
-    matrix, tried = _Matrix(examples, layout, plan.seed), candidates(plan.estimator, layout)
+    matrix, tried = Matrix(examples, layout, plan.seed), candidates(plan.estimator, layout)
     hesitation = np.array([example.inputs.hesitation for example in examples])
     silence = np.array([example.measures.get("silpwd", 0.0) for example in examples])
     costs = {trait: hesitation_cost(silence, rated[trait]) if unit == "span" else 0.0 for trait in scales}
@@ -198,7 +84,7 @@ def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, 
         for traits in alike.values():
             wanted = np.column_stack([rated[trait] - costs[trait] * hesitation for trait in traits])
             present = ~np.isnan(wanted[:, 0])
-            predictions = _cross_validate(matrix, wanted, speakers, tried, plan)
+            predictions = cross_validate(matrix, wanted, speakers, tried, plan)
             rows = standardised(matrix.rows[present[matrix.answers]], *scaling)
             for place, trait in enumerate(traits):
                 trials = [

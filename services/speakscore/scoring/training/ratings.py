@@ -13,6 +13,7 @@ Scales = Mapping[str, tuple[float, float]]
 
 TECHNICAL = "rated TD"
 NO_ATTEMPT = "rated 0, for no attempt"
+_MAX_LISTED = 20
 
 
 class RatingError(SpeakscoreError):
@@ -82,6 +83,18 @@ def checked(value: float | str | None, scale: tuple[float, float], name: str) ->
     if value == 0 and low == 1:
         return NO_ATTEMPT
     raise RatingError(f"{name} is {value:g}, which is off its scale of {low:g} to {high:g}.")
+
+
+def refuse_off_scale(errors: Sequence[str]) -> None:
+    """Leaving such rows out would silently cut off one end of a scale that was declared wrongly."""
+    if errors:
+        more = [f"and {len(errors) - _MAX_LISTED} more."] if len(errors) > _MAX_LISTED else []
+        lines = [
+            "Some ratings are off their scale. Correct them, or the scale.",
+            *errors[:_MAX_LISTED],
+            *more,
+        ]
+        raise RatingError("\n".join(lines))
 
 
 def combine(

@@ -1,0 +1,78 @@
+"""Rated answers from a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from speakscore.audio_table import AudioRow, AudioTable
+from speakscore.cli.extraction import FileShelf
+from speakscore.cli.rated import RatedSet
+from speakscore.errors import SpeakscoreError
+from speakscore.scoring.training.examples import RatedAnswer
+from speakscore.scoring.training.ratings import (
+    RatingError,
+    Ratings,
+    Scales,
+    find_columns,
+    refuse_off_scale,
+    row_ratings,
+)
+from speakscore.speech_settings import SpeechSettings
+from speakscore.tables import Row, RowError, column_name
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """`gender` groups by a column's values, and `age:18` by whether its numbers are below 18."""
+
+    column: str
+    cut: float | None
+
+    @classmethod
+    def parse(cls, written: str, columns: Sequence[str]) -> "Grouping":
+        name, _, cut = written.partition(":")
+        if column_name(name) not in columns:
+            raise SpeakscoreError(
+                f"There is no column {name!r} to group by. The table has: {', '.join(columns)}."
+            )
+        try:
+            return cls(column_name(name), float(cut) if cut else None)
+        except ValueError:
+            raise SpeakscoreError(f"Group by COLUMN or COLUMN:NUMBER, unlike {written!r}.") from None
+
+    def group(self, row: Row) -> str | None:
+        if self.cut is None:
+            value = row.text(self.column)
+            return value and f"{self.column} {value}"
+        number = row.number(self.column)
+        if number is None:
+            return None
+        return f"{self.column} under {self.cut:g}" if number < self.cut else f"{self.column} {self.cut:g} up"
+
+
+def from_table(
+    table: AudioTable, scales: Scales, group_by: Sequence[str] = (), cache: Path | None = None
+) -> RatedSet:
+    columns = find_columns(scales, table.columns)
+    groupings = [Grouping.parse(written, table.columns) for written in group_by]
+    rated, off_scale = RatedSet(FileShelf(cache or SpeechSettings().model_dir / "extractions")), []
+
+    def answer(row: AudioRow, ratings: dict[str, Ratings]) -> RatedAnswer:
+        groups = tuple(filter(None, [row.group, *(grouping.group(row.row) for grouping in groupings)]))
+        return RatedAnswer(f"Line {row.row.line}", str(row.audio), row.task, row.speaker, groups, ratings)
+
+    for problem in table.problems:
+        rated.leave_out("in bad rows", str(problem))
+    for row in table.rows:
+        try:
+            ratings = row_ratings(row.row, columns, scales)
+            if isinstance(ratings, str):
+                rated.leave_out(ratings)
+            else:
+                rated.answers.append(answer(row, ratings))
+        except RowError as error:
+            rated.leave_out("in bad rows", str(error))
+        except RatingError as error:
+            off_scale.append(f"Line {row.row.line}: {error}")
+    refuse_off_scale(off_scale)
+    return rated
