@@ -11,7 +11,7 @@ from speakscore.bundle import SHIPPED, Manifest, write_bundle
 from speakscore.reference import Observation, build_reference
 from speakscore.scoring import predictors
 from speakscore.scoring.delivery.model import TRAITS, distances, encoder_rows
-from speakscore.scoring.delivery.scorer import SCALE, Calibration, lapses, span_weights
+from speakscore.scoring.delivery.scorer import SCALE, Calibration, hesitation_s, span_weights
 from speakscore.scoring.stage import result_measures
 from speakscore.scoring.training.calibration import hesitation_cost, interval_margins
 from speakscore.scoring.training.provenance import trained_on
@@ -22,6 +22,9 @@ from training.recognitions import RECIPE
 
 # Regression pulls scores to the middle. Stretching them all the way back would overshoot on long answers.
 _SD_RATIO = 0.93
+# Raters heard no breaks between sentences. A second of one costs this share of what they take off for
+# a second of silence within a sentence, whose cost includes that of all else that goes with hesitating.
+_BREAK_SHARES = {"overall": 0.15, "pronunciation": 0.0, "fluency": 0.3, "prosody": 0.15}
 _UNFAMILIAR_SHARE = 0.002  # of the training answers
 
 
@@ -39,18 +42,19 @@ def calibrate(
     ratings, joined = np.array([a.ratings for a in answers]), np.array([a.is_joined for a in answers])
     silence = np.array([a.features.measures["silpwd"] for a in answers])
     cost = [
-        0.0 if trait == "pronunciation" else hesitation_cost(silence[~joined], rated[~joined])
+        _BREAK_SHARES[trait] * hesitation_cost(silence[~joined], rated[~joined])
         for trait, rated in zip(TRAITS, ratings.T, strict=True)
+    ]
+    lost = [
+        hesitation_s(a.recognition if head == "text" else replace(a.recognition, fit=None)) for a in answers
     ]
     gain = _SD_RATIO * ratings[~joined].std(axis=0) / pooled[~joined].std(axis=0)
 
     def values(calibration: Calibration) -> np.ndarray:
         return np.array(
             [
-                calibration.values(
-                    own, lapses(a.recognition, a.features).sum(), a.completeness if head == "text" else 1
-                )
-                for a, own in zip(answers, pooled, strict=True)
+                calibration.values(own, lost_s, a.completeness if head == "text" else 1)
+                for a, own, lost_s in zip(answers, pooled, lost, strict=True)
             ]
         )
 

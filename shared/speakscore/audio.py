@@ -136,6 +136,13 @@ def _promised_s(data: bytes, container: av.container.InputContainer) -> float:
     )
 
 
+def _ends_within_ogg_page(data: bytes) -> bool:
+    """Ogg states no length, but each page states its own."""
+    start = data.rfind(b"OggS\0")
+    body = start + 27 + sum(data[start + 26 : start + 27])
+    return data.startswith(b"OggS") and body + sum(data[start + 27 : body]) > len(data)
+
+
 def decode(data: bytes) -> np.ndarray:
     reached_s = 0.0
 
@@ -155,4 +162,6 @@ def decode(data: bytes) -> np.ndarray:
     reached_s = max(reached_s, len(samples) / SAMPLE_RATE_HZ)
     if promised_s - reached_s > max(0.5, _MAX_MISSING_SHARE * promised_s):
         raise AudioError("cut_off", f"The file ends after {reached_s:.1f} s of its {promised_s:.1f} s.")
+    if _ends_within_ogg_page(data):
+        raise AudioError("cut_off", f"The file breaks off after {reached_s:.1f} s.")
     return samples

@@ -121,6 +121,7 @@ class Recognition:
     second_text: str | None = None
     language_probability: float | None = None  # that the speech is in the task's language
     likeliest_language: str | None = None
+    likeliest_probability: float | None = None
     embeddings: np.ndarray | None = None  # encoder statistics, a row for each of `words`
     misfit: float | None = None  # of the transcript, as in `TextFit`
     fit: TextFit | None = None  # of the task's text, or of the choice that fits best

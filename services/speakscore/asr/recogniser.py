@@ -3,7 +3,7 @@
 That module has `prepare(model)`, which fetches what it needs and loads nothing, and `load(model)`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -27,8 +27,7 @@ class RecogniserError(SpeakscoreError):
 @dataclass(frozen=True)
 class Transcription:
     words: tuple[Word, ...]
-    language_probability: float | None = None
-    likeliest_language: str | None = None
+    languages: dict[str, float] = field(default_factory=dict)  # each one's probability, where that is known
     heard: tuple["Heard", ...] = ()  # encoder states, from a recogniser that has an encoder
 
 

@@ -1,6 +1,7 @@
 """Cuts an answer into spans the size of the sentences that the bundled models were trained on."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def span_edges(words: Sequence[Word]) -> list[int]:
         + 0.8 * ends_sentence(before)
         + 0.2 * before.text.endswith(",")
         - 1.2
-        for before, after in zip(words, words[1:], strict=False)
+        for before, after in pairwise(words)
     ] + [0.0]
     best, previous = np.zeros(len(words) + 1), [0] * (len(words) + 1)
     for end in range(1, len(words) + 1):

@@ -35,10 +35,21 @@ def default_whisper() -> Whisper:
     return whisper
 
 
+def _with_language(recognition: Recognition, probabilities: dict[str, float], code: str) -> Recognition:
+    if not probabilities:
+        return recognition
+    likeliest = max(probabilities, key=probabilities.__getitem__)
+    return replace(
+        recognition,
+        language_probability=probabilities[code],
+        likeliest_language=likeliest,
+        likeliest_probability=probabilities[likeliest],
+    )
+
+
 def aligned_by_encoder(heard: Sequence[Heard], task: Task, phone_model: PhoneModel) -> Recognition:
     recognition = align_answer(default_whisper(), phone_model, heard, task)
-    probability, likeliest = default_whisper().spoken_language(heard, task.language)
-    return replace(recognition, language_probability=probability, likeliest_language=likeliest)
+    return _with_language(recognition, default_whisper().spoken_language(heard, task.language), task.language)
 
 
 def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
@@ -53,12 +64,8 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
         from speakscore.asr.sphinx import align_words
 
         words = align_words(speech, words)
-    return Recognition(
-        words=words,
-        spans=spans_of(words, transcription.heard),
-        language_probability=transcription.language_probability,
-        likeliest_language=transcription.likeliest_language,
-    )
+    recognition = Recognition(words=words, spans=spans_of(words, transcription.heard))
+    return _with_language(recognition, transcription.languages, task.language)
 
 
 def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech, task: Task) -> Recognition:

@@ -11,7 +11,10 @@ from speakscore.languages import Language, get_language
 from speakscore.languages.en import written_pronunciations
 from speakscore.records import Recognition, Task, Word
 
-_SUBSTITUTED_BELOW = 0.42  # mean peak probability of a word's phones
+_SUBSTITUTED_BELOW, _INVENTED_BELOW = 0.48, 0.15  # mean peak probability of a word's phones
+_SQUEEZED_PHONE_S = 0.035
+_SHORTEST_WORD_S = 0.13
+_REACH_S = 2.0  # speech further than this from a skipped word was not said in its place
 _INSERTED_ABOVE = 0.6  # share of a heard word's time that no word of the text took
 
 
@@ -124,6 +127,23 @@ def overlapping(words: Sequence[Word], others: Sequence[Word]) -> list[list[tupl
     ]
 
 
+def _has_sound(word: Word) -> bool:
+    """The aligner may squeeze an unspoken word into the edge of its neighbour rather than skip it."""
+    return word.duration_s > _SQUEEZED_PHONE_S * len(word.phones) + 0.01
+
+
+def _places(read: Sequence[Word]) -> list[Word]:
+    """Where each word belongs: its own time, or without a sound, all the time between its neighbours."""
+    starts_s = np.maximum.accumulate([word.end_s if _has_sound(word) else 0.0 for word in read])
+    ends_s = np.minimum.accumulate([w.start_s if _has_sound(w) else np.inf for w in read[::-1]])[::-1]
+    return [
+        word
+        if _has_sound(word)
+        else Word(word.text, max(start_s, word.start_s - _REACH_S), min(end_s, word.end_s + _REACH_S))
+        for word, start_s, end_s in zip(read, starts_s, ends_s, strict=True)
+    ]
+
+
 def _by_sound(
     read: Sequence[Word], said: Sequence[Word], language: Language
 ) -> tuple[list[ReadWord], list[Insertion]]:
@@ -138,24 +158,22 @@ def _by_sound(
         and sum(s for _, s in shared) < (1 - _INSERTED_ABOVE) * word.duration_s
     }
     words = []
-    for word, match, shared in zip(read, matches, overlapping(read, said), strict=True):
-        beside = [i for i, seconds in shared if seconds > 0 and i not in taken]
-        others = beside or [i for i in match.heard if i in loose]
-        sounds_right = word.phones and np.mean([phone.peak for phone in word.phones]) >= _SUBSTITUTED_BELOW
-        if match.exact or sounds_right:
+    for word, match, shared in zip(read, matches, overlapping(_places(read), said), strict=True):
+        peak = sum(phone.peak for phone in word.phones) / max(len(word.phones), 1)
+        # Whisper may finish a familiar phrase that the speaker did not.
+        invented = bool(word.phones) and not _has_sound(word) and peak < _INVENTED_BELOW
+        least_s = 0 if _has_sound(word) else _SHORTEST_WORD_S
+        others = [index for index, seconds in shared if seconds > least_s and index not in taken]
+        if peak >= _SUBSTITUTED_BELOW or (match.exact and not invented):
             words.append(ReadWord(text=word.text))
         elif others:
+            if not _has_sound(word):  # one word that was said stands for one that was not
+                taken.update(others := others[: max(1, len(match.heard))])
             loose -= set(others)
-            words.append(
-                ReadWord(text=word.text, miscue="substituted", heard=" ".join(said[i].text for i in others))
-            )
+            heard = " ".join(said[index].text for index in others)
+            words.append(ReadWord(text=word.text, miscue="substituted", heard=heard))
         else:
-            words.append(
-                ReadWord(
-                    text=word.text,
-                    miscue="omitted" if word.duration_s < 0.04 * len(word.phones) + 0.01 else None,
-                )
-            )
+            words.append(ReadWord(text=word.text, miscue=None if _has_sound(word) else "omitted"))
     ends_s = [word.end_s for word in read]
     places = {i: int(np.searchsorted(ends_s, (said[i].start_s + said[i].end_s) / 2)) for i in sorted(loose)}
     return words, _insertions(said, places, language)

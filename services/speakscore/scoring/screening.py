@@ -1,16 +1,154 @@
-"""Decides, before any score, whether an answer can be scored fairly, and what about it is doubtful."""
+"""Decides, before any score, whether an answer can be scored fairly, and what about it is doubtful.
+
+A weak speaker must get a low score and not a refusal, so a refusal needs several signs to agree.
+The limits were set on speechocean762's training set; docs/results.md has the error rates.
+"""
+
+import math
+from collections.abc import Iterator
+from enum import Enum
+from statistics import fmean
 
 from speakscore.assessment import Flag, Reason
-from speakscore.records import Features, Recognition, Task
+from speakscore.languages import get_language
+from speakscore.phrases import spoken_words
+from speakscore.records import Features, Recognition, Signal, Task
+from speakscore.scoring.reading import likeness, text_of
+
+# Each pair is the limit for a refusal, then the one for a flag.
+_SNR_DB = (5.0, 12.0)
+_CLIPPED_SHARE = (0.3, 0.1)
+_LEVEL_DB = (-65.0, -55.0)
+
+_FEW_WORDS = 6  # fewer than this make no answer to a prompt, unless they are on its subject
+_ON_TOPIC, _OFF_TOPIC = 0.35, 0.2  # cosines
+_REPEATED_SHARE = 0.5
+
+
+class Verdict(Enum):
+    FINE = "fine"
+    DOUBTFUL = "doubtful"
+    BAD = "bad"
+
+
+def _voiced_s(recognition: Recognition) -> float:
+    return sum(interval.duration_s for interval in recognition.voiced)
+
+
+def _confidence(recognition: Recognition) -> float:
+    return fmean(word.confidence for word in recognition.words)
+
+
+def _is_wordless(recognition: Recognition) -> bool:
+    """The voice-activity model can take a beep for speech, and Whisper then guesses a word."""
+    if not recognition.words:
+        return True
+    misfits = [m for m in (recognition.misfit, recognition.fit and recognition.fit.misfit) if m is not None]
+    guessed = len(recognition.words) <= 2 and _confidence(recognition) < 0.1
+    return guessed and _voiced_s(recognition) < 1 and all(misfit > 0.9 for misfit in misfits)
+
+
+def _recording_faults(signal: Signal, limit: int) -> Iterator[tuple[str, str]]:
+    if signal.speech_level_db < _LEVEL_DB[limit]:
+        yield "too_quiet", f"The speech is very quiet, at {signal.speech_level_db:.0f} dBFS."
+    if signal.clipped_share > _CLIPPED_SHARE[limit]:
+        yield "clipped", f"The recording is too loud: {signal.clipped_share:.0%} of the speech is clipped."
+    if signal.snr_db < _SNR_DB[limit]:
+        yield "too_noisy", f"The signal-to-noise ratio is only {signal.snr_db:.0f} dB."
+
+
+def _language(recognition: Recognition) -> Verdict:
+    """Whisper takes some heavily accented English for another language. Its sounds still fit its words."""
+    own, other = recognition.language_probability, recognition.likeliest_probability
+    if own is None or other is None or other < 0.85 or own > 0.1:
+        return Verdict.FINE
+    if recognition.fit and recognition.fit.misfit < 1.4:
+        return Verdict.FINE
+    misfit = 1.2 if recognition.misfit is None else recognition.misfit
+    foreignness = misfit - 0.3 * math.log(own + 1e-9)
+    return Verdict.BAD if foreignness > 2.7 else Verdict.DOUBTFUL if foreignness > 2.0 else Verdict.FINE
+
+
+def _text(recognition: Recognition, task: Task) -> Verdict:
+    """Whether the speech is the given text, or a part of it."""
+    text, language = text_of(recognition, task), get_language(task.language)
+    if not text or not language.split(text):
+        return Verdict.FINE
+    shared, sure = likeness(text, recognition, language), _confidence(recognition) > 0.45
+    if not recognition.fit:  # the transcript of a weak speaker can have nothing in common with the text
+        return (
+            Verdict.FINE
+            if shared > 0.25
+            else Verdict.BAD
+            if _confidence(recognition) > 0.7
+            else Verdict.DOUBTFUL
+        )
+    phones = (phone for word in recognition.fit.words for phone in word.phones)
+    explained = sum(p.posterior * (p.end_s - p.start_s) for p in phones) / _voiced_s(recognition)
+    if recognition.fit.misfit < (1.25 if task.choices else 1.45) or explained > 0.5 or shared > 0.5:
+        return Verdict.FINE
+    certain = explained < 0.4 and shared < 0.25 and recognition.fit.misfit > (1.7 if sure else 2.3)
+    return Verdict.BAD if certain or task.choices else Verdict.DOUBTFUL
+
+
+def _relevance(features: Features) -> float | None:
+    found = [
+        features.measures[n] for n in ("prompt_similarity", "sample_similarity") if n in features.measures
+    ]
+    return max(found, default=None)
+
+
+def _too_little(recognition: Recognition, features: Features, task: Task) -> Verdict:
+    if task.brief or text_of(recognition, task) or (relevance := _relevance(features)) is None:
+        return Verdict.FINE
+    if (
+        len(spoken_words(recognition.text, get_language(task.language))) >= _FEW_WORDS
+        or _voiced_s(recognition) > 4
+    ):
+        return Verdict.FINE
+    related = relevance >= _ON_TOPIC or features.measures.get("keyword_coverage")
+    return Verdict.DOUBTFUL if related else Verdict.BAD
+
+
+def _no_attempt(code: str, detail: str) -> Reason:
+    return Reason(kind="no_attempt", code=code, detail=detail)
 
 
 def screen(recognition: Recognition, features: Features, task: Task) -> Reason | None:
     if recognition.fault:
         return Reason(kind="technical", code=recognition.fault.code, detail=recognition.fault.detail)
-    if not recognition.words:
-        return Reason(kind="no_attempt", code="no_speech", detail="No speech was heard in the recording.")
+    if _is_wordless(recognition):
+        return _no_attempt("no_speech", "No speech was heard in the recording.")
+    for code, detail in _recording_faults(recognition.signal, 0):
+        return Reason(kind="technical", code=code, detail=f"{detail} A score would be unfair.")
+    if _language(recognition) is Verdict.BAD:
+        heard = recognition.likeliest_language
+        return _no_attempt("other_language", f"The speech is in {heard!r}, not in {task.language!r}.")
+    if _text(recognition, task) is Verdict.BAD:
+        wanted = "any of the options" if task.choices else "the given text"
+        return _no_attempt("wrong_text", f"The speech is not {wanted}.")
+    if _too_little(recognition, features, task) is Verdict.BAD:
+        return _no_attempt("too_little_speech", "A few unrelated words are no answer to the prompt.")
     return None
 
 
+def _doubts(recognition: Recognition, features: Features, task: Task) -> Iterator[tuple[str, str]]:
+    for _, detail in _recording_faults(recognition.signal, 1):
+        yield "marginal_audio", f"{detail} The scores may be too low."
+    if _language(recognition) is Verdict.DOUBTFUL:
+        yield "doubtful_language", f"The speech may be in {recognition.likeliest_language!r}."
+    if _text(recognition, task) is Verdict.DOUBTFUL:
+        yield "doubtful_text", "The speech may not be the given text."
+    if _too_little(recognition, features, task) is Verdict.DOUBTFUL:
+        yield "short_answer", "The answer is only a few words, which are little to judge by."
+    if text_of(recognition, task) or task.brief:
+        return
+    relevance = _relevance(features)
+    if relevance is not None and relevance < _OFF_TOPIC and not features.measures.get("keyword_coverage"):
+        yield "off_topic", "The answer does not seem to be about the prompt."
+    if (repeated := features.measures.get("repeated_share", 0)) >= _REPEATED_SHARE:
+        yield "repeated_phrase", f"{repeated:.0%} of the words repeat an earlier phrase."
+
+
 def doubts(recognition: Recognition, features: Features, task: Task) -> list[Flag]:
-    return []
+    return [Flag(code=code, detail=detail) for code, detail in _doubts(recognition, features, task)]

@@ -11,6 +11,9 @@ from speakscore.scoring.delivery import scorer as delivery_scorer
 from speakscore.scoring.reading import judge_reading, likeness
 from speakscore.scoring.screening import doubts, screen
 
+# What Whisper writes for noise or for another language is invented.
+_WITHOUT_TRANSCRIPT = ("no_speech", "other_language", "too_noisy")
+
 
 def transcript_of(recognition: Recognition) -> Transcript:
     words = [
@@ -44,12 +47,7 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     if recognition.fault:
         return result
     result.audio = AudioFacts(duration_s=round(recognition.signal.duration_s, 2))
-    # What Whisper writes for noise or for another language is invented.
-    invented = result.reason is not None and result.reason.code in (
-        "no_speech",
-        "other_language",
-        "too_noisy",
-    )
+    invented = result.reason is not None and result.reason.code in _WITHOUT_TRANSCRIPT
     result.transcript = Transcript(text="", words=[]) if invented else transcript_of(recognition)
     result.measures = result_measures(recognition, Features() if invented else features)
     if result.reason:
@@ -61,7 +59,7 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
         return result
     result.status, result.flags = "scored", doubts(recognition, features, task)
     if bundle.manifest.scorer == "delivery":
-        delivery_scorer.score(result, recognition, features, bundle)
+        delivery_scorer.score(result, recognition, bundle)
     else:
         result.scores, result.explanation, flags = table_scorer.score(features, bundle, recognition)
         result.flags += flags

@@ -105,17 +105,16 @@ class Whisper:
             words.append((word, slice(first, max(first, last) + 1)))
         return words
 
-    def spoken_language(self, heard: Sequence[Heard], code: str) -> tuple[float | None, str | None]:
-        """The language's probability, and the likeliest one. The least certain window is asked first."""
+    def spoken_language(self, heard: Sequence[Heard], code: str) -> dict[str, float]:
+        """Each language's probability. If the least certain window is in the right one, that is enough."""
         if not self.decoder.is_multilingual or not heard:
-            return None, None
+            return {}
         found = []
         for window in sorted(heard, key=lambda window: np.mean(window.tokens.log_probabilities or [-9.0])):
             found.append(self.decoder.language_probabilities(self.padded(window.last)))
             if found[0][code] > 0.5:
                 break
-        means = {name: float(np.mean([each[name] for each in found])) for name in found[0]}
-        return means[code], max(means, key=means.__getitem__)
+        return {name: float(np.mean([each[name] for each in found])) for name in found[0]}
 
     def _timed_words(self, heard: Heard, voiced: np.ndarray, language: Language) -> list[Word]:
         words = self.written_words(heard.tokens, language)
@@ -142,4 +141,4 @@ class Whisper:
     def transcribe(self, speech: Speech, language: Language) -> Transcription:
         heard = self.hear(speech, language)
         words = [word for window in heard for word in self._timed_words(window, speech.voiced, language)]
-        return Transcription(tuple(words), *self.spoken_language(heard, language.code), tuple(heard))
+        return Transcription(tuple(words), self.spoken_language(heard, language.code), tuple(heard))

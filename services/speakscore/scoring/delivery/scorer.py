@@ -9,7 +9,7 @@ import numpy as np
 
 from speakscore.assessment import Assessment, Explanation, Flag, ReadWord, Score, SpokenWord
 from speakscore.bundle import Bundle
-from speakscore.records import Features, Recognition
+from speakscore.records import Recognition
 from speakscore.scoring.delivery.model import ROW_INPUTS, TRAITS, predict
 from speakscore.scoring.table_inputs import SENTENCE_BREAK_S
 
@@ -36,7 +36,7 @@ _LABELS = {
     "pronunciation of single words": ("word_mean", "weak_word", "word_shortfall", "poor_word_share"),
 }
 _LABEL_OF = {name: label for label, names in _LABELS.items() for name in names}
-_LAPSES = ("long pauses between sentences", "repeated words")
+_HESITATION = "long pauses and repeats"
 _UNREAD = "words of the text left unread"
 
 
@@ -46,12 +46,18 @@ def span_weights(recognition: Recognition) -> np.ndarray:
     return weights / weights.sum()
 
 
-def lapses(recognition: Recognition, features: Features) -> np.ndarray:
-    """What the spans' scores miss, in seconds lost for each word: long breaks between them, and repeats."""
-    breaks_s = (after.start_s - before.end_s for before, after in pairwise(recognition.spans))
-    hesitation_s = sum(max(0.0, break_s - SENTENCE_BREAK_S) for break_s in breaks_s)
-    repeats_s = features.measures["repeat_rate"] * sum(word.duration_s for word in recognition.words)
-    return np.array([hesitation_s, repeats_s]) / len(recognition.words)
+def hesitation_s(recognition: Recognition) -> float:
+    """Lost time that the spans' scores miss, for each word: breaks between spans, and words said twice."""
+    ends_s, total_s = {span.end_s for span in recognition.spans}, 0.0
+    for before, after in pairwise(recognition.words):
+        said = before.text.rstrip(",").casefold()
+        # A text or a row of digits may well hold a word twice.
+        if not recognition.fit and said.isalpha() and said == after.text.rstrip(",.?!").casefold():
+            total_s += after.start_s - before.start_s
+        elif before.end_s in ends_s:
+            within_sentence = before.text[-1].isalnum() and not after.text[0].isupper()
+            total_s += max(0.0, after.start_s - before.end_s - (0 if within_sentence else SENTENCE_BREAK_S))
+    return total_s / len(recognition.words)
 
 
 @dataclass(frozen=True)
@@ -60,12 +66,12 @@ class Calibration:
 
     gain: np.ndarray
     offset: np.ndarray
-    lapse_cost: np.ndarray  # points for a second lost for each word
+    hesitation_cost: np.ndarray  # points for a second of `hesitation_s`
     margins: np.ndarray  # for one span and for `LONG_SPANS`: at each whole score, how far below and above
 
-    def values(self, pooled: np.ndarray, lapse_s: float, completeness: float) -> np.ndarray:
+    def values(self, pooled: np.ndarray, lost_s: float, completeness: float) -> np.ndarray:
         ceiling = np.interp(completeness, list(_CEILINGS), list(_CEILINGS.values()))
-        values = np.clip(self.gain * pooled + self.offset, *SCALE) + self.lapse_cost * lapse_s
+        values = np.clip(self.gain * pooled + self.offset, *SCALE) + self.hesitation_cost * lost_s
         return np.clip(values, SCALE[0], ceiling)
 
     def scores(self, values: np.ndarray, span_count: int) -> dict[str, Score]:
@@ -95,13 +101,19 @@ def _explain(effects: dict[str, float], words: Sequence[ReadWord | SpokenWord]) 
     )
 
 
-def score(result: Assessment, recognition: Recognition, features: Features, bundle: Bundle) -> None:
+def _share_read(result: Assessment) -> float:
+    """A reading that may be of another text counts as half read."""
+    doubted = any(flag.code == "doubtful_text" for flag in result.flags)
+    return min(result.reading.completeness if result.reading else 1.0, 0.5 if doubted else 1.0)
+
+
+def score(result: Assessment, recognition: Recognition, bundle: Bundle) -> None:
     """Fills in the result's scores, those of its words, its explanation and the model's flags."""
     assert result.transcript is not None
     prediction, weights = predict(bundle.arrays, recognition), span_weights(recognition)
     calibration = load_calibration(bundle.arrays, "open" if prediction.text_words is None else "text")
-    pooled, lost_s = weights @ prediction.spans, lapses(recognition, features)
-    values = calibration.values(pooled, lost_s.sum(), result.reading.completeness if result.reading else 1.0)
+    pooled, lost_s = weights @ prediction.spans, hesitation_s(recognition)
+    values = calibration.values(pooled, lost_s, _share_read(result))
     result.scores = calibration.scores(values, len(weights))
 
     for said, value in zip(result.transcript.words, prediction.said_words, strict=True):
@@ -110,10 +122,10 @@ def score(result: Assessment, recognition: Recognition, features: Features, bund
         for read, value in zip(result.reading.words, prediction.text_words, strict=True):
             read.score = None if read.miscue == "omitted" else round(float(value), 1)
 
-    effects = defaultdict(float, zip(_LAPSES, lost_s * calibration.lapse_cost.mean(), strict=True))
+    effects = defaultdict(float, {_HESITATION: lost_s * calibration.hesitation_cost.mean()})
     for name, effect in zip((_SOUND, *ROW_INPUTS), weights @ prediction.effects, strict=True):
         effects[_LABEL_OF.get(name, _SOUND)] += effect
-    effects[_UNREAD] = float(np.mean(values - calibration.values(pooled, lost_s.sum(), 1.0)))
+    effects[_UNREAD] = float(np.mean(values - calibration.values(pooled, lost_s, 1.0)))
     result.explanation = _explain(
         effects, result.reading.words if result.reading else result.transcript.words
     )

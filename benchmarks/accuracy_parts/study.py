@@ -1,0 +1,69 @@
+"""One run of the accuracy benchmark: its speakers, its model, and the recordings that it has heard."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.speed_parts.workloads import spread
+from speakscore.assessment import Assessment
+from speakscore.bundle import Bundle
+from speakscore.cli.pipeline import extract
+from speakscore.records import Features, Recognition, Task
+from speakscore.scoring.evaluation.display import markdown
+from speakscore.scoring.stage import assess
+from training.cache import cached
+from training.corpus import TRAITS, Sentence, sentences
+from training.degrade import encoded
+from training.recognitions import extracted
+from training.takes import Take, joined_takes
+
+UNSCORABLE = 2.0  # what an answer without scores counts as
+Recording = Callable[[], np.ndarray | bytes]
+
+
+@dataclass(frozen=True)
+class Study:
+    split: str
+    bundle: Bundle
+    answer_count: int  # joined answers in each trial of a change
+    sentence_count: int  # sentences of each bad kind
+
+    def answers(self) -> Sequence[Take]:
+        return spread(joined_takes(self.split), self.answer_count)
+
+    def sentences(self, rated_from: float = 0) -> Sequence[Sentence]:
+        return spread([s for s in sentences(self.split) if s.ratings[0] >= rated_from], self.sentence_count)
+
+    def judge_take(self, take: Take, with_text: bool = False) -> Assessment:
+        return assess(*extracted(take, with_text), self.bundle)
+
+    def hear(self, key: str, recording: Recording, task: Task) -> tuple[Recognition, Features]:
+        def run() -> tuple[Recognition, Features]:
+            made = recording()
+            return extract(
+                made if isinstance(made, bytes) else encoded(made), task, self.bundle.manifest.recipe
+            )
+
+        return cached(f"accuracy/{key}", tuple[Recognition, Features], run)
+
+    def judge(self, key: str, recording: Recording, task: Task | None = None) -> Assessment:
+        return assess(*self.hear(key, recording, task or Task()), task or Task(), self.bundle)
+
+
+def scores(results: Iterable[Assessment]) -> np.ndarray:
+    """A row for each result, in the order of TRAITS."""
+    return np.array([[r.scores[t].value if r.scores else UNSCORABLE for t in TRAITS] for r in results])
+
+
+def generator(*names: str) -> np.random.Generator:
+    return np.random.default_rng(list(" ".join(names).encode()))
+
+
+def share(hits: Iterable[object]) -> str:
+    counted = [bool(hit) for hit in hits]
+    return f"{np.mean(counted):.1%} ({sum(counted)} of {len(counted)})"
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return f"### {title}\n\n{markdown(header, rows)}\n"
