@@ -14,10 +14,13 @@ from speakscore.asr import vosk
 from speakscore.asr.recogniser import RecogniserError, load_recogniser, prepare_recogniser
 from speakscore.asr.speech import find_speech
 from speakscore.audio import decode
+from speakscore.bundle import find_bundle
 from speakscore.cli.pipeline import extract
 from speakscore.languages import get_language
+from speakscore.recipes import RecogniserMissingError, recipe_for
 from speakscore.records import Recipe, Task, Word
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
+from speakscore.scoring.stage import assess
 from tests.features.answers import silence
 from training.degrade import encoded
 
@@ -73,6 +76,17 @@ def test_as_a_second_decoder_it_hears_the_same_and_feeds_the_keyword_features(re
     recognition, features = extract(recording, Task(keywords=(first, second)), recipe)
     assert recognition.second_text == " ".join(word.text for word in words)
     assert features.families["kwd"].values.tolist() == [[1, 1, 2, 0]]
+
+
+def test_the_classic_bundle_scores_what_vosk_heard(monkeypatch):
+    monkeypatch.setenv("SPEAKSCORE_RECOGNISERS", RECOGNISER)
+    bundle = find_bundle("en-classic", "en")
+    recognition, features = extract(SAMPLE.read_bytes(), Task(), recipe_for(bundle, "en"))
+    assert recognition.words and not recognition.text.isascii()
+    result = assess(recognition, features, Task(), bundle)
+    assert (result.status, list(result.scores)) == ("scored", list(bundle.manifest.traits))
+    with pytest.raises(RecogniserMissingError, match="whisper-base"):
+        recipe_for(find_bundle("en", "en"), "en")
 
 
 def test_silence_has_no_words():

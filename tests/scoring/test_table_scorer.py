@@ -1,7 +1,9 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from speakscore.bundle import write_bundle
 from speakscore.measures import MEASURES
 from speakscore.records import FeatureTable
 from speakscore.scoring.table_scorer import score
@@ -72,6 +74,17 @@ def test_spans_score_alike_at_any_length_and_long_breaks_count_against_them(span
     assert halting["overall"].value < short - 0.5
     assert explanation.lowered[0] == "long pauses between sentences"
     assert "voa" not in span_bundle.manifest.recipe.families
+
+
+def test_long_answers_may_have_a_calibration_of_their_own(span_bundle, tmp_path):
+    arrays = span_bundle.arrays | {"overall.long_calibration": np.array([0.5, 3.0])}
+    own = write_bundle(
+        tmp_path, span_bundle.manifest, arrays, {"features": span_bundle.document("features")}, ""
+    )
+    plain = overall(features(0), span_bundle, recognition())
+    short, between, long = (overall(features(0, spans=n), own, recognition(n)) for n in (1, 2, 3))
+    assert (short, long) == pytest.approx((plain, 0.5 * plain + 3), abs=0.011)
+    assert short < between < long
 
 
 def test_a_family_may_gain_features_in_a_later_release(bundle):

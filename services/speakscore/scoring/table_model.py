@@ -9,6 +9,9 @@ from speakscore.assessment import Score
 from speakscore.scoring import predictors
 from speakscore.scoring.predictors import Predictor
 
+SENTENCE_TO_LONG_WORDS = (12, 24)
+_PARTS = ("columns", "calibration", "margins", "long_calibration")
+
 
 @dataclass(frozen=True)
 class TraitModel:
@@ -16,9 +19,16 @@ class TraitModel:
     columns: np.ndarray  # the features that it reads
     calibration: np.ndarray  # gain, offset, and points for each second of hesitation a word
     margins: np.ndarray  # rows of a score, and how far below and above it the raters' score may lie
+    # For a model of sentences that was also calibrated on long answers: their own gain and offset.
+    long_calibration: np.ndarray | None = None
 
-    def score(self, predicted: float, hesitation: float, scale: tuple[float, float]) -> Score:
-        return self.bounded(float(self.calibration @ [predicted, 1, hesitation]), scale)
+    def score(
+        self, predicted: float, hesitation: float, word_count: int, scale: tuple[float, float]
+    ) -> Score:
+        value = self.calibration @ [predicted, 1, hesitation]
+        if self.long_calibration is not None:
+            value = np.interp(word_count, SENTENCE_TO_LONG_WORDS, [value, self.long_calibration @ [value, 1]])
+        return self.bounded(float(value), scale)
 
     def bounded(self, value: float, scale: tuple[float, float]) -> Score:
         value = min(max(value, scale[0]), scale[1])
@@ -36,17 +46,14 @@ class TableModel:
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {"centre": self.centre, "spread": self.spread}
         for name, trait in self.traits.items():
-            arrays |= {f"{name}.{part}": getattr(trait, part) for part in _PARTS}
+            arrays |= {f"{name}.{part}": own for part in _PARTS if (own := getattr(trait, part)) is not None}
             arrays |= predictors.store(trait.predictor, f"{name}.predictor")
         return arrays
 
 
-_PARTS = ("columns", "calibration", "margins")
-
-
 def load_model(arrays: Mapping[str, np.ndarray], traits: Mapping[str, object]) -> TableModel:
     def trait(name: str) -> TraitModel:
-        parts = (arrays[f"{name}.{part}"] for part in _PARTS)
-        return TraitModel(predictors.load(arrays, f"{name}.predictor"), *parts)
+        parts = {part: arrays[f"{name}.{part}"] for part in _PARTS if f"{name}.{part}" in arrays}
+        return TraitModel(predictors.load(arrays, f"{name}.predictor"), **parts)
 
     return TableModel(arrays["centre"], arrays["spread"], {name: trait(name) for name in traits})

@@ -36,7 +36,9 @@ def score(
     scores = {}
     for name, trait in model.traits.items():
         predicted = inputs.weights @ trait.predictor.predict(rows[:, trait.columns])[:, 0]
-        scores[name] = trait.score(predicted, inputs.hesitation, manifest.traits[name])
+        scores[name] = trait.score(
+            predicted, inputs.hesitation, len(recognition.words), manifest.traits[name]
+        )
     effects = _effects(model, inputs, rows, layout, manifest.traits)
     ranked = sorted(effects, key=lambda label: -abs(effects[label]))
     explanation = Explanation(
