@@ -120,7 +120,8 @@ services:
       - -ip=127.0.0.1
       - -ip.bind=127.0.0.1
       - -master.telemetry=false
-      - -master.volumeSizeLimitMB=1024
+      - -master.volumeSizeLimitMB=256
+      - -master.garbageThreshold=0.000001  # by default an erased voice stays until 30% of its volume is erased
       - -volume.max=0
       - -volume.preStopSeconds=0
       - -s3

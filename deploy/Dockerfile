@@ -4,7 +4,7 @@ RUN python -m venv /opt/speakscore
 WORKDIR /source
 COPY requirements.lock ./
 RUN /opt/speakscore/bin/pip install --no-cache-dir -r requirements.lock
-COPY pyproject.toml README.md ./
+COPY pyproject.toml README.md LICENSE ./
 COPY shared shared
 COPY services services
 RUN /opt/speakscore/bin/pip install --no-cache-dir --no-deps .
