@@ -45,7 +45,7 @@ def test_the_curl_line_works_as_pasted_and_gives_the_score_of_the_score_command(
     direct = json.loads(subprocess.check_output(command, env=env))
     for part in ("model", "scores", "transcript", "reading", "measures", "flags"):
         assert result[part] == direct[part]
-    assert service.client.get(f"/v1/responses/{result['id']}/features").json()["families"]
+    assert service.client.get(f"/v1/responses/{result['id']}/features").json()["measures"]["wpsec"] > 0
 
 
 def test_the_examples_of_the_api_page_run(service, tmp_path):

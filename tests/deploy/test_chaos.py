@@ -31,6 +31,10 @@ def test_the_composed_cluster_loses_nothing_whatever_is_killed_and_then_drains(t
         # Uvicorn ends by raising the signal again once it has drained.
         assert {each.process.wait(120) for each in running.processes.values()} <= {0, -15}
 
+    logged = "".join(each.log.read_text() for each in running.processes.values())
+    passwords = [line.partition("=")[2] for line in (tmp_path / ".env").read_text().splitlines()]
+    assert "stage ended" in logged and not [word for word in (*passwords, "autumn") if word in logged]
+
 
 def test_the_embedded_service_loses_nothing_when_every_process_is_killed(tmp_path):
     with chaos.embedded(tmp_path, **SHORT_LEASES) as target:

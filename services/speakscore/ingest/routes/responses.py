@@ -145,7 +145,7 @@ def list_revisions(store: StoreDep, tenant: Tenant, response_id: str) -> list[Re
 
 @router.get("/{response_id}/features")
 def get_features(store: StoreDep, tenant: Tenant, response_id: str) -> FeatureVector:
-    """Every feature that the model was given."""
+    """The measures, and each family of features that the answer's model reads."""
     with store.read() as conn:
         features = responses.features(conn, tenant, response_id)
     families = {
