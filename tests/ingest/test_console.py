@@ -12,6 +12,7 @@ from speakscore.records import Task
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from speakscore.scoring.stage import assess
 from speakscore.store import bundles, responses
+from tests.adaptive.builders import CHOICE, put_items
 from tests.browser import chromium
 from tests.live_api import live_api
 from tests.service import KEY, new_tenant
@@ -133,6 +134,16 @@ def test_a_flagged_answer_is_heard_and_settled_from_the_queue(page, store, tmp_p
     page.get_by_role("link", name="Answers").click()
     page.get_by_role("row", name="overall 4.0").get_by_role("link").click()
     expect(page.get_by_text("settled by r1; machine 7.0")).to_be_visible()
+
+
+def test_an_items_mark_is_shown(page, store, api):
+    put_items(api, {"choice": CHOICE})
+    one = submit(store, item_id="choice")
+    finish(store, scored(choice=1))
+    visit(page, f"answer?id={one}")
+    expect(page.locator(".card", has_text="The item").locator("dd")).to_have_text(
+        ["wrong", CHOICE["options"][1]]
+    )
 
 
 def test_audit_answers_are_rated_blind_one_after_another(page, store, tmp_path):

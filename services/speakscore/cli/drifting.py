@@ -99,7 +99,7 @@ def print_report(report: DriftReport) -> None:
     if not report.features:
         return
     print(f"{report.answers} answers from {report.speakers} speakers.\n")
-    traits = list(report.score_shift)[:1]
+    traits = sorted(report.score_shift, key=lambda trait: (trait != "overall", trait))[:1]
     print_table(
         [
             "feature",

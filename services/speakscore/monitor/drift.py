@@ -168,7 +168,7 @@ def _described(name: str) -> tuple[str, str]:
     if name.startswith(SCORE_PREFIX):
         return f"{name.removeprefix(SCORE_PREFIX)} score", "points"
     if name == ADJUSTED_SPEED:
-        return "speed, allowing for pauses and wording", "ratio"
+        return "adjusted speed", "ratio"
     measure = RESULT_MEASURES.get(name)
     return (measure.label, measure.unit) if measure else (name, "")
 

@@ -1,6 +1,6 @@
 import { get, request } from "./api.js";
 import { legend, scoreBar } from "./charts.js";
-import { badge, brief, card, duration, fixed, h, heading, note, table, when, words } from "./dom.js";
+import { badge, card, duration, fixed, h, heading, note, quantity, table, when, words } from "./dom.js";
 import { ratingCard } from "./rating.js";
 
 const SILENCE_S = 0.15;
@@ -79,20 +79,42 @@ function scoreCards({ scores, settled }) {
             : `90% interval ${fixed(score.low, 1)} to ${fixed(score.high, 1)}`))));
 }
 
-function explanationCard({ raised, lowered, weakest_words: weakest }) {
-  const parts = [["Raised the score", raised], ["Lowered it", lowered], ["Weakest words", weakest]];
-  const given = parts.filter(([, items]) => items.length);
-  return given.length > 0 &&
-    card("Why", h("dl", {}, given.map(([label, items]) => [h("dt", {}, label), h("dd", {}, items.join("; "))])));
+function factsCard(title, facts) {
+  const given = facts.filter(([, value]) => value != null && value !== "");
+  return given.length > 0 && card(title, h("dl", {}, given.map(([label, value]) => [h("dt", {}, label), h("dd", {}, value)])));
 }
 
-const measuresCard = (measures, catalogue) =>
-  card("Measures",
-    h("div", { class: "measures" },
-      table(["Measure", "Value"], Object.entries(measures).map(([name, value]) => [
-        h("span", { title: name }, catalogue[name]?.label ?? words(name)),
-        [brief(value), h("small", {}, ` ${catalogue[name]?.unit ?? ""}`)],
-      ]))));
+const explanationCard = ({ raised, lowered, weakest_words: weakest }) =>
+  factsCard("Why", [
+    ["Raised the score", raised.join("; ")],
+    ["Lowered it", lowered.join("; ")],
+    ["Weakest words", weakest.join("; ")],
+  ]);
+
+const itemCard = (item) =>
+  factsCard(`The item: ${words(item.kind)}`, [
+    ["Mark", item.correct == null ? null : badge(item.correct ? "right" : "wrong")],
+    ["Category", item.correct == null && item.category != null
+      ? `${item.category} on 0 to ${item.categories - 1}, by ${item.trait}` : null],
+    ["Option read", item.option],
+    ["Accepted answer", item.accepted],
+    ["Words used", item.words_used?.join(", ")],
+    ["Words missing", item.words_missing?.join(", ")],
+    ["Closeness to a sample", item.closeness?.toFixed(2)],
+    ["Relevance", item.relevance?.toFixed(2)],
+    ["Vocabulary", item.vocabulary && `${item.vocabulary.distinct_words} different words in ${item.vocabulary.words}`],
+  ]);
+
+function measuresCard(measures, catalogue) {
+  const rows = Object.entries(measures).map(([name, value]) => {
+    const [amount, unit] = quantity(value, catalogue[name]?.unit);
+    return [h("span", { title: name }, catalogue[name]?.label ?? words(name)), [amount, h("small", {}, unit)]];
+  });
+  const half = Math.ceil(rows.length / 2);
+  const parts = [rows.slice(0, half), rows.slice(half)].filter((part) => part.length);
+  return rows.length > 0 &&
+    card("Measures", h("div", { class: "grid measures" }, parts.map((part) => table(["Measure", "Value"], part))));
+}
 
 export async function answerPage({ id, review }, again, signal) {
   const path = `v1/responses/${encodeURIComponent(id)}`;
@@ -133,9 +155,10 @@ export async function answerPage({ id, review }, again, signal) {
           !blind && result.transcript && transcript(result.transcript.words, audio)),
         !blind && [
           result.reading && readingCard(result.reading),
+          result.item && itemCard(result.item),
           result.explanation && explanationCard(result.explanation),
-          Object.keys(result.measures).length > 0 && measuresCard(result.measures, catalogue),
         ]),
       ratingCard(result, ratings, review, again)),
+    !blind && measuresCard(result.measures, catalogue),
   ];
 }

@@ -1,4 +1,4 @@
-import { brief, h, number, svg, when } from "./dom.js";
+import { brief, h, number, quantity, svg, when } from "./dom.js";
 
 const chart = (width, height, label, ...children) =>
   svg("svg", { viewBox: `0 0 ${width} ${height}`, class: "chart", role: "img", "aria-label": label }, children);
@@ -64,7 +64,7 @@ export function timeChart(label, points, series, { bars = false, least = 2, form
 
 export const DISTRIBUTIONS = [{ label: "reference", tone: "muted" }, { label: "live", tone: "accent" }];
 
-export function distributionChart({ label, histogram: { low, high, reference, live } }) {
+export function distributionChart({ label, unit, histogram: { low, high, reference, live } }) {
   const [width, height, bottom] = [260, 110, 92];
   const step = width / live.length;
   const scale = (bottom - 4) / Math.max(...reference, ...live);
@@ -79,9 +79,9 @@ export function distributionChart({ label, histogram: { low, high, reference, li
     bars(reference, "muted", 0.03),
     bars(live, "accent", 0.28),
     svg("path", { class: "rule", d: `M0,${bottom}H${width}` }),
-    text(0, height - 3, "start", brief(low)),
-    text(width / 2, height - 3, "middle", brief((low + high) / 2)),
-    text(width, height - 3, "end", brief(high)));
+    text(0, height - 3, "start", quantity(low, unit)[0]),
+    text(width / 2, height - 3, "middle", quantity((low + high) / 2, unit)[0]),
+    text(width, height - 3, "end", quantity(high, unit)[0]));
 }
 
 // A bubble for each pair of rounded scores, its area in proportion to the answers that got it.

@@ -23,9 +23,9 @@ export const heading = (title, ...beside) => h("div", { class: "heading" }, h("h
 export const field = (label, input) => h("label", {}, h("span", {}, label), input);
 
 const TONES = {
-  ok: "good", scored: "good", live: "good",
+  ok: "good", scored: "good", live: "good", right: "good",
   doubtful: "warn", unscorable: "warn", flagged: "warn",
-  drift: "bad", failing: "bad", failed: "bad",
+  drift: "bad", failing: "bad", failed: "bad", wrong: "bad",
 };
 
 export const words = (code) => code.replaceAll("_", " ");
@@ -63,6 +63,12 @@ export const number = (value, digits = 2) =>
   value == null ? "–" : value.toLocaleString("en", { maximumFractionDigits: digits });
 
 export const brief = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+
+// A measure's value, and the unit to write after it.
+export function quantity(value, unit = "") {
+  if (unit === "share") return [brief(100 * value), "%"];
+  return [brief(value), ["", "ratio", "index"].includes(unit) ? "" : ` ${unit}`];
+}
 
 export const fixed = (value, digits = 2) => (value == null ? "–" : value.toFixed(digits));
 

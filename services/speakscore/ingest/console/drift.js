@@ -1,6 +1,6 @@
 import { get, query, request } from "./api.js";
 import { DISTRIBUTIONS, distributionChart, legend } from "./charts.js";
-import { badge, brief, card, field, form, h, heading, note, number, signed, table, when } from "./dom.js";
+import { badge, card, field, form, h, heading, note, number, quantity, signed, table, when } from "./dom.js";
 
 const SHOWN_FIRST = 8;
 const UNCHECKED_POLL_MS = 1000;
@@ -12,9 +12,9 @@ export const distributions = (features) => [
   h("div", { class: "grid small" },
     features.map((feature) =>
       h("figure", {},
-        h("figcaption", { title: feature.label }, feature.label),
+        h("figcaption", {}, feature.label),
         h("small", { class: feature.drifted && "moved" },
-          `${brief(feature.reference_mean)} → ${brief(feature.live_mean)} ${feature.unit}`.trim(),
+          quantity(feature.reference_mean, feature.unit)[0], " → ", quantity(feature.live_mean, feature.unit),
           feature.drifted && `, ${feature.direction}`),
         distributionChart(feature)))),
   legend(DISTRIBUTIONS),
@@ -50,7 +50,7 @@ function modelCard(report, again) {
         table(["Feature", "Reference", "Live", "Move (SD)", "Threshold", "Estimated effect on scores"],
           features.map((feature) => [
             h("span", { class: feature.drifted && "moved" }, feature.label),
-            brief(feature.reference_mean), brief(feature.live_mean),
+            quantity(feature.reference_mean, feature.unit), quantity(feature.live_mean, feature.unit),
             `${signed(feature.effect_size)} ${feature.direction}`, number(feature.threshold),
             effects(feature.score_effect),
           ]))),
