@@ -28,11 +28,13 @@ models: .venv/.installed-dev
 	$(BIN)/python -m training.phones
 	$(BIN)/python -m training.en
 
+# One version of each library for every Python, so that all get what the tests ran on.
+LOCK := $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --fork-strategy fewest \
+	--no-header --no-annotate --extra ja
+
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate \
-		--extra ja --extra dev -o requirements-dev.lock
-	$(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate \
-		--extra ja -c requirements-dev.lock -o requirements.lock
+	$(LOCK) --extra dev -o requirements-dev.lock
+	$(LOCK) -c requirements-dev.lock -o requirements.lock
 
 $(BIN)/uv:
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
