@@ -95,7 +95,7 @@ def at_tempo(samples: np.ndarray, tempo: float) -> np.ndarray:
 
 
 def at_random(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For training: one or two of a room, noise, a telephone and a codec, or none. Times stay as they were."""
+    """For training: some of a room, noise, a telephone and a codec, or none. Times stay as they were."""
     if rng.random() < 0.15:
         samples = in_room(samples, rng.uniform(0.15, 0.5), rng)
     if rng.random() < 0.45:

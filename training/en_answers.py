@@ -1,4 +1,4 @@
-"""The answers that `en` learns from: each sentence alone, within a joined answer, and within a degraded one."""
+"""The answers that `en` learns from: each sentence alone and within a joined answer, clean and degraded."""
 
 from dataclasses import dataclass
 
@@ -63,5 +63,9 @@ def _answer(take: Take) -> Answer:
 
 
 def training_answers() -> list[Answer]:
-    takes = sentence_takes("train") + joined_takes("train") + joined_takes("train", degraded=True)
+    takes = [
+        take
+        for degraded in (False, True)
+        for take in sentence_takes("train", degraded) + joined_takes("train", degraded)
+    ]
     return [_answer(take) for take in takes if extracted(take)[0].words]

@@ -1,6 +1,6 @@
 """Fits the delivery model level by level. Each level learns from the out-of-fold output of the one below."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 
 from speakscore.scoring import predictors
-from speakscore.scoring.delivery.model import Head, encoder_rows, row_inputs, word_inputs
+from speakscore.scoring.delivery.model import Head, encoder_rows, row_inputs, setting, word_inputs
 from speakscore.scoring.predictors import Linear, Predictor
 from training.en_answers import Answer
 from training.phones import fold_of
@@ -66,6 +66,10 @@ def _forest(rows: np.ndarray, targets: np.ndarray) -> Predictor:
 class _Folds:
     folds: np.ndarray  # each answer's
 
+    @classmethod
+    def of(cls, answers: Iterable[Answer]) -> "_Folds":
+        return cls(np.array([fold_of(answer.take.speaker) for answer in answers]))
+
     def fit(self, fit: Fit, inputs: Parts, targets: Parts) -> tuple[Predictor, list[np.ndarray]]:
         """The model from all rows, and each answer's output from the other folds. NaN rows teach nothing."""
         rows, marks, sizes = np.vstack(inputs), np.vstack(targets), list(map(len, inputs))
@@ -84,15 +88,24 @@ class Fitted:
     spans: dict[str, list[np.ndarray]]  # for each head, each answer's spans, out of fold
 
 
+def _fit_sound(answers: Sequence[Answer]) -> tuple[dict[str, np.ndarray], list[np.ndarray]]:
+    arrays, sounds = {}, {}
+    for name in ("alone", "within"):
+        own = {n: answer for n, answer in enumerate(answers) if setting(answer.recognition) == name}
+        ridge, output = _Folds.of(own.values()).fit(
+            _ridge(12_000, _LAYER_WEIGHTS),
+            [encoder_rows(answer.recognition) for answer in own.values()],
+            [answer.targets for answer in own.values()],
+        )
+        arrays |= predictors.store(ridge, name)
+        sounds |= dict(zip(own, output, strict=True))
+    return arrays, [sounds[number] for number in range(len(answers))]
+
+
 def fit_model(answers: Sequence[Answer]) -> Fitted:
-    folds, targets = (
-        _Folds(np.array([fold_of(a.take.speaker) for a in answers])),
-        [a.targets for a in answers],
-    )
-    ridge, sounds = folds.fit(
-        _ridge(12_000, _LAYER_WEIGHTS), [encoder_rows(a.recognition) for a in answers], targets
-    )
-    arrays, spans, inputs = predictors.store(ridge, "sound"), {}, sounds
+    folds, targets = _Folds.of(answers), [answer.targets for answer in answers]
+    arrays, sounds = _fit_sound(answers)
+    spans, inputs = {}, sounds
     for name in ("open", "text"):
         evidence, words = (
             [a.words[name].evidence for a in answers],

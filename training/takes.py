@@ -24,7 +24,7 @@ class Hearing:
 
 @dataclass(frozen=True)
 class Take:
-    """One sentence as it was recorded, or several joined and degraded, as a long answer may be."""
+    """One sentence or several joined, as recorded or degraded at random."""
 
     sentences: tuple[Sentence, ...]
     degraded: bool = False
@@ -54,8 +54,8 @@ class Take:
         return Hearing(samples, starts_s, speech.voiced, tuple(default_whisper().hear(speech, LANGUAGE)))
 
 
-def sentence_takes(split: str) -> list[Take]:
-    return [Take((sentence,)) for sentence in sentences(split)]
+def sentence_takes(split: str, degraded: bool = False) -> list[Take]:
+    return [Take((sentence,), degraded) for sentence in sentences(split)]
 
 
 def joined_takes(split: str, degraded: bool = False) -> list[Take]:

@@ -2,9 +2,9 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from piper import PiperVoice, SynthesisConfig
 from scipy.signal import resample_poly
 
 from speakscore.hub import fetch
@@ -31,17 +31,16 @@ VOICES = (
 
 
 @cache
-def _voice(name: str) -> Any:
-    from piper import PiperVoice
-
+def _voice(name: str) -> PiperVoice:
     folder = fetch("rhasspy/piper-voices", [f"{name}.onnx.json", f"{name}.onnx"])
     return PiperVoice.load(folder / f"{Path(name).name}.onnx")
 
 
-def spoken(text: str, voice: str = VOICES[0]) -> np.ndarray:
-    """With 0.4 s after each sentence."""
-    parts = []
-    for chunk in _voice(voice).synthesize(text):
+def spoken(text: str, voice: str = VOICES[0], steady: bool = False) -> np.ndarray:
+    """With 0.4 s after each sentence. A steady voice says a text the same way every time."""
+    parts, noise_scale = [], 0.0 if steady else None
+    settings = SynthesisConfig(noise_scale=noise_scale, noise_w_scale=noise_scale)
+    for chunk in _voice(voice).synthesize(text, settings):
         parts += [
             resample_poly(chunk.audio_float_array * 0.7, SAMPLE_RATE_HZ, chunk.sample_rate),
             silence(0.4),

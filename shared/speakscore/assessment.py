@@ -83,6 +83,7 @@ class Assessment(BaseModel):
     transcript: Transcript | None = None
     reading: Reading | None = None
     choice: int | None = Field(None, description="Index of the option that was read, if there were options.")
+    filling: int | None = Field(None, description="Index of a blank's accepted answer, if the sounds had it.")
     measures: dict[str, float] = {}
     explanation: Explanation | None = None
     audio: AudioFacts | None = None

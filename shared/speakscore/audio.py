@@ -24,6 +24,7 @@ _PLAYLIST_MARKS = (b"#extm3u", b"ffconcat", b"[playlist]")
 # Encoders pad the end, so a recording of exactly the limit decodes a little longer.
 _MAX_SAMPLES = (MAX_DURATION_S + 1) * SAMPLE_RATE_HZ
 _MAX_MISSING_SHARE = 0.1
+_BURST = 2.0  # times full scale, which is more than a lossy codec overshoots by
 _MAX_CHANNELS = 8
 _MAX_SAMPLE = 2.0**31  # some programs save floats on the scale of integers
 
@@ -143,6 +144,14 @@ def _ends_within_ogg_page(data: bytes) -> bool:
     return data.startswith(b"OggS") and body + sum(data[start + 27 : body]) > len(data)
 
 
+def _without_bursts(samples: np.ndarray) -> np.ndarray:
+    """A codec's glitch can lie far above full scale, and would make all the speech seem quiet."""
+    if max(samples.max(), -samples.min()) <= _BURST:
+        return samples
+    limit = max(1.0, 2 * float(np.percentile(np.abs(samples), 99)))
+    return np.clip(samples, -limit, limit)
+
+
 def decode(data: bytes) -> np.ndarray:
     reached_s = 0.0
 
@@ -164,4 +173,4 @@ def decode(data: bytes) -> np.ndarray:
         raise AudioError("cut_off", f"The file ends after {reached_s:.1f} s of its {promised_s:.1f} s.")
     if _ends_within_ogg_page(data):
         raise AudioError("cut_off", f"The file breaks off after {reached_s:.1f} s.")
-    return samples
+    return _without_bursts(samples)

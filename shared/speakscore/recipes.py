@@ -8,6 +8,7 @@ from typing import Literal
 from speakscore.bundle import Bundle
 from speakscore.errors import SpeakscoreError
 from speakscore.records import DEFAULT_RECOGNISER, Recipe
+from speakscore.settings import load_settings
 from speakscore.speech_settings import SpeechSettings
 
 
@@ -17,7 +18,7 @@ class RecogniserMissingError(SpeakscoreError):
 
 @cache
 def _recognisers(_setting: str | None) -> list[str]:
-    return SpeechSettings().recognisers
+    return load_settings(SpeechSettings).recognisers
 
 
 def configured_recognisers() -> list[str]:

@@ -20,6 +20,8 @@ class Task:
     samples: tuple[str, ...] = ()  # model answers, compared in meaning only
     choices: tuple[str, ...] = ()  # texts of which one is to be read
     brief: bool = False  # a single word can be the whole answer
+    fillings: tuple[str, ...] = ()  # what may fill a blank; listened for apart from the transcript
+    around_blank: tuple[str, ...] = ()  # the sentence before it and after it
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,7 @@ class Recognition:
     misfit: float | None = None  # of the transcript, as in `TextFit`
     fit: TextFit | None = None  # of the task's text, or of the choice that fits best
     choice: int | None = None  # index of the choice that `fit` is about
+    filling: int | None = None  # index of the task's filling that was heard
 
 
 @dataclass(frozen=True)

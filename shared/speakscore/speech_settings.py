@@ -27,4 +27,5 @@ class SpeechSettings(BaseSettings):
     @field_validator("recognisers", mode="before")
     @classmethod
     def _split(cls, value: str | list[str]) -> list[str]:
-        return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
+        names = value.split(",") if isinstance(value, str) else value
+        return [name.strip() for name in names if name.strip()] or [DEFAULT_RECOGNISER]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.io import wavfile
 
 from speakscore import audio
 from speakscore.audio import AudioError, check, decode
@@ -114,3 +115,11 @@ def test_damage_gives_samples_or_a_named_error(data, position, junk):
         assert error.detail
     else:
         assert samples.dtype == np.float32 and np.isfinite(samples).all()
+
+
+def test_a_burst_far_above_full_scale_is_clipped_and_the_speech_is_kept():
+    file = io.BytesIO()
+    wavfile.write(file, 16000, np.concatenate([SPEECH, np.full(30, 80, np.float32)]))
+    samples = decode(file.getvalue())
+    assert samples.max() == 1
+    assert samples[: len(SPEECH)] == pytest.approx(SPEECH)

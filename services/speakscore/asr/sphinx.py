@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from pocketsphinx import Decoder
@@ -23,6 +24,19 @@ def _listen(decoder: Decoder, pcm: bytes) -> None:
     decoder.end_utt()
 
 
+def _phones(word: Any, starts_s: np.ndarray) -> tuple[Phone, ...]:
+    """A word that was stretched over a silence left out of the window keeps its longer side only."""
+    own_s = starts_s[word.start : word.start + word.duration]
+    side_s = max(np.split(own_s, np.flatnonzero(np.diff(own_s) > 1.5 * _STEP_S) + 1), key=len)
+
+    def phone(part: Any) -> Phone:
+        edges_s = starts_s[part.start], starts_s[part.start + part.duration - 1] + _STEP_S
+        start_s, end_s = np.clip(edges_s, side_s[0], side_s[-1] + _STEP_S).round(2).tolist()
+        return Phone(part.name, start_s, end_s, part.score * _NATS)
+
+    return tuple(map(phone, word))
+
+
 def _align_window(speech: Speech, window: np.ndarray, words: Sequence[Word]) -> Sequence[Word]:
     # A new decoder each time, since a used one remembers the noise of what it heard before.
     decoder = Decoder(lm=None, dict=None, bestpath=False, loglevel="FATAL", **_SEARCH)
@@ -37,16 +51,8 @@ def _align_window(speech: Speech, window: np.ndarray, words: Sequence[Word]) -> 
         _listen(decoder, pcm)
     except RuntimeError:
         return words
-    starts_s = (window[:, None] * FRAME_S + [0, _STEP_S]).ravel().round(2).tolist()
-
-    def phone(name: str, start: int, steps: int, score: int) -> Phone:
-        return Phone(name, starts_s[start], round(starts_s[start + steps - 1] + _STEP_S, 2), score * _NATS)
-
-    aligned = [
-        tuple(phone(part.name, part.start, part.duration, part.score) for part in entry)
-        for entry in decoder.get_alignment()
-        if entry.name.startswith("w")
-    ]
+    starts_s = (window[:, None] * FRAME_S + [0, _STEP_S]).ravel()
+    aligned = [_phones(entry, starts_s) for entry in decoder.get_alignment() if entry.name.startswith("w")]
     if len(aligned) != len(words) or not all(aligned):
         return words
     return [

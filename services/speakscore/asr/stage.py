@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from speakscore.asr.alignment import align_answer
+from speakscore.asr.filling import heard_filling
 from speakscore.asr.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.pooling import spans_of
 from speakscore.asr.recogniser import RecogniserError, load_recogniser, prepare_recogniser
@@ -49,6 +50,8 @@ def _with_language(recognition: Recognition, probabilities: dict[str, float], co
 
 def aligned_by_encoder(heard: Sequence[Heard], task: Task, phone_model: PhoneModel) -> Recognition:
     recognition = align_answer(default_whisper(), phone_model, heard, task)
+    if task.fillings:
+        recognition = replace(recognition, filling=heard_filling(default_whisper(), phone_model, heard, task))
     return _with_language(recognition, default_whisper().spoken_language(heard, task.language), task.language)
 
 

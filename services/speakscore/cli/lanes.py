@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from speakscore.speech_settings import SpeechSettings
-
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
@@ -16,10 +14,13 @@ def share_cores(answer_count: int | None) -> int:
 
     A core for each answer gets through more than all the cores on one answer after another.
     """
-    threads = SpeechSettings().threads
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and its products here are small
+    from speakscore.settings import load_settings
+    from speakscore.speech_settings import SpeechSettings  # imports NumPy
+
+    threads = load_settings(SpeechSettings).threads
     lanes = min(threads, answer_count or threads)
     os.environ["SPEAKSCORE_THREADS"] = str(threads // lanes)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and its products here are small
     return lanes
 
 

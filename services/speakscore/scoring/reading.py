@@ -11,7 +11,9 @@ from speakscore.languages import Language, get_language
 from speakscore.languages.en import written_pronunciations
 from speakscore.records import Recognition, Task, Word
 
-_SUBSTITUTED_BELOW, _INVENTED_BELOW = 0.48, 0.15  # mean peak probability of a word's phones
+# Limits on the mean peak probability of a word's phones.
+_INVENTED_BELOW, _SUBSTITUTED_BELOW, _CLEAR_ABOVE = 0.15, 0.48, 0.7
+_SURE, _CLEARER_BY = 0.6, 0.25  # the decoder's confidence in a word, and its lead in that mean
 _SQUEEZED_PHONE_S = 0.035
 _SHORTEST_WORD_S = 0.13
 _REACH_S = 2.0  # speech further than this from a skipped word was not said in its place
@@ -132,6 +134,10 @@ def _has_sound(word: Word) -> bool:
     return word.duration_s > _SQUEEZED_PHONE_S * len(word.phones) + 0.01
 
 
+def _peak(word: Word) -> float:
+    return sum(phone.peak for phone in word.phones) / max(len(word.phones), 1)
+
+
 def _places(read: Sequence[Word]) -> list[Word]:
     """Where each word belongs: its own time, or without a sound, all the time between its neighbours."""
     starts_s = np.maximum.accumulate([word.end_s if _has_sound(word) else 0.0 for word in read])
@@ -144,27 +150,37 @@ def _places(read: Sequence[Word]) -> list[Word]:
     ]
 
 
+def _loose(read: Sequence[Word], said: Sequence[Word], matches: Sequence[Match]) -> set[int]:
+    """The transcript's words that the text leaves unexplained, going by time or by their neighbours."""
+    taken = {-1, len(said), *(index for match in matches if match.exact for index in match.heard)}
+    paired = {index for match in matches for index in match.heard}
+    loose = set()
+    for index, (word, shared) in enumerate(zip(said, overlapping(said, read), strict=True)):
+        apart = sum(seconds for _, seconds in shared) < (1 - _INSERTED_ABOVE) * word.duration_s
+        between = index not in paired and {index - 1, index + 1} <= taken and _peak(word) > _CLEAR_ABOVE
+        if index not in taken and word.phones and (apart or between):
+            loose.add(index)
+    return loose
+
+
 def _by_sound(
     read: Sequence[Word], said: Sequence[Word], language: Language
 ) -> tuple[list[ReadWord], list[Insertion]]:
     """The transcript of accented speech is often wrong, so a miscue needs the sounds to agree."""
     matches = match_words([word.text for word in read], said, language)
     taken = {index for match in matches if match.exact for index in match.heard}
-    loose = {
-        index
-        for index, (word, shared) in enumerate(zip(said, overlapping(said, read), strict=True))
-        if index not in taken
-        and word.phones
-        and sum(s for _, s in shared) < (1 - _INSERTED_ABOVE) * word.duration_s
-    }
+    loose = _loose(read, said, matches)
     words = []
     for word, match, shared in zip(read, matches, overlapping(_places(read), said), strict=True):
-        peak = sum(phone.peak for phone in word.phones) / max(len(word.phones), 1)
         # Whisper may finish a familiar phrase that the speaker did not.
-        invented = bool(word.phones) and not _has_sound(word) and peak < _INVENTED_BELOW
+        invented = bool(word.phones) and not _has_sound(word) and _peak(word) < _INVENTED_BELOW
         least_s = 0 if _has_sound(word) else _SHORTEST_WORD_S
         others = [index for index, seconds in shared if seconds > least_s and index not in taken]
-        if peak >= _SUBSTITUTED_BELOW or (match.exact and not invented):
+        # A short word can find its sounds inside a longer one that was plainly said in its place.
+        outdone = any(
+            said[i].confidence > _SURE and _peak(said[i]) > _peak(word) + _CLEARER_BY for i in others
+        )
+        if (_peak(word) >= _SUBSTITUTED_BELOW and not outdone) or (match.exact and not invented):
             words.append(ReadWord(text=word.text))
         elif others:
             if not _has_sound(word):  # one word that was said stands for one that was not

@@ -23,6 +23,7 @@ _LEVEL_DB = (-65.0, -55.0)
 _FEW_WORDS = 6  # fewer than this make no answer to a prompt, unless they are on its subject
 _ON_TOPIC, _OFF_TOPIC = 0.35, 0.2  # cosines
 _REPEATED_SHARE = 0.5
+_UNALIGNED_SHARE = 0.6
 
 
 class Verdict(Enum):
@@ -41,8 +42,8 @@ def _confidence(recognition: Recognition) -> float:
 
 def _is_wordless(recognition: Recognition) -> bool:
     """The voice-activity model can take a beep for speech, and Whisper then guesses a word."""
-    if not recognition.words:
-        return True
+    if not recognition.words or recognition.filling is not None:
+        return not recognition.words
     misfits = [m for m in (recognition.misfit, recognition.fit and recognition.fit.misfit) if m is not None]
     guessed = len(recognition.words) <= 2 and _confidence(recognition) < 0.1
     return guessed and _voiced_s(recognition) < 1 and all(misfit > 0.9 for misfit in misfits)
@@ -57,12 +58,14 @@ def _recording_faults(signal: Signal, limit: int) -> Iterator[tuple[str, str]]:
         yield "too_noisy", f"The signal-to-noise ratio is only {signal.snr_db:.0f} dB."
 
 
-def _language(recognition: Recognition) -> Verdict:
+def _language(recognition: Recognition, task: Task) -> Verdict:
     """Whisper takes some heavily accented English for another language. Its sounds still fit its words."""
     own, other = recognition.language_probability, recognition.likeliest_probability
     if own is None or other is None or other < 0.85 or own > 0.1:
         return Verdict.FINE
-    if recognition.fit and recognition.fit.misfit < 1.4:
+    if recognition.filling is not None or (recognition.fit and recognition.fit.misfit < 1.4):
+        return Verdict.FINE
+    if task.brief and _voiced_s(recognition) < 1.5:  # one word does not tell its language
         return Verdict.FINE
     misfit = 1.2 if recognition.misfit is None else recognition.misfit
     foreignness = misfit - 0.3 * math.log(own + 1e-9)
@@ -80,7 +83,7 @@ def _text(recognition: Recognition, task: Task) -> Verdict:
             Verdict.FINE
             if shared > 0.25
             else Verdict.BAD
-            if _confidence(recognition) > 0.7
+            if _confidence(recognition) > 0.8
             else Verdict.DOUBTFUL
         )
     phones = (phone for word in recognition.fit.words for phone in word.phones)
@@ -121,7 +124,7 @@ def screen(recognition: Recognition, features: Features, task: Task) -> Reason |
         return _no_attempt("no_speech", "No speech was heard in the recording.")
     for code, detail in _recording_faults(recognition.signal, 0):
         return Reason(kind="technical", code=code, detail=f"{detail} A score would be unfair.")
-    if _language(recognition) is Verdict.BAD:
+    if _language(recognition, task) is Verdict.BAD:
         heard = recognition.likeliest_language
         return _no_attempt("other_language", f"The speech is in {heard!r}, not in {task.language!r}.")
     if _text(recognition, task) is Verdict.BAD:
@@ -135,12 +138,14 @@ def screen(recognition: Recognition, features: Features, task: Task) -> Reason |
 def _doubts(recognition: Recognition, features: Features, task: Task) -> Iterator[tuple[str, str]]:
     for _, detail in _recording_faults(recognition.signal, 1):
         yield "marginal_audio", f"{detail} The scores may be too low."
-    if _language(recognition) is Verdict.DOUBTFUL:
+    if _language(recognition, task) is Verdict.DOUBTFUL:
         yield "doubtful_language", f"The speech may be in {recognition.likeliest_language!r}."
     if _text(recognition, task) is Verdict.DOUBTFUL:
         yield "doubtful_text", "The speech may not be the given text."
     if _too_little(recognition, features, task) is Verdict.DOUBTFUL:
         yield "short_answer", "The answer is only a few words, which are little to judge by."
+    if not recognition.fit and (lost := features.measures.get("unaligned_share", 0)) > _UNALIGNED_SHARE:
+        yield "unclear_speech", f"No words were made out in {lost:.0%} of the speech."
     if text_of(recognition, task) or task.brief:
         return
     relevance = _relevance(features)

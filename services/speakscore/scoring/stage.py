@@ -52,6 +52,7 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     result.measures = result_measures(recognition, Features() if invented else features)
     if result.reason:
         return result
+    result.filling = recognition.filling
     result.choice, result.reading = recognition.choice, judge_reading(recognition, task)
     if bundle is None or bundle.manifest.language != task.language:
         detail = f"No scoring model for the language {task.language!r} has been added."

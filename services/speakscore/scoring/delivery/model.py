@@ -24,6 +24,11 @@ def encoder_rows(recognition: Recognition) -> np.ndarray:
     return np.array([span.encoder for span in recognition.spans], np.float32)
 
 
+def setting(recognition: Recognition) -> str:
+    """The encoder's states for a sentence alone differ from those within an answer, so each has its ridge."""
+    return "alone" if len(recognition.spans) == 1 else "within"
+
+
 def word_inputs(evidence: Evidence, word_sound: np.ndarray, sound: np.ndarray) -> np.ndarray:
     """Raters judge a word by the speech around it too."""
     return np.hstack([evidence.words, word_sound, np.hstack([sound, evidence.spans])[evidence.span_of]])
@@ -79,8 +84,8 @@ class Prediction:
 def _effects(head: Head, inputs: np.ndarray) -> np.ndarray:
     assert isinstance(head.linear, Linear)
     each = (inputs - head.linear.centre) / head.linear.spread * head.linear.weights.mean(axis=1)
-    rows = each[:, len(TRAITS) :].reshape(len(inputs), -1, len(ROW_INPUTS)).sum(axis=1)
-    return np.column_stack([each[:, : len(TRAITS)].sum(axis=1), rows])
+    sound, rows = np.hsplit(each, [len(TRAITS)])
+    return np.column_stack([sound.sum(axis=1), rows.reshape(len(inputs), -1, len(ROW_INPUTS)).sum(axis=1)])
 
 
 def distances(ridge: Predictor, states: np.ndarray) -> np.ndarray:
@@ -90,7 +95,7 @@ def distances(ridge: Predictor, states: np.ndarray) -> np.ndarray:
 
 def predict(arrays: Mapping[str, np.ndarray], recognition: Recognition) -> Prediction:
     ridge, head, states = (
-        predictors.load(arrays, "sound"),
+        predictors.load(arrays, setting(recognition)),
         Head.load(arrays, "open"),
         encoder_rows(recognition),
     )

@@ -1,24 +1,21 @@
-"""Pools the spans' scores into an answer's, and says how sure they are and what moved them."""
+"""Pools the spans' scores into an answer's, and says what moved them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from speakscore.assessment import Assessment, Explanation, Flag, ReadWord, Score, SpokenWord
+from speakscore.assessment import Assessment, Explanation, Flag, ReadWord, SpokenWord
 from speakscore.bundle import Bundle
 from speakscore.records import Recognition
-from speakscore.scoring.delivery.model import ROW_INPUTS, TRAITS, predict
+from speakscore.scoring.delivery.calibration import load_calibration
+from speakscore.scoring.delivery.model import ROW_INPUTS, predict
 from speakscore.scoring.table_inputs import SENTENCE_BREAK_S
 
-SCALE = (0.0, 10.0)
-LONG_SPANS = 10  # the spans of the long answers that intervals are fitted on
-# The corpus has almost no readings that were given up. Its raters mark them 4 or less however smooth they are.
-_CEILINGS = {0.0: 1.0, 0.5: 4.0, 0.85: 10.0}  # by completeness
 _MIN_EFFECT = 0.05  # points
 _MAX_REASONS = 3
+_STEADY_FROM_S = 1.2  # the statistics of a word or two are far from the usual whoever says them
 _WEAK_WORD = 8.0
 _MAX_WEAK_WORDS = 5
 
@@ -60,35 +57,6 @@ def hesitation_s(recognition: Recognition) -> float:
     return total_s / len(recognition.words)
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """A column for each trait."""
-
-    gain: np.ndarray
-    offset: np.ndarray
-    hesitation_cost: np.ndarray  # points for a second of `hesitation_s`
-    margins: np.ndarray  # for one span and for `LONG_SPANS`: at each whole score, how far below and above
-
-    def values(self, pooled: np.ndarray, lost_s: float, completeness: float) -> np.ndarray:
-        ceiling = np.interp(completeness, list(_CEILINGS), list(_CEILINGS.values()))
-        values = np.clip(self.gain * pooled + self.offset, *SCALE) + self.hesitation_cost * lost_s
-        return np.clip(values, SCALE[0], ceiling)
-
-    def scores(self, values: np.ndarray, span_count: int) -> dict[str, Score]:
-        shortness = np.interp(1 / span_count, [1 / LONG_SPANS, 1], [0, 1])
-        margins = np.sqrt(shortness * self.margins[0] ** 2 + (1 - shortness) * self.margins[1] ** 2)
-        scores = {}
-        for trait, value, own in zip(TRAITS, values, margins.T, strict=True):
-            below, above = (np.interp(value, np.arange(len(side)), side) for side in own)
-            value, low, high = np.clip(np.round([value, value - below, value + above], 2), *SCALE).tolist()
-            scores[trait] = Score(value=value, low=low, high=high, scale=SCALE)
-        return scores
-
-
-def load_calibration(arrays: Mapping[str, np.ndarray], head: str) -> Calibration:
-    return Calibration(**{name: arrays[f"{head}.{name}"] for name in Calibration.__dataclass_fields__})
-
-
 def _explain(effects: dict[str, float], words: Sequence[ReadWord | SpokenWord]) -> Explanation:
     ranked = sorted(effects, key=lambda label: -abs(effects[label]))
     weak = sorted(
@@ -111,10 +79,11 @@ def score(result: Assessment, recognition: Recognition, bundle: Bundle) -> None:
     """Fills in the result's scores, those of its words, its explanation and the model's flags."""
     assert result.transcript is not None
     prediction, weights = predict(bundle.arrays, recognition), span_weights(recognition)
-    calibration = load_calibration(bundle.arrays, "open" if prediction.text_words is None else "text")
+    head = "open" if prediction.text_words is None else "text"
+    calibration = load_calibration(bundle.arrays, head, len(weights))
     pooled, lost_s = weights @ prediction.spans, hesitation_s(recognition)
     values = calibration.values(pooled, lost_s, _share_read(result))
-    result.scores = calibration.scores(values, len(weights))
+    result.scores = calibration.scores(values)
 
     for said, value in zip(result.transcript.words, prediction.said_words, strict=True):
         said.score = round(float(value), 1)
@@ -130,6 +99,8 @@ def score(result: Assessment, recognition: Recognition, bundle: Bundle) -> None:
         effects, result.reading.words if result.reading else result.transcript.words
     )
 
-    if (distance := weights @ prediction.distances) > bundle.manifest.parameters["familiar_distance"]:
+    distance = weights @ prediction.distances
+    spoken_s = sum(word.duration_s for word in recognition.words)
+    if distance > bundle.manifest.parameters["familiar_distance"] and spoken_s > _STEADY_FROM_S:
         detail = f"The sound is unlike what the model learnt from: it lies {distance:.1f} SD from the usual."
         result.flags.append(Flag(code="unfamiliar", detail=detail))

@@ -1,0 +1,54 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from speakscore.asr.recogniser import RecogniserError
+from speakscore.asr.stage import recognise, recognise_samples
+from speakscore.audio import decode
+from speakscore.packing import pack, unpack
+from speakscore.records import Recipe, Recognition, Task
+from speakscore.sample import SAMPLE, SAMPLE_TEXT
+
+SPEECH = decode(SAMPLE.read_bytes())
+TINY = "whisper:openai/whisper-tiny"
+
+
+@pytest.mark.parametrize("recipe", [Recipe(), Recipe(aligner="sphinx"), Recipe(TINY, aligner="none")])
+def test_words_are_in_order_inside_the_speech_and_join_into_the_text(recipe):
+    found = recognise_samples(np.pad(SPEECH, 48_000), Task(), recipe)
+    assert "weather" in found.text
+    assert " ".join(word.text for word in found.words) == found.text
+    assert all(a.start_s <= a.end_s <= b.start_s + 1e-6 for a, b in pairwise(found.words))
+    assert 3 <= found.words[0].start_s < 3.5
+    assert found.words[-1].end_s <= 3.1 + len(SPEECH) / 16000
+    assert all(word.phones for word in found.words) == (recipe.aligner != "none")
+    assert (found.likeliest_language, found.language_probability > 0.9) == ("en", True)
+
+
+def test_a_text_is_followed_across_windows_and_changes_nothing_in_the_transcript():
+    samples = np.tile(np.pad(SPEECH, 8000), 4)
+    plain, read = (recognise_samples(samples, Task(text=t), Recipe()) for t in (None, f"{SAMPLE_TEXT} " * 4))
+    assert read.words == plain.words
+    starts_s = [word.start_s for word in read.fit.words if word.text == "favourite"]
+    assert np.diff(starts_s) == pytest.approx([len(samples) / 4 / 16000] * 3, abs=0.06)
+
+
+def test_a_recognition_passes_between_stages_whole():
+    found = recognise(SAMPLE.read_bytes(), Task(text=SAMPLE_TEXT), Recipe())
+    assert pack(unpack(Recognition, pack(found))) == pack(found)
+
+
+def test_the_encoder_aligner_refuses_another_checkpoint():
+    with pytest.raises(RecogniserError, match="whisper-base"):
+        recognise_samples(SPEECH, Task(), Recipe(TINY))
+
+
+@pytest.mark.parametrize("aligner", ["encoder", "sphinx", "none"])
+@pytest.mark.parametrize("at_s", [0.6, 1.7, 3.1])
+def test_no_word_is_stretched_over_a_long_pause(aligner, at_s):
+    samples = np.insert(SPEECH, int(at_s * 16000), np.zeros(48_000, np.float32))
+    assert (
+        max(word.duration_s for word in recognise_samples(samples, Task(), Recipe(aligner=aligner)).words)
+        < 1.5
+    )
