@@ -128,13 +128,6 @@ def result(conn: Connection, tenant: str, response_id: str) -> Result:
     return _result(conn, _one(conn, _WITH_RESULTS, tenant, response_id))
 
 
-def result_at(conn: Connection, response_id: str, revision: int) -> Result:
-    query = select(revisions.c.result).where(revisions.c.response_id == response_id)
-    if (stored := conn.scalar(query.where(revisions.c.revision == revision))) is None:
-        raise NotFound(f"The answer {response_id!r} has no revision {revision}.")
-    return Result.model_validate(stored)
-
-
 def history(conn: Connection, tenant: str, response_id: str) -> list[Result]:
     get(conn, tenant, response_id)
     query = select(revisions.c.result).where(revisions.c.response_id == response_id)
