@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks.accuracy_parts import delivery, raters, screening, steadiness
+from benchmarks.accuracy_parts import delivery, raters, reading, screening, steadiness, transfer
 from benchmarks.accuracy_parts.study import Study
 from speakscore.bundle import shipped_bundles
 from training.corpus import DATA
@@ -13,6 +13,7 @@ PARTS = {
     for part in (
         *(raters.sentences, raters.joined, steadiness.lengths, steadiness.recordings),
         *(delivery.fluency, delivery.shortcuts, delivery.talks, screening.screening, screening.choices),
+        *(reading.miscues, transfer.transfer),
     )
 }
 

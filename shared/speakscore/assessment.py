@@ -48,7 +48,7 @@ class ReadWord(BaseModel):
     text: str
     miscue: Literal["omitted", "substituted"] | None = None
     score: float | None = None
-    heard: str | None = Field(None, description="What was said in place of a substituted word.")
+    heard: str | None = Field(default=None, description="What was said in place of a substituted word.")
 
 
 class Insertion(BaseModel):
@@ -82,8 +82,12 @@ class Assessment(BaseModel):
     flags: list[Flag] = []
     transcript: Transcript | None = None
     reading: Reading | None = None
-    choice: int | None = Field(None, description="Index of the option that was read, if there were options.")
-    filling: int | None = Field(None, description="Index of a blank's accepted answer, if the sounds had it.")
+    choice: int | None = Field(
+        default=None, description="Index of the option that was read, if there were options."
+    )
+    filling: int | None = Field(
+        default=None, description="Index of a blank's accepted answer, if the sounds had it."
+    )
     measures: dict[str, float] = {}
     explanation: Explanation | None = None
     audio: AudioFacts | None = None

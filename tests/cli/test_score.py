@@ -1,6 +1,9 @@
 import json
+import re
+import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 from speakscore.result import Result
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
@@ -8,8 +11,8 @@ from tests.service import SPEAKSCORE, environment
 
 
 def run(folder, *arguments, **settings):
-    env = environment(folder, **settings)
-    return subprocess.run([*SPEAKSCORE, *map(str, arguments)], env=env, capture_output=True, text=True)
+    command, env = [*SPEAKSCORE, *map(str, arguments)], environment(folder, **settings)
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
 
 
 def test_a_table_gives_one_result_a_line_in_order_unscorable_ones_too(tmp_path):
@@ -47,3 +50,13 @@ def test_help_imports_no_numeric_library(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "typer" in done.stderr
     assert "numpy" not in done.stderr
+
+
+def test_the_manuals_commands_work(tmp_path):
+    shutil.copy(SAMPLE, tmp_path / "answer.wav")
+    manual = (Path(__file__).parents[2] / "docs" / "results.md").read_text()
+    commands = re.findall(r"^speakscore (.*)", manual, re.MULTILINE)
+    assert len(commands) == 4
+    for command in commands:
+        done = run(tmp_path, *shlex.split(command, comments=True))
+        assert (done.returncode, "autumn" in done.stdout, "unscorable" in done.stdout) == (0, True, False)

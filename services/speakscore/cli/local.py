@@ -71,7 +71,7 @@ def score_answers(
             problems.append(str(error))
             return None
         recognition, features = extract(data, task, recipe)
-        vector = {}
+        vector: dict[str, float] = {}
         if with_features:
             from speakscore.audio import decode
 

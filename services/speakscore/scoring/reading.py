@@ -99,7 +99,7 @@ def _insertions(said: Sequence[Word], places: dict[int, int], language: Language
 def _by_transcript(
     texts: Sequence[str], said: Sequence[Word], language: Language
 ) -> tuple[list[ReadWord], list[Insertion]]:
-    words, owners = [], {}
+    words, owners = [], dict[int, int]()
     for index, (text, match) in enumerate(zip(texts, match_words(texts, said, language), strict=True)):
         owners |= dict.fromkeys(match.heard, index)
         heard = language.joiner.join(said[other].text for other in match.heard)

@@ -44,7 +44,7 @@ def _is_wordless(recognition: Recognition) -> bool:
     """The voice-activity model can take a beep for speech, and Whisper then guesses a word."""
     if not recognition.words or recognition.filling is not None:
         return not recognition.words
-    misfits = [m for m in (recognition.misfit, recognition.fit and recognition.fit.misfit) if m is not None]
+    misfits = [each.misfit for each in (recognition, recognition.fit) if each and each.misfit is not None]
     guessed = len(recognition.words) <= 2 and _confidence(recognition) < 0.1
     return guessed and _voiced_s(recognition) < 1 and all(misfit > 0.9 for misfit in misfits)
 

@@ -35,18 +35,19 @@ class Decoder:
             settings.device,
             compute_type="int8",
             intra_threads=settings.threads,
-            inter_threads=max(
-                1, min(core_count(), 8) // settings.threads
-            ),  # answers at once; they share weights
+            inter_threads=max(1, min(core_count(), 8) // settings.threads),  # answers at once
         )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.band_count: int = self._model.n_mels
         self.is_multilingual: bool = self._model.is_multilingual
 
+    def _controls(self, *tokens: str) -> list[int]:
+        return self._tokenizer.encode("".join(tokens), add_special_tokens=False).ids
+
     def _start(self, language_code: str) -> list[int]:
         # The language is fixed, or Whisper may write accented speech in the speaker's own language.
         task = [f"<|{language_code}|>", "<|transcribe|>"] if self.is_multilingual else []
-        return [self._tokenizer.token_to_id(token) for token in ["<|startoftranscript|>", *task]]
+        return self._controls("<|startoftranscript|>", *task)
 
     def ids(self, text: str) -> list[int]:
         # Apart, `<|` and the rest cannot spell a control token.
@@ -56,7 +57,7 @@ class Decoder:
         return self._tokenizer.decode(list(ids))
 
     def generate(self, states: np.ndarray, language_code: str, max_tokens: int) -> list[Tokens]:
-        prompt = [*self._start(language_code), self._tokenizer.token_to_id("<|notimestamps|>")]
+        prompt = [*self._start(language_code), *self._controls("<|notimestamps|>")]
         results = self._model.generate(
             _view(states),
             [prompt] * len(states),

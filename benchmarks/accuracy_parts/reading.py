@@ -1,0 +1,46 @@
+"""Miscues, made by changing one word of the text that a good reading is judged against."""
+
+from collections.abc import Iterator
+
+from benchmarks.accuracy_parts.study import Study, generator, share, table
+from speakscore.assessment import Reading
+from speakscore.records import Task
+from training.corpus import sentences
+from training.takes import Take
+
+_NOTHING = Reading(completeness=0, words=[])
+
+
+def miscues(study: Study) -> Iterator[str]:
+    vocabulary = [word for sentence in sentences(study.split) for word in sentence.text.split()]
+    replaced, left_out, put_in, faultless = [], [], [], []
+    for sentence in study.sentences(rated_from=7):
+        words, rng = sentence.text.split(), generator(sentence.id)
+        at = int(rng.integers(len(words)))
+        other = next(str(word) for word in rng.choice(vocabulary, 50) if word not in words)
+        texts = (
+            [*words[:at], other, *words[at + 1 :]],
+            [*words[:at], other, *words[at:]],
+            words[:at] + words[at + 1 :],
+        )
+        changed, longer, shorter = (
+            study.judge(
+                f"miscue-{n}/{sentence.id}", sentence.path.read_bytes, Task(text=" ".join(text))
+            ).reading
+            or _NOTHING
+            for n, text in enumerate(texts)
+        )
+        replaced.append(changed.words and changed.words[at].miscue)
+        left_out.append(longer.words and longer.words[at].miscue)
+        put_in.append(any(insertion.before == at for insertion in shorter.insertions))
+        read = study.judge_take(Take((sentence,)), with_text=True).reading.words
+        faultless += [
+            word.miscue for word, mark in zip(read, sentence.word_ratings, strict=True) if mark == 10
+        ]
+    rows = [
+        ["Another word was said", share(replaced), share(miscue == "substituted" for miscue in replaced)],
+        ["It was left out", share(left_out), share(miscue == "omitted" for miscue in left_out)],
+        ["It was put in", share(put_in), share(put_in)],
+        ["It was read, and rated 10", share(faultless), ""],
+    ]
+    yield table("Miscues", ["A word", "Marked", "Marked as just that"], rows)

@@ -1,0 +1,35 @@
+"""How the recipe for `en` carries over to speakers unlike those it learnt from. It uses train.csv alone."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.accuracy_parts.study import Study, scores, table
+from speakscore.records import Task
+from speakscore.scoring.stage import assess
+from training.corpus import TRAITS
+from training.en_answers import training_answers
+from training.en_calibration import calibrate
+from training.en_fitting import fit_model
+
+
+def transfer(study: Study) -> Iterator[str]:
+    answers, rows = training_answers(), []
+    for name, children in (("Children to adults", True), ("Adults to children", False)):
+        own = [answer for answer in answers if (answer.take.sentences[0].age < 18) == children]
+        others = [a for a in answers if (a.take.sentences[0].age < 18) != children and not a.take.degraded]
+        fitted, bundle = fit_model(own), replace(study.bundle)
+        vars(bundle)["arrays"] = fitted.arrays | calibrate(own, fitted.spans["open"], "open")[0]
+        for kind, joined in (("sentences", False), ("joined answers", True)):
+            tested = [answer for answer in others if answer.is_joined == joined]
+            machine = scores(
+                assess(replace(a.recognition, fit=None), a.features, Task(), bundle) for a in tested
+            )
+            human = np.array([answer.ratings for answer in tested])
+            cells = (
+                f"{np.corrcoef(m, h)[0, 1]:.2f} ({np.mean(m - h):+.2f})"
+                for m, h in zip(machine.T, human.T, strict=True)
+            )
+            rows.append([f"{name}, {kind}", *cells])
+    yield table("Trained on one age group, without the text", ["Pearson r (mean error)", *TRAITS], rows)
