@@ -10,10 +10,13 @@ import pytest
 from sqlalchemy import func, select
 from typer.testing import CliRunner
 
+from speakscore.audio_table import read_audio_table
 from speakscore.bundle import open_bundle
 from speakscore.cli import extraction, rated_store
+from speakscore.cli.experimenting import standard_rows
 from speakscore.cli.extraction import FileShelf, cached_extract
 from speakscore.cli.main import app
+from speakscore.cli.rated_table import from_table
 from speakscore.errors import SpeakscoreError
 from speakscore.records import FeatureTable, Recipe, Task
 from speakscore.sample import SAMPLE
@@ -75,6 +78,7 @@ def test_bad_rows_are_named_and_counted_and_lose_no_other(folder):
         "Line 65: there is no audio file",
         "Line 66: overall_1 is 'good'",
         "Line 67: The file is not",
+        "With only 12 speakers",
     ):
         assert message in result.stderr
     assert open_bundle(folder / "dirty").manifest == open_bundle(folder / "own").manifest
@@ -115,6 +119,12 @@ def test_evaluate_gives_intervals_groups_and_verdicts(folder):
         "age 18 up": 35,
         "age under 18": 35,
     }
+
+
+def test_a_group_is_one_group_in_any_letter_case(folder):
+    (folder / "groups.csv").write_text("audio,overall,group\n0-0.wav,3,Child\n0-1.wav,4,child\n")
+    answers = from_table(read_audio_table(folder / "groups.csv"), {"overall": (1, 6)}).answers
+    assert [answer.groups for answer in answers] == [("Child",)] * 2
 
 
 def test_evaluate_warns_of_speakers_from_training(folder):
@@ -223,15 +233,23 @@ def test_onos_tables_mark_what_is_missing_and_show_regression_overfitting(papers
     assert rows["ACTs"]["svr"]["rmse"] < rows["ACTs"]["regression"]["rmse"]
 
 
+def test_a_wild_value_in_a_test_answer_is_kept_within_the_training_range():
+    examples = rated.examples(25)
+    examples[-1].inputs.rows[0, 0] = 1e6
+    rows, _ = standard_rows(examples, rated.layout(), np.arange(25) < 20)
+    assert rows[-1, 0] == rows[:20, 0].max()
+
+
 @pytest.mark.parametrize("language", ["en", pytest.param("ja", marks=needs_corpus)])
 def test_onos_four_traits_train_and_serve_on_constructed_answers(language, tmp_path):
     if language == "en":
         need("espeak-ng")
     speakers = {"en": constructed.english_speakers, "ja": constructed.japanese_speakers}[language](1)
-    constructed.write_table(tmp_path / "ratings.csv", language, speakers, 3)
+    constructed.write_table(tmp_path / "ratings.csv", language, speakers, 4)
     page = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8").replace("\\\n", "")
     command = re.search(r"^speakscore (train ratings\.csv .*richness.*)$", page, re.MULTILINE)[1]
-    found = json.loads(run(f"{command} --cache cache --json", tmp_path).stdout)["traits"]
+    options = "--families chen,decoded,vocabulary,content --cache cache --json"
+    found = json.loads(run(f"{command} {options}", tmp_path).stdout)["traits"]
     assert min(found[trait]["statistics"]["r"]["value"] for trait in ("fluency", "content", "richness")) > 0.6
 
     header, row = (tmp_path / "ratings.csv").read_text("utf-8").splitlines()[:2]

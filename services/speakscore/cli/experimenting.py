@@ -45,10 +45,12 @@ def speakers_to_split(examples: Sequence[Example]) -> np.ndarray:
 def standard_rows(
     examples: Sequence[Example], layout: Layout, learning: np.ndarray
 ) -> tuple[np.ndarray, Layout]:
-    """By the `learning` answers' mean and SD. Features that they lack, such as keywords, are dropped."""
+    """By the `learning` answers' mean and SD, and within their range. Features that they lack are dropped."""
     layout, columns = usable_layout([examples[index] for index in np.flatnonzero(learning)], layout, "answer")
     rows = np.vstack([example.inputs.rows for example in examples])[:, columns]
-    return np.nan_to_num(StandardScaler().fit(rows[learning]).transform(rows)), layout
+    rows = np.nan_to_num(StandardScaler().fit(rows[learning]).transform(rows))
+    # One click in one test recording can lie thousands of SDs out, and a linear model would follow it.
+    return rows.clip(rows[learning].min(axis=0), rows[learning].max(axis=0)), layout
 
 
 def populations(examples: Sequence[Example]) -> dict[str, np.ndarray]:

@@ -56,9 +56,11 @@ def from_table(
     columns = find_columns(scales, table.columns)
     groupings = [Grouping.parse(written, table.columns) for written in group_by]
     rated, off_scale = RatedSet(FileShelf(cache or SpeechSettings().model_dir / "extractions")), []
+    spellings: dict[str, str] = {}  # `Child` and `child` are one group
 
     def answer(row: AudioRow, ratings: dict[str, Ratings]) -> RatedAnswer:
-        groups = tuple(filter(None, [row.group, *(grouping.group(row.row) for grouping in groupings)]))
+        named = filter(None, [row.group, *(grouping.group(row.row) for grouping in groupings)])
+        groups = tuple(spellings.setdefault(group.casefold(), group) for group in named)
         return RatedAnswer(f"Line {row.row.line}", str(row.audio), row.task, row.speaker, groups, ratings)
 
     for problem in table.problems:

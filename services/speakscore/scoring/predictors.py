@@ -72,27 +72,15 @@ class Vote(Forest):
 Predictor = Linear | Forest
 
 
-def export(estimator: Any) -> Predictor:
-    """A linear model, alone or in a pipeline behind a StandardScaler; a regression tree; a random or
-    extra-trees forest of them; or a GradientBoostingRegressor."""
-    if hasattr(estimator, "steps"):
-        (_, scaler), (_, model) = estimator.steps
-        return linear(model, scaler)
-    if hasattr(estimator, "tree_"):
-        return forest([estimator])
-    if hasattr(estimator, "init_"):
-        start = 0.0 if estimator.init_ == "zero" else estimator.init_.constant_.item()
-        return forest(estimator.estimators_[:, 0], weight=estimator.learning_rate, bias=start)
-    if hasattr(estimator, "estimators_"):
-        return forest(estimator.estimators_)
-    return linear(estimator)
+def export(model: Any) -> Forest:
+    """A GradientBoostingRegressor."""
+    start = 0.0 if model.init_ == "zero" else model.init_.constant_.item()
+    return forest(model.estimators_[:, 0], weight=model.learning_rate, bias=start)
 
 
-def linear(model: Any, scaler: Any = None) -> Linear:
-    weights = np.atleast_2d(model.coef_).T.astype(float)
-    centre = scaler.mean_ if scaler is not None and scaler.with_mean else np.zeros(len(weights))
-    spread = scaler.scale_ if scaler is not None and scaler.with_std else np.ones(len(weights))
-    return Linear(centre, spread, weights, np.zeros(weights.shape[1]) + model.intercept_)
+def linear(weights: np.ndarray, bias: float) -> Linear:
+    """With one output, on features that are standardised already."""
+    return Linear(np.zeros(1), np.ones(1), weights.astype(float)[:, None], np.array([bias], float))
 
 
 def forest(

@@ -20,6 +20,7 @@ from speakscore.scoring.training.plan import Plan
 from speakscore.scoring.training.provenance import trained_on
 
 _USUAL_SHARE = 0.9  # a measure that this share of the training answers had is expected of every answer
+_FEW_SPEAKERS = 30
 _RANGE_MARGIN_SD = 2.0
 _DISTANCE_MARGIN = 1.25
 
@@ -73,6 +74,11 @@ def train(
             (each.answer.speaker for each in examples), (each.recording for each in examples)
         ),
     }
+    if 0 < evaluation["speakers"] < _FEW_SPEAKERS:
+        evaluation["warnings"].append(
+            f"With only {evaluation['speakers']} speakers, the model may have learnt their voices. "
+            "Others can get scores that are too high or too low, outside the intervals."
+        )
     reference = build_reference(
         [observation(each, example.duration_s) for each, example in zip(scored, examples, strict=True)]
     )

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVR
 from sklearn.tree import DecisionTreeClassifier
 
 from speakscore.scoring import predictors
-from speakscore.scoring.predictors import Linear, Predictor, Vote
+from speakscore.scoring.predictors import Predictor, Vote, linear
 
 BAGGED_TREES = 20
 FEATURES_FOR_EACH_TREE = 5
@@ -94,14 +94,15 @@ def weighted_bagging(data: TrainingSet, target: np.ndarray) -> Predictor:
 
 
 def regression(data: TrainingSet, target: np.ndarray) -> Predictor:
-    return predictors.linear(LinearRegression().fit(data.rows.astype(float), target, data.weights))
+    model = LinearRegression().fit(data.rows.astype(float), target, data.weights)
+    return linear(model.coef_, model.intercept_)
 
 
 def monotonic_regression(data: TrainingSet, target: np.ndarray) -> Predictor:
     identity = np.eye(len(data.directions))
     signs = np.hstack([identity[:, data.directions >= 0], -identity[:, data.directions <= 0]])
     model = LinearRegression(positive=True).fit(data.rows @ signs, target, data.weights)
-    return _linear(signs @ model.coef_, model.intercept_)
+    return linear(signs @ model.coef_, model.intercept_)
 
 
 def linear_svr(data: TrainingSet, target: np.ndarray) -> Predictor:
@@ -115,7 +116,7 @@ def linear_svr(data: TrainingSet, target: np.ndarray) -> Predictor:
     # liblinear penalises the intercept, unless it is scaled up to the size of a row.
     model.set_params(intercept_scaling=square_norm**0.5)
     model.fit(data.rows, (target - centre) / spread, data.weights)
-    return _linear(model.coef_ * spread, model.intercept_.item() * spread + centre)
+    return linear(model.coef_ * spread, model.intercept_.item() * spread + centre)
 
 
 def boosting(data: TrainingSet, target: np.ndarray) -> Predictor:
@@ -137,11 +138,7 @@ def ridge(data: TrainingSet) -> list[list[Predictor]]:
         np.fill_diagonal(gram, diagonal + penalty * rows.shape[1])
         solution = solve(gram, right, assume_a="pos", check_finite=False)
         solutions.append(rows.T @ solution if wide else solution)
-    return [[_linear(each[:, trait], centre) for each in solutions] for trait, centre in enumerate(centres)]
-
-
-def _linear(weights: np.ndarray, bias: float) -> Linear:
-    return Linear(np.zeros(1), np.ones(1), weights.astype(float)[:, None], np.array([bias], float))
+    return [[linear(each[:, trait], centre) for each in solutions] for trait, centre in enumerate(centres)]
 
 
 # Simpler ones first: of two that do equally well, the earlier is chosen.
