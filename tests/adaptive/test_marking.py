@@ -89,6 +89,12 @@ def test_a_blank_is_filled_by_how_the_answer_sounds(text, accepted, said, correc
     assert not result.needs_review
 
 
+@pytest.mark.parametrize(("said", "correct"), [("She worse there.", True), ("She walked there.", False)])
+def test_a_filling_in_the_sounds_counts_unless_the_transcript_has_another_form(said, correct):
+    item = BLANK | {"text": "She ___ there.", "accepted": ["runs", "walks"]}
+    assert marked(item, scored(said=said, filling=1)).item.accepted == ("walks" if correct else None)
+
+
 def test_a_list_of_guesses_goes_to_review():
     result = marked(BLANK, scored(said="Monday, Tuesday, Saturday, Sunday"))
     assert result.needs_review
@@ -120,10 +126,9 @@ def test_an_open_answer_has_coverage_relevance_and_vocabulary():
     assert outcome.vocabulary.model_dump() == {"words": 7, "distinct_words": 6, "rare_word_share": 0.1}
 
 
-def test_the_task_is_the_same_whatever_the_key():
+def test_the_task_is_the_same_whichever_option_is_right():
     def task(item: dict):
         return BankItem(id="item", version=1, **item).task
 
     assert task(CHOICE) == task(CHOICE | {"correct": CHOICE["options"][2]})
-    assert task(BLANK) == task(BLANK | {"accepted": ["Sunday"]})
     assert task(BLANK).brief

@@ -11,7 +11,7 @@ import pytest
 from speakscore.client import verify_callback
 from speakscore.sample import SAMPLE
 from speakscore.store.callbacks import new_secret
-from tests.adaptive.builders import ANSWERS, PATIENCE_MS, microphone_file, ok, pass_microphone_check
+from tests.adaptive.builders import ANSWERS, BLANK, PATIENCE_MS, microphone_file, ok, pass_microphone_check
 from tests.browser import chromium
 from tests.receiver import Receiver
 from tests.servers import eventually
@@ -63,6 +63,16 @@ def test_all_five_kinds_are_marked_and_the_report_comes_by_callback(service):
     assert marks["weekend"]["words_used"] == ["family", "relax"]
     assert marks["weekend"]["relevance"] > 0.3
     assert sent.result["total"]["value"] > 60
+
+
+@pytest.mark.parametrize(("accepted", "filling"), [(["Monday", "Saturday"], 1), (["Sunday"], None)])
+def test_one_word_is_an_attempt_and_its_sounds_are_checked(service, accepted, filling):
+    ok(service.client.put("/v1/items/day", json=BLANK | {"accepted": accepted}))
+    files = {"audio": (ANSWERS / "saturday.opus").read_bytes()}
+    result = service.client.post("/v1/responses?wait=300", data={"item_id": "day"}, files=files).json()
+    assert (result["status"], result["filling"]) == ("scored", filling)
+    assert result["item"]["correct"] == (filling is not None)
+    assert "saturday" in result["transcript"]["text"].lower()  # whatever the key says
 
 
 def test_an_answer_recorded_in_the_browser_is_marked(service, tmp_path):

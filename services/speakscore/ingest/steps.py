@@ -27,7 +27,9 @@ class Step(BaseModel):
     max_items: int
     turn: int = Field(description="The number of the last turn that was shown, or 0.")
     retry: str | None = Field(description="Why the next question is the last one again: a `reason.code`.")
-    question: Question | None = Field(None, description="Only from `next`, while the status is `answering`.")
+    question: Question | None = Field(
+        default=None, description="Only from `next`, while the status is `answering`."
+    )
     summary: Summary | None = Field(None, description="After the end, if the form shows its report.")
 
 

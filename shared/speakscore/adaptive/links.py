@@ -2,9 +2,11 @@
 
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from speakscore.settings import PREFIX
+
 
 class LinkSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="SPEAKSCORE_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
     public_url: str | None = None  # the service's address as candidates reach it
 

@@ -42,7 +42,7 @@ class ReportedTurn(BaseModel):
 class Summary(BaseModel):
     ability: AbilityEstimate | None = None
     total: Total | None = None
-    notes: list[str] = Field([], description="What unscorable answers did to the outcome, in words.")
+    notes: list[str] = Field(default=[], description="What unscorable answers did to the outcome, in words.")
 
 
 class Report(Summary):

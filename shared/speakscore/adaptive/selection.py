@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from speakscore.adaptive.irt import Ability, Parameters, ParameterTable
+from speakscore.items.outcome import Kind
 
 # Items within this share of the best information are drawn from at random, so that two candidates who
 # answer alike cannot count on the same test.
@@ -40,7 +41,7 @@ def choose_item(
     ability: float,
     given: Collection[int],
     exposure: Exposure,
-    balance: Mapping[str, float] | None,
+    balance: Mapping[Kind, float] | None,
     random: np.random.Generator,
 ) -> int | None:
     """An index into the pool, or None when all are `given`. `balance` weighs the kinds; None is equally.
@@ -60,7 +61,7 @@ def choose_item(
 
 
 def _most_needed(
-    kinds: np.ndarray, eligible: np.ndarray, given_kinds: np.ndarray, balance: Mapping[str, float] | None
+    kinds: np.ndarray, eligible: np.ndarray, given_kinds: np.ndarray, balance: Mapping[Kind, float] | None
 ) -> np.ndarray:
     """The items of the kinds next in line for a place, by Sainte-Laguë's rule for sharing out seats."""
     claims = {

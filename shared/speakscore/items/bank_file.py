@@ -165,7 +165,8 @@ def _table_entries(data: bytes, name: str) -> tuple[list[Entry], list[Entry], li
     for column in table.columns:
         if column not in ("id", *Item.model_fields) and not column.startswith(_FOR_AUTHORS):
             raise ItemError(
-                f"The column {column!r} is not a field of an item. To have it ignored, name it note_{column}. "
+                f"The column {column!r} is not a field of an item. "
+                f"To have it ignored, name it note_{column}. "
                 f"The fields are: id, {', '.join(Item.model_fields)}."
             )
     entries, problems = [], list(table.problems)

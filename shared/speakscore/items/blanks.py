@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from speakscore.items.item import BLANK
 from speakscore.languages import Language, en
-from speakscore.phrases import spoken_words
+from speakscore.phrases import find_phrases, spoken_words
 
 _MAX_STRAY_WORDS = 2
 
@@ -41,8 +41,13 @@ def _without_sentence(said: list[str], sentence: list[str]) -> list[str]:
     return rest
 
 
-def find_filling(text: str, accepted: tuple[str, ...], transcript: str, language: Language) -> Filling:
-    """Inflection counts here, unlike for keywords: `go` does not fill the place of `goes`."""
+def find_filling(
+    text: str, accepted: tuple[str, ...], transcript: str, language: Language, by_sound: int | None = None
+) -> Filling:
+    """Inflection counts here, unlike for keywords: `go` does not fill the place of `goes`.
+
+    `by_sound` is the answer that the aligner heard. It counts unless the transcript has another form of it.
+    """
     before, after = (spoken_words(part, language) for part in BLANK.split(text))
     sentence = [*before, "_", *after]
     said = [word for word in spoken_words(transcript, language) if word not in language.fillers]
@@ -53,4 +58,6 @@ def find_filling(text: str, accepted: tuple[str, ...], transcript: str, language
             printed = sum(word in sentence for word in said)
             stray = len({*said} - {*sentence, *wanted})
             return Filling(answer, among_others=stray > max(_MAX_STRAY_WORDS, printed))
-    return Filling(None)
+    if by_sound is None or find_phrases([accepted[by_sound]], transcript, language):
+        return Filling(None)
+    return Filling(accepted[by_sound])

@@ -159,7 +159,7 @@ class Item(BaseModel):
 
     @property
     def task(self) -> Task:
-        """It does not say which option is right or what fills the blank, so recognition cannot favour it."""
+        """It does not say which option is right, so recognition cannot favour it."""
         return Task(
             language=self.language,
             text=self.text if self.kind == "reading" else None,
@@ -168,6 +168,8 @@ class Item(BaseModel):
             choices=self.options,
             samples=self.samples,
             brief=self.kind in RIGHT_OR_WRONG,
+            fillings=self.accepted,
+            around_blank=tuple(BLANK.split(self.text or "")) if self.accepted else (),
         )
 
 

@@ -63,7 +63,7 @@ def _content(item: BankItem, result: Result) -> tuple[dict[str, Any], list[Flag]
         option = None if result.choice is None else item.options[result.choice]
         return {"option": option, "correct": option == item.correct}, []
     if item.kind == "blank_filling":
-        filling = find_filling(item.text or "", item.accepted, said, language)
+        filling = find_filling(item.text or "", item.accepted, said, language, result.filling)
         flags = [_SEVERAL_ANSWERS] if filling.among_others else []
         return {"accepted": filling.accepted, "correct": filling.accepted is not None}, flags
 

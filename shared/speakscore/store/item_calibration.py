@@ -50,8 +50,8 @@ def _stored_answers(conn: Connection, tenant: str) -> Iterator[tuple[object, str
         .where(row.context[SITTING].as_string().is_(None))
         .order_by(row.created_at, row.id)
     )
-    for speaker, *answer in conn.execute(outside):
-        yield ("speaker", speaker), *answer
+    for speaker, item_id, version, category in conn.execute(outside):
+        yield ("speaker", speaker), item_id, version, category
 
 
 def _answer_table(conn: Connection, tenant: str, language: str) -> tuple[list[BankItem], np.ndarray]:

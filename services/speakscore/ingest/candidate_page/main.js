@@ -14,7 +14,7 @@ const TAIL_MS = 300;
 const KINDS = {
   reading: ["Read aloud", "Read the text aloud, clearly and at your own pace."],
   multiple_choice: ["Choose and read", "Choose the best option, and read only that one aloud."],
-  blank_filling: ["Fill the blank", "Say what is missing, alone or in the whole sentence."],
+  blank_filling: ["Fill the blank", "Say the whole sentence, with the blank filled."],
   sentence_generation: ["Make a sentence", "Say one sentence. If words are shown, use them all."],
   open_answer: ["Speak freely", "Answer in your own words, and say as much as you can."],
 };

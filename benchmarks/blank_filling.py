@@ -1,0 +1,114 @@
+"""How often a blank is marked right: python -m benchmarks.blank_filling [--split train]
+
+The blanks are constructed. One word of a corpus sentence, which the raters found well pronounced, is made the
+blank. A wrong answer is the same recording under a key that holds another word, or with the word cut out.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+from wordfreq import top_n_list
+
+from speakscore.asr.speech import find_speech
+from speakscore.asr.stage import aligned_by_encoder, default_whisper
+from speakscore.asr.whisper.model import Heard
+from speakscore.items.blanks import find_filling, sound_alike
+from speakscore.items.item import Item
+from speakscore.languages.en import LANGUAGE, listed_pronunciations, pronunciations
+from speakscore.records import SAMPLE_RATE_HZ
+from training.phones import phone_model_without
+from training.recognitions import extracted
+from training.takes import Take, sentence_takes
+
+WELL_PRONOUNCED, LEAST_PHONES = 9, 3
+Trial = tuple[str, Sequence[Heard], str]  # its title, what was said, and the accepted answer
+
+
+@cache
+def _common_words() -> dict[str, Sequence[str]]:
+    listed = (word for word in top_n_list("en", 4000) if word.isalpha() and listed_pronunciations(word))
+    return {word: pronunciations(word)[0] for word in listed if len(word) > 1}
+
+
+def _wrong_keys(word: str, sentence: list[str], random: np.random.Generator) -> dict[str, str]:
+    nearest = process.extract(pronunciations(word)[0], _common_words(), scorer=Levenshtein.distance, limit=10)
+    offered = {
+        "another word": random.choice(list(_common_words()), 10).tolist(),
+        "the nearest word in sound": [other for _, _, other in nearest],
+        "the word with or without -s": [word.removesuffix("s") if word.endswith("s") else word + "s"],
+    }
+    return {
+        title: other
+        for title, others in offered.items()
+        for other in reversed(others)
+        if listed_pronunciations(other) and not any(sound_alike(other, own, LANGUAGE) for own in sentence)
+    }
+
+
+def _heard(*parts: np.ndarray) -> Sequence[Heard]:
+    pause = np.zeros(SAMPLE_RATE_HZ // 3, np.float32)
+    samples = np.concatenate([pause, *(piece for part in parts for piece in (part, pause))])
+    return default_whisper().hear(find_speech(samples), LANGUAGE)
+
+
+def _trials(take: Take, words: list[str], place: int, random: np.random.Generator) -> Iterator[Trial]:
+    hearing, timed = take.hearing(), extracted(take)[0].fit.words[place]
+    start, end = (round(time_s * SAMPLE_RATE_HZ) for time_s in (timed.start_s, timed.end_s))
+    keys = {"the word": words[place]} | _wrong_keys(words[place], words, random)
+    for said, heard in (("Sentence", hearing.windows), ("Word alone", _heard(hearing.samples[start:end]))):
+        for title, key in keys.items():
+            yield f"{said} | {title}", heard, key
+    yield (
+        "Sentence without it | the word",
+        _heard(hearing.samples[:start], hearing.samples[end:]),
+        words[place],
+    )
+
+
+def _marks(item: Item, heard: Sequence[Heard], speaker: str) -> list[bool]:
+    """By the transcript alone, and by the sounds too."""
+    if not heard:
+        return [False, False]
+    recognition = aligned_by_encoder(heard, item.task, phone_model_without(speaker))
+    said = " ".join(word.text for word in recognition.words)
+    fillings = (
+        find_filling(item.text, item.accepted, said, LANGUAGE, n) for n in (None, recognition.filling)
+    )
+    return [filling.accepted is not None for filling in fillings]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=["train", "dev"], default="dev")
+    parser.add_argument("--every", type=int, default=10, help="use one sentence in so many")
+    options = parser.parse_args()
+    random, marks = np.random.default_rng(0), defaultdict(list)
+    for take in sentence_takes(options.split)[:: options.every]:
+        words, ratings = take.sentences[0].text.lower().split(), take.sentences[0].word_ratings
+        places = [
+            place
+            for place, (word, rating) in enumerate(zip(words, ratings, strict=True))
+            if rating >= WELL_PRONOUNCED
+            and len(pronunciations(word)[0]) >= LEAST_PHONES
+            and words.count(word) == 1
+        ]
+        if not places or extracted(take)[0].fit is None:
+            continue
+        place = int(random.choice(places))
+        text = " ".join([*words[:place], "___", *words[place + 1 :]])
+        for title, heard, key in _trials(take, words, place, random):
+            marks[title].append(
+                _marks(Item(kind="blank_filling", text=text, accepted=[key]), heard, take.speaker)
+            )
+    print("| Said | The key holds | Answers | Marked right by the transcript alone | Marked right |")
+    for title, own in sorted(marks.items()):
+        print(f"| {title} | {len(own)} |", " | ".join(f"{share:.1%}" for share in np.mean(own, axis=0)), "|")
+
+
+if __name__ == "__main__":
+    main()
