@@ -22,7 +22,7 @@ from pathlib import Path
 
 import numpy as np
 
-from speakscore.asr.speech import FRAME_SAMPLES, frame_power
+from speakscore.asr.speech import FRAME_SAMPLES, find_speech, frame_power
 from speakscore.audio import decode
 from speakscore.languages import get_language
 from speakscore.records import SAMPLE_RATE_HZ
@@ -96,7 +96,10 @@ def english_speakers(size: int) -> list[Speaker]:
 
 @cache
 def _recorded(path: Path, in_order: bool) -> np.ndarray:
-    samples = _trimmed(decode(path.read_bytes()))
+    samples = decode(path.read_bytes())
+    # Loudness would keep the clicks around a clip, and with them pauses that are in no label.
+    voiced = np.flatnonzero(find_speech(samples).voiced)
+    samples = samples[max(voiced[0] - 3, 0) * FRAME_SAMPLES : (voiced[-1] + 1) * FRAME_SAMPLES]
     power = frame_power(samples)
     third = len(power) // 3
     return (
