@@ -26,7 +26,7 @@ def test_the_composed_cluster_loses_nothing_whatever_is_killed_and_then_drains(t
         for name in ("api", "asr"):
             subprocess.run(running.health_checks[name], env=running.processes[name].env, check=True)
         for name, each in running.processes.items():
-            assert not [path for path in (tmp_path / name).rglob("*") if path.is_file()]
+            assert {path.name for path in (tmp_path / name).glob("*")} <= {"bundles"}  # a cache
             each.process.terminate()
         # Uvicorn ends by raising the signal again once it has drained.
         assert {each.process.wait(120) for each in running.processes.values()} <= {0, -15}

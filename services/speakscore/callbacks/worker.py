@@ -116,7 +116,7 @@ def run() -> None:
     logs.configure()
     settings = load_settings(CallbackSettings)
     sender = Sender(Guard.allowing(settings.callback_allowed_hosts), settings.callback_timeout_s)
-    worker = Worker(Store.open(), sender, settings.callback_retry_hours * 3600)
+    worker = Worker(Store.open(wait=True), sender, settings.callback_retry_hours * 3600)
 
     async def until_stopped() -> None:
         for number in (signal.SIGTERM, signal.SIGINT):

@@ -9,12 +9,12 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def opened_store(tenant: str | None = None) -> Iterator["Store"]:
+def opened_store(tenant: str | None = None, *, wait: bool = False) -> Iterator["Store"]:
     """The store that the settings name, with the tenant checked."""
     from speakscore.store import tenants
     from speakscore.store.handle import Store
 
-    with closing(Store.open()) as store:
+    with closing(Store.open(wait=wait)) as store:
         if tenant is not None:
             with store.read() as conn:
                 tenants.require(conn, tenant)

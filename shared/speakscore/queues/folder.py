@@ -22,7 +22,8 @@ class Channel(filesystem.Channel):
     def get_table(self, exchange: str) -> Any:
         return super(filesystem.Channel, self).get_table(exchange)
 
-    def _put(self, queue: str, message: Any, **_: Any) -> None:
+    # Kombu's two base classes give the second parameter different names.
+    def _put(self, queue: str, message: Any, **_: Any) -> None:  # type: ignore[override]
         partial = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4().hex}"
         try:
             partial.write_text(dumps(message))

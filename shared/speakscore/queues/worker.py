@@ -36,14 +36,12 @@ class StageWorker:
 
 def run(settings: Settings, stage: StageWorker, processes: int) -> None:
     """Until SIGTERM, and then until the answers in hand are done."""
-    Store.open(settings).close()
+    Store.open(settings, wait=True).close()
     app = make_celery(settings)
     # Solo and thread pools ignore time limits.
     app.conf.update(worker_pool="prefork", worker_pool_start_method="fork")
     # Its danger is a pickled message, and only JSON is accepted.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    # At each lost connection, about a default that `make_celery` does not rely on.
-    warnings.filterwarnings("ignore", r"\s*In Celery 5.1 we introduced")
     runners: list[Runner] = []
     broken, stopping = multiprocessing.RawValue("b", 0), multiprocessing.RawValue("b", 0)
 

@@ -1,5 +1,7 @@
 """One process's hold on the database, the audio store and the queues."""
 
+import logging
+import time
 from contextlib import AbstractContextManager
 from typing import Self
 
@@ -11,7 +13,12 @@ from speakscore.settings import Settings, load_settings
 from speakscore.store import bundles, schema, tenants
 from speakscore.store.blobs import open_blobs
 from speakscore.store.database import connect
+from speakscore.store.errors import Unavailable
 from speakscore.store.limits import Limits
+
+_RETRY_S = 2.0
+
+log = logging.getLogger(__name__)
 
 
 class Store:
@@ -30,14 +37,24 @@ class Store:
         self.limits = Limits(settings, [self.database.folder, self.blobs.folder])
 
     @classmethod
-    def open(cls, settings: Settings | None = None) -> Self:
-        """Also makes or upgrades what is stored. Any number of processes may do so at once."""
+    def open(cls, settings: Settings | None = None, *, wait: bool = False) -> Self:
+        """Also makes or upgrades what is stored. Any number of processes may do so at once.
+
+        A service gives `wait`, so that starting while the database is down does not end it.
+        """
         store = cls(settings or load_settings())
-        with store.write() as conn:
-            schema.migrate(conn)
-            tenants.ensure_default(conn, store.settings)
-            bundles.register_shipped(conn)
-        return store
+        while True:
+            try:
+                with store.write() as conn:
+                    schema.migrate(conn)
+                    tenants.ensure_default(conn, store.settings)
+                    bundles.register_shipped(conn)
+                return store
+            except Unavailable as error:
+                if not wait:
+                    raise
+                log.warning("waiting for the database", extra={"error": str(error)})
+                time.sleep(_RETRY_S)
 
     def read(self) -> AbstractContextManager[Connection]:
         return self.database.read()

@@ -8,6 +8,7 @@ from sqlalchemy import text
 from speakscore.errors import SpeakscoreError
 from speakscore.store import database, jobs, schema
 from speakscore.store.errors import Unavailable
+from speakscore.store.handle import Store
 from tests.servers import PostgresServer, eventually
 from tests.service import environment, open_store
 from tests.stored import every_table, result_of, schema_differences, submit
@@ -58,14 +59,20 @@ def test_a_write_inside_a_write_is_an_error_and_not_a_hang(store):
         pass
 
 
-def test_the_store_refuses_while_postgresql_is_down_and_goes_on_after(tmp_path):
+def test_the_store_refuses_while_postgresql_is_down_and_goes_on_after(tmp_path, caplog):
     with PostgresServer() as server:
         store = open_store(tmp_path, database_url=server.url)
         before = submit(store)
         server.kill()
         with pytest.raises(Unavailable):
             submit(store)
-        server.start()
+        with pytest.raises(Unavailable):
+            Store.open(store.settings)
+        with ThreadPoolExecutor(1) as pool:
+            starting = pool.submit(Store.open, store.settings, wait=True)
+            eventually(lambda: starting.done() or "waiting for the database" in caplog.text)
+            server.start()
+            starting.result().close()
         assert [result_of(store, one).status for one in (before, submit(store))] == ["queued"] * 2
         store.close()
 

@@ -47,7 +47,7 @@ def api(
     from speakscore.ingest.listener import listen
 
     logs.configure()
-    with opened_store() as store:
+    with opened_store(wait=True) as store:
         server.run(store, listen(host, port) if inherited is None else socket.socket(fileno=inherited))
 
 
