@@ -1,11 +1,12 @@
-"""Listing, polling, the sweeper and export as one store grows from 1,000 to 100,000 constructed answers.
+"""Listing, polling, the sweeper and export in stores of 1,000 and of 100,000 constructed answers.
 
-python -m benchmarks.stored [--postgres] [--largest 100000] [--cpu-time]
+python -m benchmarks.stored [--postgres] [--largest 100000]
+
+The two stores take turns, so that a busy moment of the machine slows both.
 """
 
 import statistics
 import tempfile
-import time
 import timeit
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -70,38 +71,36 @@ def _cases(store: Store, api: TestClient, ids: list[str]) -> dict[str, Callable[
     }
 
 
-def main(
-    largest: int = 100_000,
-    postgres: Annotated[bool, typer.Option("--postgres")] = False,
-    cpu_time: Annotated[bool, typer.Option("--cpu-time", help="This process's, not the clock's.")] = False,
-) -> None:
-    clock = time.process_time if cpu_time else time.perf_counter
-    timings: dict[str, list[float]] = {}
+def _export(api: TestClient, count: int) -> str:
+    took_s = timeit.timeit(lambda: api.get("/v1/export").raise_for_status(), number=1)
+    return f"Export of {count:,} answers: {took_s:.1f} s"
+
+
+def main(largest: int = 100_000, postgres: Annotated[bool, typer.Option("--postgres")] = False) -> None:
+    cases, exports = [], []
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        url = stack.enter_context(PostgresServer()).url if postgres else None
-        store = stack.enter_context(closing(open_store(folder / "data", database_url=url)))
-        api, bundle, ids, exports = stack.enter_context(client_for(store)), add_model(store, folder), [], []
-        for _ in range(5):
-            submit(store)
-        for step in range(largest // STEP):
-            ids += _grow(store, bundle, step)
-            if len(ids) in (STEP, largest):
-                if postgres:  # as its autovacuum would have by now
+        server = stack.enter_context(PostgresServer()) if postgres else None
+        for count in (STEP, largest):
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            url = server and server.new_database()
+            store = stack.enter_context(closing(open_store(folder / "data", database_url=url)))
+            api, bundle, ids = stack.enter_context(client_for(store)), add_model(store, folder), []
+            for _ in range(5):
+                submit(store)
+            for step in range(count // STEP):
+                ids += _grow(store, bundle, step)
+                if postgres and len(ids) in (STEP, largest // 10, largest):  # as its autovacuum would
                     with store.write() as conn:
                         conn.exec_driver_sql("ANALYZE")
-                for name, case in _cases(store, api, ids).items():
-                    runs_s = timeit.repeat(case, timer=clock, number=1, repeat=REPEATS)
-                    timings.setdefault(name, []).append(1000 * statistics.median(runs_s))
-            if len(ids) in (largest // 10, largest):
-                took_s = timeit.timeit(
-                    lambda: api.get("/v1/export").raise_for_status(), timer=clock, number=1
-                )
-                exports.append(f"{len(ids):,} answers in {took_s:.1f} s")
-    print(f"| Median of {REPEATS} | {STEP:,} answers | {largest:,} answers |\n|---|---|---|")
-    for name, (few_ms, many_ms) in timings.items():
-        print(f"| {name} | {few_ms:.1f} ms | {many_ms:.1f} ms |")
-    print(f"\nExport: {', '.join(exports)}.")
+                if count == largest and len(ids) in (largest // 10, largest):
+                    exports.append(_export(api, len(ids)))
+            cases.append(_cases(store, api, ids))
+        print(f"| Median of {REPEATS} | {STEP:,} answers | {largest:,} answers |\n|---|---|---|")
+        for name in cases[0]:
+            runs_s = [[timeit.timeit(own[name], number=1) for own in cases] for _ in range(REPEATS)]
+            few_ms, many_ms = (1000 * statistics.median(column) for column in zip(*runs_s, strict=True))
+            print(f"| {name} | {few_ms:.1f} ms | {many_ms:.1f} ms |")
+    print("", *exports, sep="\n")
 
 
 if __name__ == "__main__":

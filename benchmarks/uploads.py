@@ -68,14 +68,17 @@ def main(
         asyncio.run(_load(port, 10, WARM_UP))
         used = psutil.Process(api.process.pid).cpu_times
         before_s = sum(used()[:2])
+        psutil.cpu_times_percent()
         replies = asyncio.run(_load(port, rate, round(rate * seconds)))
         cpu_ms = 1000 * (sum(used()[:2]) - before_s) / len(replies)
+        stolen = getattr(psutil.cpu_times_percent(), "steal", 0)
     p50, p99, slowest = np.percentile([1000 * took_s for _, took_s in replies], [50, 99, 100])
     print(f"{len(replies)} uploads of {UPLOAD_BYTES // 1000} kB at {rate:g} a second")
     print(f"Statuses: {dict(Counter(status for status, _ in replies))}")
     print(
         f"p50 {p50:.0f} ms, p99 {p99:.0f} ms, slowest {slowest:.0f} ms; {cpu_ms:.1f} ms of the API's CPU each"
     )
+    print(f"The host of this virtual machine, if it is one, withheld {stolen:.0f}% of the cores' time.")
 
 
 if __name__ == "__main__":

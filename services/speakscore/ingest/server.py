@@ -1,5 +1,6 @@
 """Serving the API."""
 
+import gc
 import logging
 import socket
 from types import FrameType
@@ -27,4 +28,5 @@ def run(store: Store, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app, log_config=None, access_log=False, ws="none", timeout_keep_alive=75, timeout_graceful_shutdown=20
     )
+    gc.freeze()  # or each full collection walks every imported module, and stalls all requests
     Server(config).run([listener])

@@ -6,6 +6,7 @@ backlog is, and a message that is lost or delivered twice costs nothing but the 
 
 import logging
 import threading
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ TASK = "speakscore.work"
 MAX_MESSAGES = 2
 _SOCKET_TIMEOUT_S = 3
 _POLL_S = 0.02
+_BACKLOG_REST_S = 0.1  # the workers are behind, so asking again for each upload would be wasted
 
 log = logging.getLogger(__name__)
 
@@ -101,9 +103,12 @@ class Broker:
         connection.ensure_connection(max_retries=0)
         return connection
 
-    def _send(self, connection: Any, queue: str) -> None:
-        if connection.default_channel.queue_declare(queue).message_count < MAX_MESSAGES:
-            self._app.send_task(TASK, [queue], queue=queue, connection=connection)
+    def _send(self, connection: Any, queue: str) -> bool:
+        """False if the queue has messages enough."""
+        if connection.default_channel.queue_declare(queue).message_count >= MAX_MESSAGES:
+            return False
+        self._app.send_task(TASK, [queue], queue=queue, connection=connection)
+        return True
 
     def _keep_sending(self) -> None:
         connection, was_down = None, False
@@ -115,8 +120,8 @@ class Broker:
                 break
             try:
                 connection = connection or self._connect()
-                for queue in queues:
-                    self._send(connection, queue)
+                if not sum(self._send(connection, queue) for queue in queues):
+                    time.sleep(_BACKLOG_REST_S)
                 was_down = False
             except Exception as error:
                 if not was_down:

@@ -87,7 +87,9 @@ class SqliteDatabase(Database):
         self._lock_path = path.with_name(f"{path.name}.lock")
         self._thread = threading.local()
         options = {"timeout": 30, "isolation_level": None}
-        super().__init__(create_engine(url, connect_args=options, hide_parameters=True, max_overflow=-1))
+        # A new connection reads the schema again, and the one used last still has its pages cached.
+        pool = {"pool_size": 40, "max_overflow": -1, "pool_use_lifo": True}
+        super().__init__(create_engine(url, connect_args=options, hide_parameters=True, **pool))
         event.listen(self.engine, "connect", self._set_up)
         with self._turn(), self.read() as conn:
             conn.exec_driver_sql("PRAGMA journal_mode = WAL")
@@ -134,7 +136,9 @@ class PostgresDatabase(Database):
             connect_args={name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query},
             hide_parameters=True,
             pool_pre_ping=True,
-            pool_size=10,
+            pool_size=20,
+            max_overflow=0,  # each would be closed after one use, and a new one costs the server a process
+            pool_use_lifo=True,
             pool_timeout=10,
         )
         super().__init__(engine)
