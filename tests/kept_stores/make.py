@@ -1,48 +1,76 @@
-"""Keep a small data folder of this release, for every later one to open: `python -m tests.kept_stores.make`.
+"""Keep a data folder of this release, for every later one to open: `python -m tests.kept_stores.make`.
 
-Run it once for each release. A released one is never made again.
+Its answers go through the real stages. Run it once for each release. A released one is never made again.
 """
 
+import io
 import shutil
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
 from unittest.mock import patch
 
-from speakscore.packing import pack
-from speakscore.records import Recognition, Task, Word
-from speakscore.store import bundles, jobs, ratings
+import av
+
+from speakscore.cli import stages
+from speakscore.queues.runner import Runner
+from speakscore.records import Task
+from speakscore.sample import SAMPLE, SAMPLE_TEXT
+from speakscore.store import archives, bundles, jobs, ratings
+from speakscore.store.handle import Store
+from tests.scoring.kept_bundles.make import FOLDER as KEPT_BUNDLES
 from tests.service import new_tenant, open_store
-from tests.stored import add_bundle, failed, finish, scored, submit, wav
+from tests.stored import failed, finish, submit, wav
 
-RETRIED = {
-    "audio": wav(1),
-    "task": Task(text="Good morning."),
-    "metadata": {"seat": 4},
-    "idempotency_key": "k",
-}
+READING = Task(text=SAMPLE_TEXT)
+RETRIED = {"task": READING, "speaker": "queued", "metadata": {"seat": 4}, "idempotency_key": "k"}
 
 
-def fill(folder: Path, scratch: Path) -> None:
-    store = open_store(folder)
+def run_stages(store: Store, count: int = len(jobs.STAGES)) -> None:
+    """Take every waiting answer through the first `count` stages."""
+    for make in (stages.asr_worker, stages.features_worker, stages.scoring_worker)[:count]:
+        worker = make()
+        runner = Runner(store, worker.function)
+        while any(map(runner.run_next, worker.queues)):
+            pass
+
+
+def _small_sample() -> bytes:
+    buffer = io.BytesIO()
+    with av.open(SAMPLE) as source, av.open(buffer, "w", "ogg") as target:
+        stream = target.add_stream("libopus", rate=16_000, layout="mono", bit_rate=24_000)
+        for frame in (*source.decode(audio=0), None):
+            target.mux(stream.encode(frame))
+    return buffer.getvalue()
+
+
+def fill(folder: Path) -> None:
+    store, audio = open_store(folder), _small_sample()
     (folder / "acme_authorization").write_text(new_tenant(store, "acme")["Authorization"])
-    add_bundle(store, scratch, "live", "acme", weight=3)
-    settled = submit(store, "acme", callback_url="https://platform.example/hook", speaker="settled")
-    finish(store, scored(4.0, needs_review=True))
+    own = bundles.add(store, "acme", archives.archive(KEPT_BUNDLES / "1-regression")).reference
+
+    def send(speaker: str, **fields) -> str:
+        return submit(store, "acme", **{"audio": audio, "task": READING, "speaker": speaker} | fields)
+
+    settled = send("settled", callback_url="https://platform.example/hook")
+    send("own model", model=own)
+    send("silent", audio=wav(seconds=1))
+    run_stages(store)
     ratings.rate(store, "acme", settled, ratings.Rating("chief", {"overall": 6}, final=True))
-    submit(store, "acme", speaker="failed")
+    send("failed")
     finish(store, failed())
-    submit(store, "acme", speaker="recognised")
-    with store.write() as conn:
-        lease = jobs.claim(conn, jobs.due_queues(conn)[0], 60)
-        jobs.advance(conn, lease, pack(Recognition(text="kept", words=(Word("kept", 0.0, 0.1),))))
-    submit(store, "acme", speaker="queued", **RETRIED)
+    send("measured")
+    run_stages(store, 2)
+    send("recognised")
+    run_stages(store, 1)
+    send(**RETRIED)
     store.close()
-    shutil.rmtree(folder / "queues")
+    for cache in ("queues", "bundles"):
+        shutil.rmtree(folder / cache)
 
 
 if __name__ == "__main__":
-    # The shipped bundles would make it megabytes.
-    with tempfile.TemporaryDirectory() as scratch, patch.object(bundles, "this_release", dict):
-        fill(Path(scratch) / "data", Path(scratch))
-        shutil.make_archive(str(Path(__file__).parent / version("speakscore")), "zip", Path(scratch) / "data")
+    only_en = {"en": bundles.this_release()["en"]}
+    with tempfile.TemporaryDirectory() as scratch, patch.object(bundles, "this_release", lambda: only_en):
+        fill(Path(scratch))
+        shutil.make_archive(str(Path(__file__).parent / version("speakscore")), "zip", scratch)
