@@ -1,11 +1,16 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
+from speakscore.asr.phone_model import shipped_phone_model
 from speakscore.asr.recogniser import RecogniserError
-from speakscore.asr.stage import recognise, recognise_samples
+from speakscore.asr.speech import find_speech
+from speakscore.asr.stage import aligned_by_encoder, default_whisper, recognise, recognise_samples
+from speakscore.asr.whisper.decoder import Tokens
 from speakscore.audio import decode
+from speakscore.languages.en import LANGUAGE
 from speakscore.packing import pack, unpack
 from speakscore.records import Recipe, Recognition, Task
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
@@ -52,3 +57,11 @@ def test_no_word_is_stretched_over_a_long_pause(aligner, at_s):
         max(word.duration_s for word in recognise_samples(samples, Task(), Recipe(aligner=aligner)).words)
         < 1.5
     )
+
+
+@pytest.mark.parametrize("kept", [slice(0, 6), slice(-7, None)])
+def test_speech_that_the_decoder_left_out_at_either_end_is_recovered(kept):
+    [heard] = default_whisper().hear(find_speech(SPEECH), LANGUAGE)
+    cut = replace(heard, tokens=Tokens(heard.tokens.ids[kept], heard.tokens.log_probabilities[kept]))
+    words = [word.text.lower() for word in aligned_by_encoder([cut], Task(), shipped_phone_model()).words]
+    assert {"season", "weather", "trees"} <= set(words)

@@ -11,7 +11,7 @@ from speakscore.asr.phone_model import CLASSES, LAYERS, PhoneModel
 from speakscore.asr.pooling import spans_of, word_embeddings
 from speakscore.asr.speech import FRAME_S
 from speakscore.asr.viterbi import Placed, best_path
-from speakscore.asr.whisper.decoder import MAX_TOKENS
+from speakscore.asr.whisper.decoder import MAX_TOKENS, Tokens
 from speakscore.asr.whisper.model import Heard, Whisper
 from speakscore.languages.en import LANGUAGE, written_pronunciations
 from speakscore.records import Phone, Recognition, Task, TextFit, Word
@@ -19,6 +19,8 @@ from speakscore.records import Phone, Recognition, Task, TextFit, Word
 _NUMBERS = {symbol: number for number, symbol in enumerate(CLASSES)}
 _SLACK_WORDS = 20  # how far a window's share of the text can lie from where the transcript puts it
 _MAX_WINDOW_WORDS = 600
+_LEFT_OUT_FRAMES = 60  # of speech, which is several words
+_LEAST_GAIN = 0.7  # nats a frame
 _INVENTED_RUN = 3  # transcript words in a row with no sound of their own
 
 
@@ -57,8 +59,8 @@ class Window:
         return words, score
 
     @property
-    def speech_frames(self) -> int:
-        return int((self.log_probabilities.argmax(axis=1) != _NUMBERS["silence"]).sum())
+    def is_speech(self) -> np.ndarray:
+        return self.log_probabilities.argmax(axis=1) != _NUMBERS["silence"]
 
 
 def _transcript(whisper: Whisper, window: Window) -> tuple[list[Word], float]:
@@ -73,6 +75,30 @@ def _transcript(whisper: Whisper, window: Window) -> tuple[list[Word], float]:
     if not any(word.phones for word in words):
         return [], score
     return [word for run in runs if run[0].phones or len(run) < _INVENTED_RUN for word in run], score
+
+
+def _unheard(window: Window, words: Sequence[Word]) -> list[slice]:
+    """The frames before the first word and after the last."""
+    if not words:
+        return []
+    start, end = np.searchsorted(window.heard.frames * FRAME_S, [words[0].start_s, words[-1].end_s])
+    return [slice(0, start), slice(end, len(window.heard.frames))]
+
+
+def _whole_transcript(whisper: Whisper, window: Window) -> tuple[list[Word], float]:
+    """Whisper sometimes starts late or stops early. What it left is decoded alone, and kept if it fits."""
+    words, score = _transcript(whisper, window)
+    for part in _unheard(window, words):
+        if window.is_speech[part].sum() < _LEFT_OUT_FRAMES:
+            continue
+        old, new = window.heard.tokens, whisper.decode_part(window.heard, part)
+        first, second = (new, old) if part.start == 0 else (old, new)
+        tokens = Tokens(first.ids + second.ids, first.log_probabilities + second.log_probabilities)
+        longer = replace(window, heard=replace(window.heard, tokens=tokens))
+        more, better = _transcript(whisper, longer)
+        if better - score > _LEAST_GAIN * window.is_speech[part].sum():
+            window, words, score = longer, more, better
+    return words, score
 
 
 def _expected_ends(texts: Sequence[str], transcripts: Sequence[Sequence[Word]]) -> list[int]:
@@ -133,8 +159,8 @@ def _with_confidences(whisper: Whisper, heard: Heard, words: Sequence[Word]) -> 
 
 def align_answer(whisper: Whisper, model: PhoneModel, heard: Sequence[Heard], task: Task) -> Recognition:
     windows = [Window(window, model.log_probabilities(window)) for window in heard]
-    speech_frames = max(1, sum(window.speech_frames for window in windows))
-    transcripts, scores = zip(*(_transcript(whisper, window) for window in windows), strict=True)
+    speech_frames = max(1, sum(int(window.is_speech.sum()) for window in windows))
+    transcripts, scores = zip(*(_whole_transcript(whisper, window) for window in windows), strict=True)
     words = tuple(word for transcript in transcripts for word in transcript)
     recognition = Recognition(
         words=words,

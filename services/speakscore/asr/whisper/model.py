@@ -51,6 +51,11 @@ def _without_loop(tokens: Tokens) -> Tokens:
     return tokens
 
 
+def _token_bound(frame_count: int, language_code: str) -> int:
+    tokens_per_s = 7 if language_code == "en" else 14
+    return min(MAX_TOKENS, 12 + int(frame_count * FRAME_S * tokens_per_s))
+
+
 class Whisper:
     def __init__(self, folder: Path) -> None:
         settings = SpeechSettings()
@@ -70,8 +75,7 @@ class Whisper:
             inners.append(np.stack([_standardised(layer[: len(window)]) for layer in inner]))
             lasts.append(last.astype(np.float16))
         longest = max(map(len, lasts))
-        tokens_per_s = 7 if language.code == "en" else 14
-        bound = min(MAX_TOKENS, 12 + int(longest * FRAME_S * tokens_per_s))
+        bound = _token_bound(longest, language.code)
         decoded = self.decoder.generate(
             np.stack([self.padded(x, longest) for x in lasts]), language.code, bound
         )
@@ -90,6 +94,13 @@ class Whisper:
             speech.windows[i : i + _BATCH_WINDOWS] for i in range(0, len(speech.windows), _BATCH_WINDOWS)
         )
         return [heard for batch in batches for heard in self._hear_batch(speech, batch, language)]
+
+    def decode_part(self, heard: Heard, frames: slice) -> Tokens:
+        """English, from some of a window's states."""
+        states = heard.last[frames]
+        return _without_loop(
+            self.decoder.generate(self.padded(states)[None], "en", _token_bound(len(states), "en"))[0]
+        )
 
     def written_words(self, tokens: Tokens, language: Language) -> list[tuple[str, slice]]:
         """Each word, with the tokens that hold it."""

@@ -1,7 +1,7 @@
 """Puts an answer's pooled score on the raters' scale, with its interval."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -44,7 +44,10 @@ def store_calibrations(head: str, short: Calibration, long: Calibration) -> dict
 
 
 def load_calibration(arrays: Mapping[str, np.ndarray], head: str, span_count: int) -> Calibration:
-    """Between that for one sentence and that for a long answer, as the noise of a mean of spans falls."""
-    shortness = np.interp(1 / span_count, [1 / _LONG_SPANS, 1], [0, 1])
-    pairs = (arrays[f"{head}.{part.name}"] for part in fields(Calibration))
-    return Calibration(*(shortness * short + (1 - shortness) * long for short, long in pairs))
+    """Answers of several spans share one scale, so that an answer scores as the mean of its parts."""
+    short, long = (
+        Calibration(*(arrays[f"{head}.{part.name}"][row] for part in fields(Calibration))) for row in (0, 1)
+    )
+    shortness = np.interp(1 / span_count, [1 / _LONG_SPANS, 1], [0, 1])  # as the variance of a mean falls
+    margins = shortness * short.squared_margins + (1 - shortness) * long.squared_margins
+    return replace(short if span_count == 1 else long, squared_margins=margins)
