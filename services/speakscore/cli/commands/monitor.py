@@ -33,7 +33,7 @@ def monitor() -> None:
     from speakscore.monitor_settings import monitor_settings
 
     logs.configure()
-    with opened_store() as store:
+    with opened_store(wait=True) as store:
         service.run(store, monitor_settings())
 
 
