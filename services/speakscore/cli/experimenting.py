@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ def standard_rows(
     examples: Sequence[Example], layout: Layout, learning: np.ndarray
 ) -> tuple[np.ndarray, Layout]:
     """By the `learning` answers' mean and SD, and within their range. Features that they lack are dropped."""
-    layout, columns = usable_layout([examples[index] for index in np.flatnonzero(learning)], layout, "answer")
+    layout, columns = usable_layout(list(compress(examples, learning)), layout, "answer")
     rows = np.vstack([example.inputs.rows for example in examples])[:, columns]
     rows = np.nan_to_num(StandardScaler().fit(rows[learning]).transform(rows))
     # One click in one test recording can lie thousands of SDs out, and a linear model would follow it.

@@ -12,15 +12,18 @@ _HOP_SAMPLES = round(FRAME_S * SAMPLE_RATE_HZ)
 _LIFTER = 1 + 11 * np.sin(np.pi * np.arange(1, 13) / 22)  # HTK's; librosa's own counts from the 0th
 
 
+def _framed(values: np.ndarray) -> np.ndarray:
+    padded = np.pad(values, _FRAME_SAMPLES // 2)
+    return librosa.util.frame(padded, frame_length=_FRAME_SAMPLES, hop_length=_HOP_SAMPLES)
+
+
 def contours(samples: np.ndarray, pitch: Pitch) -> np.ndarray:
     """Indexed by contour (energy, zero crossings, voicing, F0, MFCC 1-12), plain or delta, and frame."""
     emphasised = samples - 0.97 * np.pad(samples[:-1], (1, 0))  # librosa's own imports scikit-learn
-    framing = {"frame_length": _FRAME_SAMPLES, "hop_length": _HOP_SAMPLES}
-    framed = librosa.util.frame(np.pad(emphasised, _FRAME_SAMPLES // 2), **framing)
+    framed = _framed(emphasised)
     window = np.hamming(_FRAME_SAMPLES).astype(np.float32)
     energy = np.sqrt(np.einsum("ij,ij,i->j", framed, framed, window**2) / _FRAME_SAMPLES)
-    crossings = np.pad(np.diff(samples < 0, prepend=samples[:1] < 0), _FRAME_SAMPLES // 2)
-    crossing_rate = librosa.util.frame(crossings, **framing).mean(axis=0)
+    crossing_rate = _framed(np.diff(samples < 0, prepend=samples[:1] < 0)).mean(axis=0)
     bands = librosa.feature.melspectrogram(
         y=emphasised,
         sr=SAMPLE_RATE_HZ,

@@ -36,10 +36,12 @@ def _model(weights: dict[str, np.ndarray], config: dict[str, Any]) -> bytes:
         )
         states = residual(states, attended, f"{layer}.attention.output")
         states = residual(states, graph.gelu(dense(states, f"{layer}.intermediate.dense")), f"{layer}.output")
-    shape = [1, "tokens", config["hidden_size"]]
-    ends = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embedded", states))
+    shape: list[int | str] = [1, "tokens", config["hidden_size"]]
+    inputs, outputs = (
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embedded", states)
+    )
     return helper.make_model(
-        helper.make_graph(graph.nodes, "bert", *ends, initializer=graph.constants),
+        helper.make_graph(graph.nodes, "bert", inputs, outputs, initializer=graph.constants),
         opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME, 1)],
         ir_version=9,
     ).SerializeToString()

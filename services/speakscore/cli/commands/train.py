@@ -134,7 +134,7 @@ def _find_model(model: str | None, language: str | None, stored: bool, tenant: s
                     if model
                     else bundles.resolve(conn, tenant, language or "en")
                 )
-            bundle = found and bundles.load(store, found.id)
+            bundle = bundles.load(store, found.id) if found else None
     else:
         bundle = find_bundle(model, language or "en")
     if bundle is None:

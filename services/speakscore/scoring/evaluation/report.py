@@ -67,7 +67,8 @@ def _correlations(
         columns = np.array([[each.measures.get(name, np.nan) for each in scored], human, machine])
         columns = columns[:, np.isfinite(columns[0])]
         if columns.shape[1] > 2 and np.ptp(columns, axis=1).all():
-            found.append((f"{measure.label} ({name})", *np.corrcoef(columns)[0, 1:]))
+            with_raters, with_machine = np.corrcoef(columns)[0, 1:]
+            found.append((f"{measure.label} ({name})", with_raters, with_machine))
     return sorted(found, key=lambda row: -abs(row[1]))
 
 

@@ -55,7 +55,7 @@ def train(
     parameters = _familiar(examples, layout, fitted, unit)
     manifest = manifest.model_copy(update={"recipe": recipe, "parameters": parameters})
     scored = [_out_of_fold(example, index, fitted, scales) for index, example in enumerate(examples)]
-    evaluation = evaluate(scored, scales, left_out) | {
+    evaluation: dict[str, Any] = evaluate(scored, scales, left_out) | {
         "method": "cross-validation split by speaker",
         "seed": plan.seed,
         "estimators": {
