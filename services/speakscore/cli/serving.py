@@ -17,13 +17,14 @@ from speakscore.speech_settings import SpeechSettings, core_count
 from speakscore.store import keys
 from speakscore.store.handle import Store
 
-# Each process holds its own copy of the models, and one recogniser gains little from more threads.
-_CORES_PER_ASR_PROCESS = 4
+# A second process doubles the throughput and a second thread adds a tenth, but each process holds the models.
+_MAX_ASR_PROCESSES = 8
+_CORES_PER_FOLLOWER = 4
 
 
 def share_cores(cores: int, processes: int | None, threads: int | None) -> tuple[int, int]:
     """ASR processes and threads for each. What was not chosen keeps their product within the cores."""
-    processes = processes or max(1, cores // max(threads or 1, _CORES_PER_ASR_PROCESS))
+    processes = processes or max(1, min(cores // (threads or 1), _MAX_ASR_PROCESSES))
     return processes, threads or max(1, cores // processes)
 
 
@@ -35,7 +36,7 @@ def _chosen_threads() -> int | None:
 def _services(listener: socket.socket, asr_processes: int | None) -> list[Service]:
     processes, threads = share_cores(core_count(), asr_processes, _chosen_threads())
     # The later stages together take a small part of the recogniser's time.
-    followers = min(processes, max(1, core_count() // _CORES_PER_ASR_PROCESS))
+    followers = min(processes, max(1, core_count() // _CORES_PER_FOLLOWER))
     lean = {"MALLOC_ARENA_MAX": "2", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     return [
         Service(("api", "--socket", str(listener.fileno())), lean, (listener.fileno(),)),
