@@ -22,8 +22,10 @@ def _size(default: int, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Sizes:
-    sentences: int = _size(16, "English sentences")
+    sentences: int = _size(24, "English sentences")
     answers: int = _size(8, "English joined answers")
+    served_sentences: int = _size(150, "sentences through HTTP; a run of seconds measures only its ends")
+    served_answers: int = _size(30, "joined answers through HTTP")
     ja_sentences: int = _size(6, "Japanese sentences")
     ja_answers: int = _size(2, "Japanese joined answers")
     long_s: int = _size(300, "seconds in a long answer")
@@ -75,6 +77,8 @@ class Bench:
         return {
             "sentences": lambda: workloads.sentence_workload("en", sizes.sentences),
             "answers": lambda: workloads.joined_workload(sizes.answers),
+            "served-sentences": lambda: workloads.sentence_workload("en", sizes.served_sentences),
+            "served-answers": lambda: workloads.joined_workload(sizes.served_answers),
             "long": lambda: workloads.timed_workload("en", 1, sizes.long_s),
             "ja-sentences": lambda: workloads.sentence_workload("ja", sizes.ja_sentences),
             "ja-answers": lambda: workloads.timed_workload("ja", sizes.ja_answers, 48),

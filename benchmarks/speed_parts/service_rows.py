@@ -53,7 +53,7 @@ def _peaks(case: str, samples: Sequence[Memory], whole: bool = True) -> Iterator
 def _served(bench: Bench, case: str, **settings: object) -> Iterator[Row]:
     with warm_service(bench.folder, **settings) as service:
         with service.sampling() as samples:
-            for name in ("sentences", "answers"):
+            for name in ("served-sentences", "served-answers"):
                 yield from _throughput(bench, service, case, bench.workload(name))
         yield from _latency(bench, service, case)
     yield from _peaks(case, samples, whole=not settings)
@@ -70,7 +70,7 @@ def cluster(bench: Bench) -> Iterator[Row]:
 
 
 def scaling(bench: Bench) -> Iterator[Row]:
-    workload, elapsed_s = bench.workload("answers"), []
+    workload, elapsed_s = bench.workload("served-answers"), []
     for processes in ("1", "2"):
         with warm_service(bench.folder, "--asr-processes", processes, threads=1) as service:
             elapsed_s.append(service.score(workload)[0])

@@ -20,6 +20,8 @@ from speakscore.store.handle import Store
 # A second process doubles the throughput and a second thread adds a tenth, but each process holds the models.
 _MAX_ASR_PROCESSES = 8
 _CORES_PER_FOLLOWER = 4
+# Or glibc keeps the large blocks of the longest answer so far.
+_RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "32000000"}
 
 
 def share_cores(cores: int, processes: int | None, threads: int | None) -> tuple[int, int]:
@@ -41,7 +43,8 @@ def _services(listener: socket.socket, asr_processes: int | None) -> list[Servic
     return [
         Service(("api", "--socket", str(listener.fileno())), lean, (listener.fileno(),)),
         Service(
-            ("worker", "asr", "--processes", str(processes)), lean | {"SPEAKSCORE_THREADS": str(threads)}
+            ("worker", "asr", "--processes", str(processes)),
+            lean | _RETURN_MEMORY | {"SPEAKSCORE_THREADS": str(threads)},
         ),
         Service(("worker", "features", "--processes", str(followers)), lean | {"SPEAKSCORE_THREADS": "1"}),
         Service(("worker", "scoring", "--processes", str(1 + followers // 4)), lean),
