@@ -14,9 +14,9 @@ from safetensors.numpy import save_file
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from speakscore.asr.alignment import Window
 from speakscore.asr.phone_model import CLASSES, LAYERS, WEIGHTS, PhoneModel, shipped_phone_model
 from speakscore.asr.speech import FRAME_S
+from speakscore.asr.window import Window
 from speakscore.records import Word
 from training.cache import cached
 from training.corpus import Sentence, sentences

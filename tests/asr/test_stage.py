@@ -8,7 +8,6 @@ from speakscore.asr.phone_model import shipped_phone_model
 from speakscore.asr.recogniser import RecogniserError
 from speakscore.asr.speech import find_speech
 from speakscore.asr.stage import aligned_by_encoder, default_whisper, recognise, recognise_samples
-from speakscore.asr.whisper.decoder import Tokens
 from speakscore.audio import decode
 from speakscore.languages.en import LANGUAGE
 from speakscore.packing import pack, unpack
@@ -62,6 +61,6 @@ def test_no_word_is_stretched_over_a_long_pause(aligner, at_s):
 @pytest.mark.parametrize("kept", [slice(0, 6), slice(-7, None)])
 def test_speech_that_the_decoder_left_out_at_either_end_is_recovered(kept):
     [heard] = default_whisper().hear(find_speech(SPEECH), LANGUAGE)
-    cut = replace(heard, tokens=Tokens(heard.tokens.ids[kept], heard.tokens.log_probabilities[kept]))
+    cut = replace(heard, guesses=(replace(heard.guesses[0], ids=heard.guesses[0].ids[kept]),))
     words = [word.text.lower() for word in aligned_by_encoder([cut], Task(), shipped_phone_model()).words]
     assert {"season", "weather", "trees"} <= set(words)

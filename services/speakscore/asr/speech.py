@@ -10,7 +10,7 @@ from speakscore.records import Interval
 
 FRAME_S = 0.02  # one state of Whisper's encoder
 FRAME_SAMPLES = 320
-MAX_WINDOW_FRAMES = 800
+MAX_WINDOW_FRAMES = 1100
 
 _VAD_SAMPLES = 512
 _STARTS_AT, _LASTS_ABOVE = 0.4, 0.15

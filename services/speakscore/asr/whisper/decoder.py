@@ -11,17 +11,15 @@ from tokenizers import Tokenizer
 from speakscore.speech_settings import SpeechSettings, core_count
 
 MAX_TOKENS = 220  # half of the decoder's context, less its prompt
+_BEAM = 5  # a step mostly waits for the weights, so five guesses cost less than two would one by one
 
 
 @dataclass(frozen=True)
-class Tokens:
+class Guess:
+    """One way to write a window."""
+
     ids: tuple[int, ...]
-    log_probabilities: tuple[float, ...]
-
-
-def _log_softmax_at(logits: np.ndarray, index: int) -> float:
-    shifted = logits - logits.max()
-    return float(shifted[index] - np.log(np.exp(shifted[shifted > -20]).sum()))
+    log_probability: float  # for each token
 
 
 def _view(states: np.ndarray) -> ctranslate2.StorageView:
@@ -56,21 +54,24 @@ class Decoder:
     def text(self, ids: Sequence[int]) -> str:
         return self._tokenizer.decode(list(ids))
 
-    def generate(self, states: np.ndarray, language_code: str, max_tokens: int) -> list[Tokens]:
+    def generate(self, states: np.ndarray, language_code: str, max_tokens: int) -> list[list[Guess]]:
+        """Each window's guesses, the likeliest first."""
         prompt = [*self._start(language_code), *self._controls("<|notimestamps|>")]
         results = self._model.generate(
             _view(states),
             [prompt] * len(states),
-            beam_size=1,
+            beam_size=_BEAM,
+            num_hypotheses=_BEAM,
             max_length=2 * max_tokens + len(prompt),  # CTranslate2 gives half of this to the output
-            return_logits_vocab=True,
+            return_scores=True,
         )
-        found = []
-        for result in results:
-            ids = result.sequences_ids[0][:max_tokens]
-            logits = (np.asarray(step.to_device(ctranslate2.Device.cpu)).ravel() for step in result.logits[0])
-            found.append(Tokens(tuple(ids), tuple(map(_log_softmax_at, logits, ids))))
-        return found
+        return [
+            [
+                Guess(tuple(ids[:max_tokens]), score)
+                for ids, score in zip(r.sequences_ids, r.scores, strict=True)
+            ]
+            for r in results
+        ]
 
     def force(
         self, states: np.ndarray, language_code: str, ids: Sequence[int], frame_count: int

@@ -1,20 +1,20 @@
 """Whisper on speech alone, in short windows that are decoded together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from speakscore.asr.recogniser import RecogniserError, Transcription
 from speakscore.asr.speech import FRAME_S, Speech
-from speakscore.asr.whisper.decoder import MAX_TOKENS, Decoder, Tokens
+from speakscore.asr.whisper.decoder import MAX_TOKENS, Decoder, Guess
 from speakscore.asr.whisper.encoder import ALL_FRAMES, Encoder
 from speakscore.languages import Language
 from speakscore.records import Word
 from speakscore.speech_settings import SpeechSettings
 
-_BATCH_WINDOWS = 6
+_BATCH_WINDOWS = 3
 _MIN_DECODER_FRAMES, _MIN_SILENCE_FRAMES = 400, 75
 
 
@@ -25,7 +25,7 @@ class Heard:
     frames: np.ndarray  # their numbers in the recording
     inner: np.ndarray  # layer by frame by width: all but the last layer, each frame standardised
     last: np.ndarray  # frame by width, with a short silent tail after the frames
-    tokens: Tokens
+    guesses: tuple[Guess, ...]  # the likeliest first
 
     def layers(self, numbers: Sequence[int], frames: slice = slice(None)) -> np.ndarray:
         """Frames by the widths of these layers side by side. The first layer is 0."""
@@ -39,16 +39,21 @@ def _standardised(states: np.ndarray) -> np.ndarray:
     )
 
 
-def _without_loop(tokens: Tokens) -> Tokens:
+def _without_loop(guess: Guess) -> Guess:
     """Cut a run of three or more repeats at the end down to one."""
-    ids = tokens.ids
+    ids = guess.ids
     for period in range(1, len(ids) // 3 + 1):
         start = len(ids) - period
         while start > 0 and ids[start - 1] == ids[start - 1 + period]:
             start -= 1
         if len(ids) - start >= max(3 * period, 8):
-            return Tokens(ids[: start + period], tokens.log_probabilities[: start + period])
-    return tokens
+            return replace(guess, ids=ids[: start + period])
+    return guess
+
+
+def _ended(guesses: Sequence[Guess], bound: int) -> tuple[Guess, ...]:
+    """Nobody speaks so fast as to reach the bound, so a guess that does has looped."""
+    return tuple(guess for guess in guesses if len(guess.ids) < bound)
 
 
 def _token_bound(frame_count: int, language_code: str) -> int:
@@ -79,12 +84,19 @@ class Whisper:
         decoded = self.decoder.generate(
             np.stack([self.padded(x, longest) for x in lasts]), language.code, bound
         )
-        for index, window in enumerate(windows):
-            if len(decoded[index].ids) >= bound:  # nobody speaks so fast: try the length that Whisper knows
-                whole = self.encoder(speech.window_samples(window), ALL_FRAMES - len(window))[-1]
-                again = self.decoder.generate(whole[None], language.code, bound)[0]
-                decoded[index] = _without_loop(again) if len(again.ids) >= bound else again
-        return list(map(Heard, windows, inners, lasts, decoded))
+        guesses = [
+            _ended(own, bound) or self._guess_again(speech, window, language, bound)
+            for window, own in zip(windows, decoded, strict=True)
+        ]
+        return list(map(Heard, windows, inners, lasts, guesses))
+
+    def _guess_again(
+        self, speech: Speech, window: np.ndarray, language: Language, bound: int
+    ) -> tuple[Guess, ...]:
+        """At the length that Whisper knows."""
+        whole = self.encoder(speech.window_samples(window), ALL_FRAMES - len(window))[-1]
+        guesses = self.decoder.generate(whole[None], language.code, bound)[0]
+        return _ended(guesses, bound) or (_without_loop(guesses[0]),)
 
     def hear(self, speech: Speech, language: Language) -> list[Heard]:
         """A batch holds windows of one answer only, so no result depends on another answer."""
@@ -95,18 +107,21 @@ class Whisper:
         )
         return [heard for batch in batches for heard in self._hear_batch(speech, batch, language)]
 
-    def decode_part(self, heard: Heard, frames: slice) -> Tokens:
+    def decode_part(self, heard: Heard, frames: slice) -> Guess:
         """English, from some of a window's states."""
         states = heard.last[frames]
         return _without_loop(
-            self.decoder.generate(self.padded(states)[None], "en", _token_bound(len(states), "en"))[0]
+            self.decoder.generate(self.padded(states)[None], "en", _token_bound(len(states), "en"))[0][0]
         )
 
-    def written_words(self, tokens: Tokens, language: Language) -> list[tuple[str, slice]]:
+    def force(self, heard: Heard, language: Language, ids: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        return self.decoder.force(self.padded(heard.last), language.code, ids, len(heard.frames))
+
+    def written_words(self, ids: Sequence[int], language: Language) -> list[tuple[str, slice]]:
         """Each word, with the tokens that hold it."""
-        text = self.decoder.text(tokens.ids)
+        text = self.decoder.text(ids)
         # A token can end inside a character, which decodes as a replacement mark until the next one.
-        ends = [len(self.decoder.text(tokens.ids[: n + 1]).rstrip("\ufffd")) for n in range(len(tokens.ids))]
+        ends = [len(self.decoder.text(ids[: n + 1]).rstrip("\ufffd")) for n in range(len(ids))]
         words, position = [], 0
         for word in language.split(text):
             start = max(text.find(word[0], position), position)
@@ -121,18 +136,19 @@ class Whisper:
         if not self.decoder.is_multilingual or not heard:
             return {}
         found = []
-        for window in sorted(heard, key=lambda window: np.mean(window.tokens.log_probabilities or [-9.0])):
+        for window in sorted(heard, key=lambda window: window.guesses[0].log_probability):
             found.append(self.decoder.language_probabilities(self.padded(window.last)))
             if found[0][code] > 0.5:
                 break
         return {name: float(np.mean([each[name] for each in found])) for name in found[0]}
 
     def _timed_words(self, heard: Heard, voiced: np.ndarray, language: Language) -> list[Word]:
-        words = self.written_words(heard.tokens, language)
+        ids = heard.guesses[0].ids
+        words = self.written_words(ids, language)
         if not words:
             return []
         count = len(heard.frames)
-        _, starts = self.decoder.force(self.padded(heard.last), language.code, heard.tokens.ids, count)
+        log_probabilities, starts = self.force(heard, language, ids)
         # Words that share a token, as Japanese ones can, share its time by their lengths.
         positions: list[float] = []
         for index, (_, tokens) in enumerate(words):
@@ -145,7 +161,7 @@ class Whisper:
             # Whisper stretches a word over the pause beside it, so keep its longest voiced part.
             frames = frames[voiced[frames]] if voiced[frames].any() else frames[-1:]
             frames = max(np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1), key=len)
-            confidence = float(np.exp(np.mean(heard.tokens.log_probabilities[tokens])))
+            confidence = float(np.exp(np.mean(log_probabilities[tokens])))
             timed.append(Word(text, int(frames[0]) * FRAME_S, int(frames[-1] + 1) * FRAME_S, confidence))
         return timed
 
