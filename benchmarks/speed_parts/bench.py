@@ -48,11 +48,8 @@ def peer_model() -> Path:
     folder = workloads.cache_folder() / Path(CHECKPOINT).name
     if not folder.is_dir():
         # In a child, since a process starts with the peak memory of its parent.
-        script = (
-            "import sys, pathlib; from speakscore.asr.whisper.convert import fetch, write_ctranslate2; "
-            "write_ctranslate2(fetch(sys.argv[1]), pathlib.Path(sys.argv[2]), with_encoder=True)"
-        )
-        subprocess.run([sys.executable, "-c", script, CHECKPOINT, folder.with_suffix(".part")], check=True)
+        command = [sys.executable, "-m", "benchmarks.speed_parts.peer_model", CHECKPOINT]
+        subprocess.run([*command, folder.with_suffix(".part")], check=True)
         folder.with_suffix(".part").rename(folder)
     return folder
 

@@ -1,19 +1,21 @@
 """Writes a transformer's weights into an ONNX graph, with its matrix products in int8."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
+LEVELS = 64  # on each side of zero: eight bits overflow the 16-bit sums of processors without VNNI
 
 
 class Graph:
     """Each method adds nodes, and gives the name of their output."""
 
-    def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
+    def __init__(self, weights: Mapping[str, np.ndarray], quantised: bool = True) -> None:
         self.weights = weights
+        self.quantised = quantised
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -32,13 +34,41 @@ class Graph:
         return weight, self.weights.get(f"{name}.bias", np.zeros(len(weight), np.float32))
 
     def linear(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
-        # Seven bits, because eight overflow the 16-bit sums of processors without VNNI.
-        scale = np.abs(weight).max(axis=1) / 64 + 1e-12
+        if not self.quantised:
+            return self.op("Add", self.op("MatMul", x, np.ascontiguousarray(weight.T)), bias)
+        scale = np.abs(weight).max(axis=1) / LEVELS + 1e-12
         quantised = np.ascontiguousarray(np.round(weight.T / scale).astype(np.int8))
         return self.op("DynamicQuantizeMatMul", x, quantised, scale, "", bias, domain=RUNTIME)
+
+    def linear_by_row(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
+        """Scales each row alone. A few hold values so large that one scale for all triples the error."""
+        peak = self.op("Max", self.op("ReduceMax", x, axes=[-1]), np.array(0.2, np.float32))
+        product = self.linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
+        return self.op("Add", self.op("Mul", product, peak), bias)
+
+    def reshape(self, x: str, *shape: int) -> str:
+        return self.op("Reshape", x, np.array(shape))
+
+    def split(self, x: str, count: int) -> list[str]:
+        first = self.op("Split", x, axis=-1)
+        self.nodes[-1].output.extend(f"{first}_{number}" for number in range(1, count))
+        return list(self.nodes[-1].output)
 
     def norm(self, x: str, name: str, epsilon: float = 1e-5) -> str:
         return self.op("LayerNormalization", x, *self.pair(name), axis=-1, epsilon=epsilon)
 
     def gelu(self, x: str) -> str:
         return self.op("Gelu", x, domain=RUNTIME)
+
+    def serialised(self, inputs: Sequence[str], outputs: Sequence[str], int8: Sequence[str] = ()) -> bytes:
+        """The inputs and outputs have any shape, and are floats unless named in `int8`."""
+        takes, gives = (
+            [
+                helper.make_tensor_value_info(n, TensorProto.INT8 if n in int8 else TensorProto.FLOAT, None)
+                for n in names
+            ]
+            for names in (inputs, outputs)
+        )
+        body = helper.make_graph(self.nodes, "speakscore", takes, gives, self.constants)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
+        return helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString()

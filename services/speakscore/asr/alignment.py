@@ -66,7 +66,7 @@ def _with_confidences(whisper: Whisper, heard: Heard, words: Sequence[Word]) -> 
     ids = [token for piece in pieces for token in piece][: 2 * MAX_TOKENS]
     if not ids:
         return list(words)
-    forced, _ = whisper.force(heard, LANGUAGE, ids)
+    forced = whisper.log_probabilities(heard, ids)
     ends = np.cumsum([len(piece) for piece in pieces])
     own = {i: forced[end - len(piece) : end] for i, piece, end in zip(said, pieces, ends, strict=True)}
     return [
@@ -78,13 +78,14 @@ def _with_confidences(whisper: Whisper, heard: Heard, words: Sequence[Word]) -> 
 def align_answer(whisper: Whisper, model: PhoneModel, heard: Sequence[Heard], task: Task) -> Recognition:
     windows = [Window(window, model.log_probabilities(window)) for window in heard]
     speech_frames = max(1, sum(int(window.is_speech.sum()) for window in windows))
-    transcripts, scores = zip(*(best_transcript(whisper, window) for window in windows), strict=True)
+    settled = [best_transcript(whisper, window) for window in windows]
+    transcripts = [each.words for each in settled]
     words = tuple(word for transcript in transcripts for word in transcript)
     recognition = Recognition(
         words=words,
         spans=spans_of(words, heard),
         embeddings=word_embeddings(words, heard, LAYERS),
-        misfit=-sum(scores) / speech_frames,
+        misfit=-sum(each.score for each in settled) / speech_frames,
     )
     candidates = task.choices or ([task.text] if task.text else [])
     fits = [_fit(LANGUAGE.split(text), windows, transcripts) for text in candidates]

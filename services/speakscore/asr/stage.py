@@ -13,7 +13,7 @@ from speakscore.asr.recogniser import RecogniserError, load_recogniser, prepare_
 from speakscore.asr.signal_quality import measure_signal
 from speakscore.asr.speech import Speech, find_speech
 from speakscore.asr.whisper import Whisper
-from speakscore.asr.whisper.model import Heard
+from speakscore.asr.whisper.model import Heard, spoken_language
 from speakscore.audio import AudioError, decode
 from speakscore.languages import get_language
 from speakscore.pitch import track_pitch
@@ -52,7 +52,7 @@ def aligned_by_encoder(heard: Sequence[Heard], task: Task, phone_model: PhoneMod
     recognition = align_answer(default_whisper(), phone_model, heard, task)
     if task.fillings:
         recognition = replace(recognition, filling=heard_filling(default_whisper(), phone_model, heard, task))
-    return _with_language(recognition, default_whisper().spoken_language(heard, task.language), task.language)
+    return _with_language(recognition, spoken_language(heard), task.language)
 
 
 def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:

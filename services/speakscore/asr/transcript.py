@@ -1,5 +1,6 @@
 """Settles a window's transcript: the decoder guesses, and the phones that the encoder heard decide."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from speakscore.asr.speech import FRAME_S
 from speakscore.asr.whisper.model import Whisper
+from speakscore.asr.whisper.search import Guess
 from speakscore.asr.window import Window
 from speakscore.languages.en import LANGUAGE
 from speakscore.records import Word
@@ -18,63 +20,59 @@ _INVENTED_RUN = 3  # transcript words in a row with no sound of their own
 
 
 @dataclass(frozen=True)
-class _Draft:
-    ids: tuple[int, ...]
-    words: list[tuple[Word, slice]]  # each with its tokens
-    score: float
+class Transcript:
+    guess: Guess
+    words: list[Word]
+    score: float  # of their alignment with the phones
 
 
-def _draft(whisper: Whisper, window: Window, ids: tuple[int, ...]) -> _Draft:
-    written = whisper.written_words(ids, LANGUAGE)
+def _aligned(whisper: Whisper, window: Window, guess: Guess) -> Transcript:
+    written = whisper.written_words(guess.ids, LANGUAGE)
     aligned, score = window.align([text for text, _ in written])
-    words = [(word, tokens) for word, (_, tokens) in zip(aligned, written, strict=True)]
     if not any(word.phones for word in aligned):
-        return _Draft(ids, [], score)
-    runs = [(heard, list(run)) for heard, run in groupby(words, lambda pair: bool(pair[0].phones))]
-    return _Draft(
-        ids, [pair for heard, run in runs if heard or len(run) < _INVENTED_RUN for pair in run], score
+        return Transcript(guess, [], score)
+    words = [
+        replace(word, confidence=float(np.exp(np.mean(guess.log_probabilities[own]))))
+        for word, (_, own) in zip(aligned, written, strict=True)
+    ]
+    runs = [list(run) for _, run in groupby(words, lambda word: bool(word.phones))]
+    return Transcript(
+        guess, [word for run in runs if run[0].phones or len(run) < _INVENTED_RUN for word in run], score
     )
 
 
-def _best_guess(whisper: Whisper, window: Window) -> tuple[int, ...]:
+def _best_guess(whisper: Whisper, window: Window) -> Guess:
     guesses = window.heard.guesses
     # One length for all, or the shortest guess would be the likeliest.
-    token_count = 1 + np.mean([len(guess.ids) for guess in guesses])
-    worth = [
-        token_count * guess.log_probability
-        + _PHONE_WEIGHT * window.fit(LANGUAGE.split(whisper.decoder.text(guess.ids)))
+    token_count = 1 + float(np.mean([len(guess.ids) for guess in guesses]))
+    # Many guesses differ only in case and punctuation.
+    said = {
+        guess: tuple(word.strip(".,!?").lower() for word in LANGUAGE.split(whisper.decoder.text(guess.ids)))
         for guess in guesses
-    ]
-    return guesses[int(np.argmax(worth))].ids
+    }
+    fits = {words: window.fit(words) for words in set(said.values())}
+    return max(guesses, key=lambda guess: token_count * guess.mean + _PHONE_WEIGHT * fits[said[guess]])
 
 
-def _unheard(window: Window, draft: _Draft) -> list[slice]:
+def _unheard(window: Window, words: Sequence[Word]) -> list[slice]:
     """The frames before the first word and after the last."""
-    if not draft.words:
+    if not words:
         return []
-    times_s = [draft.words[0][0].start_s, draft.words[-1][0].end_s]
-    start, end = np.searchsorted(window.heard.frames * FRAME_S, times_s)
+    start, end = np.searchsorted(window.heard.frames * FRAME_S, [words[0].start_s, words[-1].end_s])
     return [slice(0, start), slice(end, len(window.heard.frames))]
 
 
-def _completed(whisper: Whisper, window: Window, draft: _Draft) -> _Draft:
+def best_transcript(whisper: Whisper, window: Window) -> Transcript:
     """Whisper sometimes starts late or stops early. What it left is decoded alone, and kept if it fits."""
-    for part in _unheard(window, draft):
+    best = _aligned(whisper, window, _best_guess(whisper, window))
+    for part in _unheard(window, best.words):
         if (speech_frames := window.is_speech[part].sum()) < _LEFT_OUT_FRAMES:
             continue
-        more = whisper.decode_part(window.heard, part).ids
-        longer = _draft(whisper, window, more + draft.ids if part.start == 0 else draft.ids + more)
-        if longer.score - draft.score > _LEAST_GAIN * speech_frames:
-            draft = longer
-    return draft
-
-
-def best_transcript(whisper: Whisper, window: Window) -> tuple[list[Word], float]:
-    """The aligned words, and how well they fit the phones."""
-    draft = _completed(whisper, window, _draft(whisper, window, _best_guess(whisper, window)))
-    if not draft.words:
-        return [], draft.score
-    forced, _ = whisper.force(window.heard, LANGUAGE, draft.ids)
-    return [
-        replace(word, confidence=float(np.exp(forced[own].mean()))) for word, own in draft.words
-    ], draft.score
+        more = whisper.decode_part(window.heard, part)
+        first, second = (more, best.guess) if part.start == 0 else (best.guess, more)
+        longer = _aligned(
+            whisper, window, Guess(first.ids + second.ids, first.log_probabilities + second.log_probabilities)
+        )
+        if longer.score - best.score > _LEAST_GAIN * speech_frames:
+            best = longer
+    return best

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-from onnx import TensorProto, helper
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
@@ -36,15 +35,7 @@ def _model(weights: dict[str, np.ndarray], config: dict[str, Any]) -> bytes:
         )
         states = residual(states, attended, f"{layer}.attention.output")
         states = residual(states, graph.gelu(dense(states, f"{layer}.intermediate.dense")), f"{layer}.output")
-    shape: list[int | str] = [1, "tokens", config["hidden_size"]]
-    inputs, outputs = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embedded", states)
-    )
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "bert", inputs, outputs, initializer=graph.constants),
-        opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(RUNTIME, 1)],
-        ir_version=9,
-    ).SerializeToString()
+    return graph.serialised(["embedded"], [states])
 
 
 class SentenceEncoder:

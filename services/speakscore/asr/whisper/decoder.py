@@ -1,51 +1,60 @@
-"""Whisper's decoder, run by CTranslate2 on states from the ONNX encoder."""
+"""Whisper's decoder and its tokens."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
-from speakscore.speech_settings import SpeechSettings, core_count
+from speakscore.asr.whisper.session import open_session
+from speakscore.speech_settings import SpeechSettings
 
 MAX_TOKENS = 220  # half of the decoder's context, less its prompt
-_BEAM = 5  # a step mostly waits for the weights, so five guesses cost less than two would one by one
+_HIDDEN = np.float32(-1e9)
+
+Memory = list[np.ndarray]  # what the steps read of the states, with a row for each window
 
 
 @dataclass(frozen=True)
-class Guess:
-    """One way to write a window."""
+class Step:
+    """What the decoder makes of some tokens. The arrays have a row for each."""
 
-    ids: tuple[int, ...]
-    log_probability: float  # for each token
-
-
-def _view(states: np.ndarray) -> ctranslate2.StorageView:
-    return ctranslate2.StorageView.from_array(states)
+    logits: np.ndarray  # of the token after it
+    attention: Sequence[np.ndarray]  # for each layer: window by head by token by frame
+    present: np.ndarray  # each layer's keys and values, for later tokens to look back at
 
 
 class Decoder:
     def __init__(self, folder: Path, settings: SpeechSettings) -> None:
-        self._model = ctranslate2.models.Whisper(
-            str(folder),
-            settings.device,
-            compute_type="int8",
-            intra_threads=settings.threads,
-            inter_threads=max(1, min(core_count(), 8) // settings.threads),  # answers at once
-        )
+        self._memory, self._step = (open_session(folder / f"{n}.onnx", settings) for n in ("memory", "step"))
+        # Mapped, since most of the tokens never come up.
+        self._tokens, self._positions = (np.load(folder / f"{n}.npy", "r") for n in ("tokens", "positions"))
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.band_count: int = self._model.n_mels
-        self.is_multilingual: bool = self._model.is_multilingual
+        config, generation = (
+            json.loads((folder / f"{n}config.json").read_bytes()) for n in ("", "generation_")
+        )
+        self.band_count: int = config["num_mel_bins"]
+        self.languages: dict[str, int] = {k[2:-2]: v for k, v in generation.get("lang_to_id", {}).items()}
+        self.end: int = generation["eos_token_id"]  # text tokens come before it
+        self.barred: list[int] = generation.get("suppress_tokens") or []
+        self.barred_first: list[int] = generation.get("begin_suppress_tokens") or []
+        self._inputs = [each.name for each in self._step.get_inputs()]
+        self._layer_count = layer_count = config["decoder_layers"]
+        # The heads whose attention follows the words in time.
+        self.timing_heads: list[tuple[int, int]] = generation.get("alignment_heads") or [
+            (layer, head)
+            for layer in range(layer_count // 2, layer_count)
+            for head in range(config["decoder_attention_heads"])
+        ]
 
-    def _controls(self, *tokens: str) -> list[int]:
-        return self._tokenizer.encode("".join(tokens), add_special_tokens=False).ids
-
-    def _start(self, language_code: str) -> list[int]:
+    def prompt(self, language_code: str) -> list[int]:
         # The language is fixed, or Whisper may write accented speech in the speaker's own language.
-        task = [f"<|{language_code}|>", "<|transcribe|>"] if self.is_multilingual else []
-        return self._controls("<|startoftranscript|>", *task)
+        task = f"<|{language_code}|><|transcribe|>" if self.languages else ""
+        return self._tokenizer.encode(
+            f"<|startoftranscript|>{task}<|notimestamps|>", add_special_tokens=False
+        ).ids
 
     def ids(self, text: str) -> list[int]:
         # Apart, `<|` and the rest cannot spell a control token.
@@ -54,35 +63,29 @@ class Decoder:
     def text(self, ids: Sequence[int]) -> str:
         return self._tokenizer.decode(list(ids))
 
-    def generate(self, states: np.ndarray, language_code: str, max_tokens: int) -> list[list[Guess]]:
-        """Each window's guesses, the likeliest first."""
-        prompt = [*self._start(language_code), *self._controls("<|notimestamps|>")]
-        results = self._model.generate(
-            _view(states),
-            [prompt] * len(states),
-            beam_size=_BEAM,
-            num_hypotheses=_BEAM,
-            max_length=2 * max_tokens + len(prompt),  # CTranslate2 gives half of this to the output
-            return_scores=True,
-        )
-        return [
-            [
-                Guess(tuple(ids[:max_tokens]), score)
-                for ids, score in zip(r.sequences_ids, r.scores, strict=True)
-            ]
-            for r in results
-        ]
+    def memory(self, windows: Sequence[np.ndarray]) -> Memory:
+        """Of states of one length."""
+        each = [self._memory.run(None, {"states": states}) for states in windows]
+        return [np.stack(parts) for parts in zip(*each, strict=True)]
 
-    def force(
-        self, states: np.ndarray, language_code: str, ids: Sequence[int], frame_count: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each given token's log probability, and the frames at which each starts and the last ends."""
-        result = self._model.align(
-            _view(states[None]), self._start(language_code), [list(ids)], 2 * frame_count
-        )[0]
-        tokens, frames = np.array(result.alignments).reshape(-1, 2).T
-        starts = np.append(frames, frame_count)[np.searchsorted(tokens, np.arange(len(ids) + 1))]
-        return np.log(np.maximum(result.text_token_probs, 1e-9)), starts
+    def step(
+        self,
+        memory: Memory,
+        ids: np.ndarray,
+        positions: np.ndarray | int,
+        seen: np.ndarray,
+        past: np.ndarray | None = None,
+    ) -> Step:
+        """The windows share the tokens out in turn. `seen` says which past and new ones each may look at."""
+        tokens = self._tokens[ids].astype(np.float32) + self._positions[positions]
+        if past is None:
+            past = np.empty((2 * self._layer_count, 0, tokens.shape[1]), np.float32)
+        inputs = [tokens[None], (~seen * _HIDDEN)[None, None], *past[:, None], *memory]
+        logits, *rest = self._step.run(None, dict(zip(self._inputs, inputs, strict=True)))
+        return Step(logits[0], rest[: self._layer_count], np.concatenate(rest[self._layer_count :]))
 
-    def language_probabilities(self, states: np.ndarray) -> dict[str, float]:
-        return {token[2:-2]: value for token, value in self._model.detect_language(_view(states[None]))[0]}
+    def read(self, memory: Memory, ids: Sequence[int]) -> Step:
+        """The same tokens for each window, all in one step."""
+        count = len(memory[0])
+        seen = np.kron(np.eye(count, dtype=bool), np.tri(len(ids), dtype=bool))
+        return self.step(memory, np.tile(ids, count), np.tile(np.arange(len(ids)), count), seen)

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from faster_whisper.feature_extractor import FeatureExtractor
 
-from speakscore.asr.recogniser import RecogniserError
 from speakscore.asr.speech import FRAME_SAMPLES
+from speakscore.asr.whisper.session import open_session
 from speakscore.records import SAMPLE_RATE_HZ
 from speakscore.speech_settings import SpeechSettings
 
@@ -16,26 +15,9 @@ _TAIL_FRAMES = 15
 ALL_FRAMES = 1500
 
 
-def on_gpu(settings: SpeechSettings) -> bool:
-    if settings.device == "cuda" and "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
-        raise RecogniserError(
-            "SPEAKSCORE_DEVICE=cuda needs the package onnxruntime-gpu in place of onnxruntime."
-        )
-    return settings.device == "cuda"
-
-
 class Encoder:
     def __init__(self, folder: Path, band_count: int, settings: SpeechSettings) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = settings.threads
-        # Spinning threads would take the cores from the decoder, and a plan for each length would pile up.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(
-            folder / "encoder.onnx",
-            options,
-            ["CUDAExecutionProvider" if on_gpu(settings) else "CPUExecutionProvider"],
-        )
+        self._session = open_session(folder / "encoder.onnx", settings)
         self._filters = FeatureExtractor.get_mel_filters(SAMPLE_RATE_HZ, _FFT, band_count).astype(np.float32)
         self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 

@@ -3,34 +3,18 @@
 from collections.abc import Mapping
 
 import numpy as np
-from onnx import TensorProto, helper
 
 from speakscore.onnx_graph import RUNTIME, Graph
 
 
 class _Graph(Graph):
-    def __init__(self, weights: Mapping[str, np.ndarray], quantised: bool) -> None:
-        super().__init__(weights)
-        self.quantised = quantised
-
-    def linear(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
-        if self.quantised:
-            return super().linear(x, weight, bias)
-        return self.op("Add", self.op("MatMul", x, np.ascontiguousarray(weight.T)), bias)
-
-    def linear_by_frame(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
-        """Scales each frame alone. A few hold values so large that one scale for all triples the error."""
-        peak = self.op("Max", self.op("ReduceMax", x, axes=[-1]), np.array(0.2, np.float32))
-        product = self.linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
-        return self.op("Add", self.op("Mul", product, peak), bias)
-
     def layer(self, x: str, name: str, head_count: int) -> str:
         normed = self.norm(x, f"{name}.self_attn_layer_norm")
         qkv = [self.linear(normed, *self.pair(f"{name}.self_attn.{part}_proj")) for part in "qkv"]
         attended = self.op("MultiHeadAttention", *qkv, num_heads=head_count, domain=RUNTIME)
         x = self.op("Add", x, self.linear(attended, *self.pair(f"{name}.self_attn.out_proj")))
         hidden = self.gelu(self.linear(self.norm(x, f"{name}.final_layer_norm"), *self.pair(f"{name}.fc1")))
-        return self.op("Add", x, self.linear_by_frame(hidden, *self.pair(f"{name}.fc2")))
+        return self.op("Add", x, self.linear_by_row(hidden, *self.pair(f"{name}.fc2")))
 
 
 def encoder_graph(
@@ -47,12 +31,4 @@ def encoder_graph(
     for index in range(layer_count):
         layers.append(x := graph.layer(x, f"layers.{index}", head_count))
     layers[-1] = graph.norm(x, "layer_norm")
-    body = helper.make_graph(
-        graph.nodes,
-        "whisper_encoder",
-        [helper.make_tensor_value_info("mel", TensorProto.FLOAT, [1, "bands", "frames"])],
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "states", "width"]) for name in layers],
-        graph.constants,
-    )
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
-    return helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString()
+    return graph.serialised(["mel"], layers)

@@ -8,8 +8,10 @@ import numpy as np
 
 from speakscore.asr.recogniser import RecogniserError, Transcription
 from speakscore.asr.speech import FRAME_S, Speech
-from speakscore.asr.whisper.decoder import MAX_TOKENS, Decoder, Guess
+from speakscore.asr.whisper import forcing
+from speakscore.asr.whisper.decoder import MAX_TOKENS, Decoder
 from speakscore.asr.whisper.encoder import ALL_FRAMES, Encoder
+from speakscore.asr.whisper.search import Found, Guess, search
 from speakscore.languages import Language
 from speakscore.records import Word
 from speakscore.speech_settings import SpeechSettings
@@ -26,6 +28,7 @@ class Heard:
     inner: np.ndarray  # layer by frame by width: all but the last layer, each frame standardised
     last: np.ndarray  # frame by width, with a short silent tail after the frames
     guesses: tuple[Guess, ...]  # the likeliest first
+    languages: dict[str, float]  # each one's probability
 
     def layers(self, numbers: Sequence[int], frames: slice = slice(None)) -> np.ndarray:
         """Frames by the widths of these layers side by side. The first layer is 0."""
@@ -47,13 +50,21 @@ def _without_loop(guess: Guess) -> Guess:
         while start > 0 and ids[start - 1] == ids[start - 1 + period]:
             start -= 1
         if len(ids) - start >= max(3 * period, 8):
-            return replace(guess, ids=ids[: start + period])
+            return replace(
+                guess, ids=ids[: start + period], log_probabilities=guess.log_probabilities[: start + period]
+            )
     return guess
 
 
-def _ended(guesses: Sequence[Guess], bound: int) -> tuple[Guess, ...]:
-    """Nobody speaks so fast as to reach the bound, so a guess that does has looped."""
-    return tuple(guess for guess in guesses if len(guess.ids) < bound)
+def _without_loops(found: Found) -> tuple[Guess, ...]:
+    return tuple(map(_without_loop, found.guesses)) if found.looped else found.guesses
+
+
+def spoken_language(heard: Sequence[Heard]) -> dict[str, float]:
+    """Each language's probability, where the checkpoint knows several."""
+    lengths = [len(window.frames) for window in heard]
+    means = np.average([list(window.languages.values()) for window in heard], axis=0, weights=lengths)
+    return dict(zip(heard[0].languages, means.tolist(), strict=True))
 
 
 def _token_bound(frame_count: int, language_code: str) -> int:
@@ -81,26 +92,23 @@ class Whisper:
             lasts.append(last.astype(np.float16))
         longest = max(map(len, lasts))
         bound = _token_bound(longest, language.code)
-        decoded = self.decoder.generate(
-            np.stack([self.padded(x, longest) for x in lasts]), language.code, bound
-        )
+        found = search(self.decoder, [self.padded(last, longest) for last in lasts], language.code, bound)
         guesses = [
-            _ended(own, bound) or self._guess_again(speech, window, language, bound)
-            for window, own in zip(windows, decoded, strict=True)
+            self._guess_again(speech, window, language, bound) if own.looped else own.guesses
+            for window, own in zip(windows, found, strict=True)
         ]
-        return list(map(Heard, windows, inners, lasts, guesses))
+        return list(map(Heard, windows, inners, lasts, guesses, (own.languages for own in found)))
 
     def _guess_again(
         self, speech: Speech, window: np.ndarray, language: Language, bound: int
     ) -> tuple[Guess, ...]:
-        """At the length that Whisper knows."""
+        """Nobody speaks so fast as to reach the bound: try the length that Whisper knows."""
         whole = self.encoder(speech.window_samples(window), ALL_FRAMES - len(window))[-1]
-        guesses = self.decoder.generate(whole[None], language.code, bound)[0]
-        return _ended(guesses, bound) or (_without_loop(guesses[0]),)
+        return _without_loops(search(self.decoder, [whole], language.code, bound)[0])
 
     def hear(self, speech: Speech, language: Language) -> list[Heard]:
         """A batch holds windows of one answer only, so no result depends on another answer."""
-        if language.code != "en" and not self.decoder.is_multilingual:
+        if language.code != "en" and not self.decoder.languages:
             raise RecogniserError(f"This Whisper checkpoint knows only English, not {language.code!r}.")
         batches = (
             speech.windows[i : i + _BATCH_WINDOWS] for i in range(0, len(speech.windows), _BATCH_WINDOWS)
@@ -110,12 +118,12 @@ class Whisper:
     def decode_part(self, heard: Heard, frames: slice) -> Guess:
         """English, from some of a window's states."""
         states = heard.last[frames]
-        return _without_loop(
-            self.decoder.generate(self.padded(states)[None], "en", _token_bound(len(states), "en"))[0][0]
-        )
+        bound = _token_bound(len(states), "en")
+        return _without_loops(search(self.decoder, [self.padded(states)], "en", bound)[0])[0]
 
-    def force(self, heard: Heard, language: Language, ids: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        return self.decoder.force(self.padded(heard.last), language.code, ids, len(heard.frames))
+    def log_probabilities(self, heard: Heard, ids: Sequence[int]) -> np.ndarray:
+        """Of English tokens."""
+        return forcing.log_probabilities(self.decoder, self.padded(heard.last), "en", ids)
 
     def written_words(self, ids: Sequence[int], language: Language) -> list[tuple[str, slice]]:
         """Each word, with the tokens that hold it."""
@@ -131,24 +139,13 @@ class Whisper:
             words.append((word, slice(first, max(first, last) + 1)))
         return words
 
-    def spoken_language(self, heard: Sequence[Heard], code: str) -> dict[str, float]:
-        """Each language's probability. If the least certain window is in the right one, that is enough."""
-        if not self.decoder.is_multilingual or not heard:
-            return {}
-        found = []
-        for window in sorted(heard, key=lambda window: window.guesses[0].log_probability):
-            found.append(self.decoder.language_probabilities(self.padded(window.last)))
-            if found[0][code] > 0.5:
-                break
-        return {name: float(np.mean([each[name] for each in found])) for name in found[0]}
-
     def _timed_words(self, heard: Heard, voiced: np.ndarray, language: Language) -> list[Word]:
-        ids = heard.guesses[0].ids
-        words = self.written_words(ids, language)
+        guess = heard.guesses[0]
+        words = self.written_words(guess.ids, language)
         if not words:
             return []
         count = len(heard.frames)
-        log_probabilities, starts = self.force(heard, language, ids)
+        starts = forcing.start_frames(self.decoder, self.padded(heard.last), language.code, guess.ids, count)
         # Words that share a token, as Japanese ones can, share its time by their lengths.
         positions: list[float] = []
         for index, (_, tokens) in enumerate(words):
@@ -161,11 +158,11 @@ class Whisper:
             # Whisper stretches a word over the pause beside it, so keep its longest voiced part.
             frames = frames[voiced[frames]] if voiced[frames].any() else frames[-1:]
             frames = max(np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1), key=len)
-            confidence = float(np.exp(np.mean(log_probabilities[tokens])))
+            confidence = float(np.exp(np.mean(guess.log_probabilities[tokens])))
             timed.append(Word(text, int(frames[0]) * FRAME_S, int(frames[-1] + 1) * FRAME_S, confidence))
         return timed
 
     def transcribe(self, speech: Speech, language: Language) -> Transcription:
         heard = self.hear(speech, language)
         words = [word for window in heard for word in self._timed_words(window, speech.voiced, language)]
-        return Transcription(tuple(words), self.spoken_language(heard, language.code), tuple(heard))
+        return Transcription(tuple(words), spoken_language(heard), tuple(heard))
