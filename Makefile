@@ -25,7 +25,9 @@ chaos: .venv/.installed-dev
 
 # Needs speechocean762; see docs/accuracy.md.
 models: .venv/.installed-dev
+	$(BIN)/python -m pip install -q torch==2.13.0
 	$(BIN)/python -m training.phones
+	$(BIN)/python -m training.listener
 	$(BIN)/python -m training.en
 
 # One version of each library for every Python, so that all get what the tests ran on.

@@ -14,11 +14,11 @@ from speakscore.scoring.delivery.model import TRAITS, distances, encoder_rows, s
 from speakscore.scoring.delivery.scorer import span_weights
 from speakscore.scoring.stage import result_measures
 from speakscore.scoring.training.provenance import trained_on
+from training.alignments import RECIPE
 from training.corpus import sentences
 from training.en_answers import Answer, training_answers
 from training.en_calibration import calibrate
 from training.en_fitting import Fitted, fit_model
-from training.recognitions import RECIPE
 
 _UNFAMILIAR_SHARE = 0.002  # of the training answers
 

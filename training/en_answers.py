@@ -1,4 +1,4 @@
-"""The answers that `en` learns from: each sentence alone and within a joined answer, clean and degraded."""
+"""The answers that `en` learns from."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,10 @@ import numpy as np
 
 from speakscore.records import Features, Recognition
 from speakscore.scoring.delivery.evidence import Evidence, gather
-from speakscore.scoring.reading import judge_reading, overlapping
+from speakscore.scoring.reading import judge_reading
+from training.alignments import span_targets, word_targets
 from training.recognitions import extracted
-from training.takes import Take, joined_takes, sentence_takes
-
-_SHARE_OF_MEAN = 0.7  # the five raters' mean is less noisy than the released score, their median
+from training.takes import Take, training_takes
 
 
 @dataclass(frozen=True)
@@ -37,35 +36,16 @@ class Answer:
         return len(self.take.sentences) > 1
 
 
-def _targets(take: Take, recognition: Recognition) -> np.ndarray:
-    """A span takes the marks of the sentences that it overlaps."""
-    marks = np.array(
-        [_SHARE_OF_MEAN * s.rater_means + (1 - _SHARE_OF_MEAN) * s.ratings for s in take.sentences]
-    )
-    edges_s = take.hearing().starts_s if len(marks) > 1 else np.array([0, np.inf])
-    overlaps = [np.diff(np.clip(edges_s, span.start_s, span.end_s)) + 1e-9 for span in recognition.spans]
-    return np.array([np.average(marks, axis=0, weights=overlap) for overlap in overlaps])
-
-
 def _answer(take: Take) -> Answer:
     recognition, features, task = extracted(take)
-    read = np.array([rating for sentence in take.sentences for rating in sentence.word_ratings])
-    said = [
-        np.average([read[i] for i, _ in shared], weights=[s + 1e-6 for _, s in shared]) if shared else np.nan
-        for shared in overlapping(recognition.words, recognition.fit.words)
-    ]
+    said, read = word_targets(take, recognition)
     words = {
-        "open": Words(gather(recognition, False), np.array(said)),
+        "open": Words(gather(recognition, False), said),
         "text": Words(gather(recognition, True), read),
     }
     completeness = judge_reading(recognition, task).completeness
-    return Answer(take, recognition, features, completeness, _targets(take, recognition), words)
+    return Answer(take, recognition, features, completeness, span_targets(take, recognition), words)
 
 
 def training_answers() -> list[Answer]:
-    takes = [
-        take
-        for degraded in (False, True)
-        for take in sentence_takes("train", degraded) + joined_takes("train", degraded)
-    ]
-    return [_answer(take) for take in takes if extracted(take)[0].words]
+    return [_answer(take) for take in training_takes() if extracted(take)[0].words]

@@ -115,11 +115,14 @@ def fit_model(answers: Sequence[Answer]) -> Fitted:
         both = [np.hstack([w, t[e.span_of, 1:2]]) for w, t, e in zip(words, targets, evidence, strict=True)]
         word_sound, word_sounds = folds.fit(_ridge(15_000), [each.embeddings for each in evidence], both)
         word, word_scores = folds.fit(_boosted, list(map(word_inputs, evidence, word_sounds, sounds)), words)
-        added = [row_inputs(e, np.clip(s[:, 0], 0, 10)) for e, s in zip(evidence, word_scores, strict=True)]
+        span_sound, span_sounds = folds.fit(
+            _ridge(12_000), [each.span_embeddings for each in evidence], targets
+        )
+        added = map(row_inputs, evidence, (np.clip(own[:, 0], 0, 10) for own in word_scores), span_sounds)
         inputs = list(map(np.hstack, zip(inputs, added, strict=True)))
         linear, by_linear = folds.fit(_monotonic, inputs, targets)
         forest, by_forest = folds.fit(_forest, inputs, targets)
-        arrays |= Head(word_sound, word, linear, forest).arrays(name)
+        arrays |= Head(word_sound, span_sound, word, linear, forest).arrays(name)
         spans[name] = [(one + other) / 2 for one, other in zip(by_linear, by_forest, strict=True)]
     spans["text"] = [np.where(np.isnan(t), o, t) for t, o in zip(spans["text"], spans["open"], strict=True)]
     return Fitted(arrays, spans)

@@ -60,3 +60,12 @@ def sentence_takes(split: str, degraded: bool = False) -> list[Take]:
 
 def joined_takes(split: str, degraded: bool = False) -> list[Take]:
     return [Take(answer.sentences, degraded) for answer in joined_answers(split)]
+
+
+def training_takes() -> list[Take]:
+    """Each sentence alone and within a joined answer, clean and degraded."""
+    return [
+        take
+        for degraded in (False, True)
+        for take in sentence_takes("train", degraded) + joined_takes("train", degraded)
+    ]

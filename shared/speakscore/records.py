@@ -1,6 +1,8 @@
 """What the stages hand to each other. Times are seconds from the start of the recording."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -81,6 +83,20 @@ class Span:
     encoder: np.ndarray | None = None  # encoder statistics; None for a recogniser without an encoder
 
 
+def span_numbers(words: Sequence[Word], spans: Sequence[Span]) -> np.ndarray:
+    """The span that each word lies in, or is nearest to."""
+    borders_s = [(before.end_s + after.start_s) / 2 for before, after in pairwise(spans)]
+    return np.searchsorted(borders_s, [(word.start_s + word.end_s) / 2 for word in words])
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The listener's first impression of a row of words, from 0 to 10."""
+
+    spans: np.ndarray  # a row for each span: overall, pronunciation, fluency and prosody
+    words: np.ndarray
+
+
 @dataclass(frozen=True)
 class Signal:
     """The state of the recording, whatever was said in it."""
@@ -105,8 +121,9 @@ class TextFit:
     """The given text laid against the audio, apart from the transcript."""
 
     words: tuple[Word, ...]  # one for each word of the text; an omitted one has no phones and no length
-    embeddings: np.ndarray | None = None  # encoder statistics, a row for each word
+    embeddings: np.ndarray | None = None  # the encoder's states and then the decoder's, a row for each word
     misfit: float = 0.0  # nats for each voiced frame that the text falls short of the likeliest phones
+    marks: Marks | None = None
 
 
 @dataclass(frozen=True)
@@ -126,6 +143,7 @@ class Recognition:
     likeliest_probability: float | None = None
     embeddings: np.ndarray | None = None  # encoder statistics, a row for each of `words`
     misfit: float | None = None  # of the transcript, as in `TextFit`
+    marks: Marks | None = None  # of the transcript
     fit: TextFit | None = None  # of the task's text, or of the choice that fits best
     choice: int | None = None  # index of the choice that `fit` is about
     filling: int | None = None  # index of the task's filling that was heard

@@ -37,7 +37,7 @@ def test_guesses_differ_and_the_likeliest_is_what_was_said():
 def test_each_guess_saw_its_own_branch_only():
     """So the decoder gives its tokens the same probabilities when it reads them as a plain sentence."""
     for guess in heard().guesses:
-        alone = default_whisper().log_probabilities(heard(), guess.ids)
+        alone, _ = default_whisper().weigh(heard(), guess.ids)
         assert np.exp(alone) == pytest.approx(np.exp(guess.log_probabilities), abs=0.2)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import accumulate, pairwise
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -10,6 +12,7 @@ from speakscore.asr.phone_model import LAYERS, PhoneModel
 from speakscore.asr.pooling import spans_of, word_embeddings
 from speakscore.asr.transcript import best_transcript
 from speakscore.asr.whisper.decoder import MAX_TOKENS
+from speakscore.asr.whisper.forcing import VALUE_LAYERS
 from speakscore.asr.whisper.model import Heard, Whisper
 from speakscore.asr.window import Window, phone_variants
 from speakscore.languages.en import LANGUAGE
@@ -59,20 +62,19 @@ def _as_whisper_writes(texts: Sequence[str]) -> list[str]:
     return [" " + (w.capitalize() if i == 0 or w.split("'")[0] == "i" else w) for i, w in enumerate(spelt)]
 
 
-def _with_confidences(whisper: Whisper, heard: Heard, words: Sequence[Word]) -> list[Word]:
-    """Each word gets the probability that the decoder gives it after the words before it."""
+def _weighed(whisper: Whisper, heard: Heard, words: Sequence[Word]) -> tuple[list[Word], np.ndarray]:
+    """Each word that was said gets the decoder's probability after the words before it, and its states."""
+    weighed, states = list(words), np.zeros((len(words), VALUE_LAYERS * heard.last.shape[1]), np.float16)
     said = [index for index, word in enumerate(words) if word.phones]
     pieces = [whisper.decoder.ids(spelling) for spelling in _as_whisper_writes([words[i].text for i in said])]
-    ids = [token for piece in pieces for token in piece][: 2 * MAX_TOKENS]
-    if not ids:
-        return list(words)
-    forced = whisper.log_probabilities(heard, ids)
-    ends = np.cumsum([len(piece) for piece in pieces])
-    own = {i: forced[end - len(piece) : end] for i, piece, end in zip(said, pieces, ends, strict=True)}
-    return [
-        replace(word, confidence=float(np.exp(own[i].mean()))) if len(own.get(i, ())) else word
-        for i, word in enumerate(words)
-    ]
+    if ids := [token for piece in pieces for token in piece][: 2 * MAX_TOKENS]:
+        log_probabilities, values = whisper.weigh(heard, ids)
+        for index, (start, end) in zip(said, pairwise([0, *accumulate(map(len, pieces))]), strict=True):
+            if start < len(ids):
+                confidence = float(np.exp(log_probabilities[start:end].mean()))
+                weighed[index] = replace(words[index], confidence=confidence)
+                states[index] = values[start:end].mean(axis=0)
+    return weighed, states
 
 
 def align_answer(whisper: Whisper, model: PhoneModel, heard: Sequence[Heard], task: Task) -> Recognition:
@@ -93,8 +95,8 @@ def align_answer(whisper: Whisper, model: PhoneModel, heard: Sequence[Heard], ta
         return recognition
     best = max(range(len(fits)), key=lambda index: fits[index][1])
     shares, score = fits[best]
-    read = tuple(
-        w for h, share in zip(heard, shares, strict=True) for w in _with_confidences(whisper, h, share)
-    )
-    fit = TextFit(read, word_embeddings(read, heard, LAYERS), -score / speech_frames)
+    weighed, states = zip(*map(partial(_weighed, whisper), heard, shares), strict=True)
+    read = tuple(word for share in weighed for word in share)
+    embeddings = np.hstack([word_embeddings(read, heard, LAYERS), np.vstack(states)])
+    fit = TextFit(read, embeddings, -score / speech_frames)
     return replace(recognition, fit=fit, choice=best if task.choices else None)

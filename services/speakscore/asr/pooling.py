@@ -1,6 +1,7 @@
 """Encoder states pooled by span and by word. Frames never leave the ASR stage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -19,37 +20,47 @@ class States:
         self._starts_s = [window.frames[0] * FRAME_S for window in heard]
         self.layer_count = len(heard[0].inner) + 1
 
-    def between(self, start_s: float, end_s: float, layers: Sequence[int]) -> np.ndarray:
+    def _parts(self, start_s: float, end_s: float) -> Iterator[tuple[Heard, slice]]:
         """Never empty: where no frame was heard in that time, the nearest stands in."""
         first, last = np.maximum(np.searchsorted(self._starts_s, [start_s + 1e-6, end_s]) - 1, 0)
-        parts = []
         for window in self._heard[first : max(first, last) + 1]:
             start, end = np.searchsorted(window.frames, [round(start_s / FRAME_S), round(end_s / FRAME_S)])
             start = min(start, len(window.frames) - 1)
-            parts.append(window.layers(layers, slice(start, max(end, start + 1))))
-        return np.concatenate(parts)
+            yield window, slice(start, max(end, start + 1))
+
+    def between(self, start_s: float, end_s: float, layers: Sequence[int]) -> np.ndarray:
+        return np.concatenate([window.layers(layers, part) for window, part in self._parts(start_s, end_s)])
+
+    def times_s(self, start_s: float, end_s: float) -> np.ndarray:
+        """The middle of each of those frames."""
+        return (np.concatenate([w.frames[part] for w, part in self._parts(start_s, end_s)]) + 0.5) * FRAME_S
+
+
+def span_borders_s(spans: Sequence[Span], heard: Sequence[Heard]) -> list[float]:
+    """Sound without a word is evidence too, so a span's frames run to the middle of each pause."""
+    return [
+        0.0,
+        *((a.end_s + b.start_s) / 2 for a, b in pairwise(spans)),
+        (heard[-1].frames[-1] + 1) * FRAME_S,
+    ]
 
 
 def spans_of(words: Sequence[Word], heard: Sequence[Heard] = ()) -> tuple[Span, ...]:
     """With windows, each span gets the mean and the standard deviation of every layer."""
-    times = [(words[start].start_s, words[end - 1].end_s) for start, end in pairwise(span_edges(words))]
-    if not heard or not times:
-        return tuple(Span(*pair) for pair in times)
-    states, spans = States(heard), []
-    # Sound without a word is evidence too, so pooling runs to the middle of each pause.
-    borders_s = [
-        0.0,
-        *((a[1] + b[0]) / 2 for a, b in pairwise(times)),
-        heard[-1].frames[-1] * FRAME_S + FRAME_S,
-    ]
-    for pair, (start_s, end_s) in zip(times, pairwise(borders_s), strict=True):
-        frames = states.between(start_s, end_s, range(states.layer_count))
-        spans.append(
-            Span(*pair, np.concatenate([frames.mean(axis=0), frames.std(axis=0)]).astype(np.float16))
-        )
-    return tuple(spans)
+    spans = [Span(words[start].start_s, words[end - 1].end_s) for start, end in pairwise(span_edges(words))]
+    if not heard or not spans:
+        return tuple(spans)
+    states = States(heard)
+    each = (
+        states.between(a, b, range(states.layer_count)) for a, b in pairwise(span_borders_s(spans, heard))
+    )
+    return tuple(
+        replace(span, encoder=np.concatenate([frames.mean(axis=0), frames.std(axis=0)]).astype(np.float16))
+        for span, frames in zip(spans, each, strict=True)
+    )
 
 
 def word_embeddings(words: Sequence[Word], heard: Sequence[Heard], layers: Sequence[int]) -> np.ndarray:
     states = States(heard)
-    return np.array([states.between(w.start_s, w.end_s, layers).mean(axis=0) for w in words], np.float16)
+    rows = [states.between(word.start_s, word.end_s, layers).mean(axis=0) for word in words]
+    return np.array(rows, np.float16).reshape(len(words), len(layers) * heard[0].last.shape[1])

@@ -7,6 +7,7 @@ import numpy as np
 
 from speakscore.asr.alignment import align_answer
 from speakscore.asr.filling import heard_filling
+from speakscore.asr.listener import shipped_listener
 from speakscore.asr.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.pooling import spans_of
 from speakscore.asr.recogniser import RecogniserError, load_recogniser, prepare_recogniser
@@ -60,7 +61,8 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
     if recipe.aligner == "encoder":
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
-        return aligned_by_encoder(default_whisper().hear(speech, language), task, shipped_phone_model())
+        heard = default_whisper().hear(speech, language)
+        return shipped_listener().marked(aligned_by_encoder(heard, task, shipped_phone_model()), heard)
     transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
     words = transcription.words
     if recipe.aligner == "sphinx":

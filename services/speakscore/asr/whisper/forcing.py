@@ -6,6 +6,7 @@ import numpy as np
 
 from speakscore.asr.whisper.decoder import Decoder, Step
 
+VALUE_LAYERS = 3
 _SMOOTHING_FRAMES = 7
 _NEGLIGIBLE = 16.0  # nats below the likeliest token
 
@@ -14,13 +15,17 @@ def _read(decoder: Decoder, states: np.ndarray, language_code: str, ids: Sequenc
     return decoder.read(decoder.memory([states]), [*decoder.prompt(language_code), *ids])
 
 
-def log_probabilities(
+def weigh(
     decoder: Decoder, states: np.ndarray, language_code: str, ids: Sequence[int]
-) -> np.ndarray:
-    """Of each token, given that some text follows those before it."""
-    rows = _read(decoder, states, language_code, ids).logits[-len(ids) - 1 : -1, : decoder.end]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each token's log probability, given that some text follows, and its values in the last layers."""
+    step = _read(decoder, states, language_code, ids)
+    rows = step.logits[-len(ids) - 1 : -1, : decoder.end]
     totals = [np.logaddexp.reduce(row[row > row.max() - _NEGLIGIBLE]) for row in rows]
-    return np.maximum(rows[np.arange(len(ids)), np.minimum(ids, decoder.end - 1)] - totals, -20.0)
+    log_probabilities = rows[np.arange(len(ids)), np.minimum(ids, decoder.end - 1)] - totals
+    return np.maximum(log_probabilities, -20.0), np.hstack(
+        list(step.present[1::2][-VALUE_LAYERS:, -len(ids) :])
+    )
 
 
 def warp(gains: np.ndarray) -> np.ndarray:

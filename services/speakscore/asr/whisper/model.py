@@ -121,9 +121,9 @@ class Whisper:
         bound = _token_bound(len(states), "en")
         return _without_loops(search(self.decoder, [self.padded(states)], "en", bound)[0])[0]
 
-    def log_probabilities(self, heard: Heard, ids: Sequence[int]) -> np.ndarray:
+    def weigh(self, heard: Heard, ids: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """Of English tokens."""
-        return forcing.log_probabilities(self.decoder, self.padded(heard.last), "en", ids)
+        return forcing.weigh(self.decoder, self.padded(heard.last), "en", ids)
 
     def written_words(self, ids: Sequence[int], language: Language) -> list[tuple[str, slice]]:
         """Each word, with the tokens that hold it."""

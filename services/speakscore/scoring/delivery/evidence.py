@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from speakscore.languages.en import LANGUAGE, VOWELS, written_pronunciations
-from speakscore.records import Recognition, Span, Word
+from speakscore.records import Marks, Recognition, Span, Word, span_numbers
 from speakscore.scoring.reading import match_words
 
 _FRAME_S = 0.02
@@ -46,12 +46,6 @@ def _word_evidence(words: Sequence[Word], transcript: Sequence[Word]) -> np.ndar
         agrees = [match.exact for match in match_words([word.text for word in words], transcript, LANGUAGE)]
     gaps_s = [1.0, *(after.start_s - before.end_s for before, after in pairwise(words)), 1.0]
     return np.array(list(map(_word_row, words, agrees, gaps_s, gaps_s[1:])), float)
-
-
-def _span_numbers(words: Sequence[Word], spans: Sequence[Span]) -> np.ndarray:
-    """The span that each word lies in, or is nearest to."""
-    borders_s = [(before.end_s + after.start_s) / 2 for before, after in pairwise(spans)]
-    return np.searchsorted(borders_s, [(word.start_s + word.end_s) / 2 for word in words])
 
 
 SOUND_EVIDENCE = (
@@ -109,16 +103,22 @@ class Evidence:
     words: np.ndarray  # a row of `WORD_EVIDENCE` for each word
     span_of: np.ndarray  # each word's span
     spans: np.ndarray  # a row of `SPAN_EVIDENCE` for each span; NaN where it has none of the words
+    span_embeddings: np.ndarray  # the mean of the words that were said; likewise
+    marks: Marks
 
 
 def gather(recognition: Recognition, of_text: bool) -> Evidence:
     source = recognition.fit if of_text else recognition
-    assert source is not None and source.embeddings is not None
+    assert source is not None and source.embeddings is not None and source.marks is not None
     rows = _word_evidence(source.words, recognition.words)
-    span_of = _span_numbers(source.words, recognition.spans)
+    span_of = span_numbers(source.words, recognition.spans)
     edges = np.searchsorted(span_of, np.arange(len(recognition.spans) + 1))
     spans = np.full((len(recognition.spans), len(SPAN_EVIDENCE)), np.nan)
+    means = np.full((len(spans), source.embeddings.shape[1]), np.nan, np.float32)
     for number, voiced_s in enumerate(_voiced_times_s(recognition)):
         if len(rows[own := slice(*edges[number : number + 2])]):
             spans[number] = _span_evidence(source.words[own], rows[own], recognition.spans[number], voiced_s)
-    return Evidence(source.embeddings, rows, span_of, spans)
+            means[number] = np.average(
+                source.embeddings[own], axis=0, weights=1.001 - rows[own, _AT["skipped"]]
+            )
+    return Evidence(source.embeddings, rows, span_of, spans, means, source.marks)

@@ -1,6 +1,6 @@
 """The delivery model: from an answer's evidence to a score for each word and each span.
 
-It has three levels. Ridge regressions read the encoder's states; boosted trees score each word; and a linear
+It has three levels. Ridge regressions read Whisper's states; boosted trees score each word; and a linear
 model and a forest, averaged, score each span. Training calls the same `*_inputs` functions.
 """
 
@@ -17,7 +17,8 @@ from speakscore.scoring.predictors import Linear, Predictor
 
 TRAITS = ("overall", "pronunciation", "fluency", "prosody")
 WORD_SUMMARY = ("word_mean", "weak_word", "word_shortfall", "poor_word_share")
-ROW_INPUTS = (*SPAN_EVIDENCE, *WORD_SUMMARY)  # what one row of words adds to a span's inputs
+_GUESSES = tuple(f"{source}_{trait}" for source in ("listener", "states") for trait in TRAITS)
+ROW_INPUTS = (*SPAN_EVIDENCE, *WORD_SUMMARY, *_GUESSES)  # what one row of words adds to a span's inputs
 
 
 def encoder_rows(recognition: Recognition) -> np.ndarray:
@@ -31,23 +32,25 @@ def setting(recognition: Recognition) -> str:
 
 def word_inputs(evidence: Evidence, word_sound: np.ndarray, sound: np.ndarray) -> np.ndarray:
     """Raters judge a word by the speech around it too."""
-    return np.hstack([evidence.words, word_sound, np.hstack([sound, evidence.spans])[evidence.span_of]])
+    around = np.hstack([sound, evidence.spans, evidence.marks.spans])[evidence.span_of]
+    return np.column_stack([evidence.words, word_sound, evidence.marks.words, around])
 
 
-def row_inputs(evidence: Evidence, word_scores: np.ndarray) -> np.ndarray:
+def row_inputs(evidence: Evidence, word_scores: np.ndarray, span_sound: np.ndarray) -> np.ndarray:
     summaries = np.full((len(evidence.spans), len(WORD_SUMMARY)), np.nan)
     numbers, starts = np.unique(evidence.span_of, return_index=True)
     for number, own in zip(numbers, np.split(word_scores, starts[1:]), strict=True):
         shortfall = np.sqrt(np.mean((10 - own) ** 2))
         summaries[number] = own.mean(), np.percentile(own, 5), shortfall, np.mean(own < 8)
-    return np.hstack([evidence.spans, summaries])
+    return np.hstack([evidence.spans, summaries, evidence.marks.spans, span_sound])
 
 
 @dataclass(frozen=True)
 class Head:
     """The levels above the encoder's ridge, for answers with a text or for those without."""
 
-    word_sound: Predictor  # from a word's encoder states
+    word_sound: Predictor  # from a word's states
+    span_sound: Predictor  # from those of a span's words
     word: Predictor
     linear: Predictor  # no input may count against its direction, so that it carries over to other speech
     forest: Predictor
@@ -63,6 +66,9 @@ class Head:
     def word_scores(self, evidence: Evidence, sound: np.ndarray) -> np.ndarray:
         inputs = word_inputs(evidence, self.word_sound.predict(evidence.embeddings), sound)
         return np.clip(self.word.predict(inputs)[:, 0], 0, 10)
+
+    def row_inputs(self, evidence: Evidence, word_scores: np.ndarray) -> np.ndarray:
+        return row_inputs(evidence, word_scores, self.span_sound.predict(evidence.span_embeddings))
 
     def span_scores(self, inputs: np.ndarray) -> np.ndarray:
         return (self.linear.predict(inputs) + self.forest.predict(inputs)) / 2
@@ -101,12 +107,12 @@ def predict(arrays: Mapping[str, np.ndarray], recognition: Recognition) -> Predi
     )
     sound, said = ridge.predict(states), gather(recognition, of_text=False)
     said_words, text_words = head.word_scores(said, sound), None
-    inputs = np.hstack([sound, row_inputs(said, said_words)])
+    inputs = np.hstack([sound, head.row_inputs(said, said_words)])
     spans, effects = head.span_scores(inputs), _effects(head, inputs)
     if recognition.fit and recognition.fit.words:
         head, text = Head.load(arrays, "text"), gather(recognition, of_text=True)
         text_words = head.word_scores(text, sound)
         read = np.unique(text.span_of)  # a span without a word of the text is judged as open speech
-        inputs = np.hstack([inputs, row_inputs(text, text_words)])[read]
+        inputs = np.hstack([inputs, head.row_inputs(text, text_words)])[read]
         spans[read], effects[read] = head.span_scores(inputs), _effects(head, inputs)
     return Prediction(spans, said_words, text_words, effects, distances(ridge, states))

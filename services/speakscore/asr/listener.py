@@ -1,0 +1,104 @@
+"""A small network that marks each span and word, from the encoder's frames and their alignment."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from speakscore.asr.phone_model import CLASSES
+from speakscore.asr.pooling import States, span_borders_s
+from speakscore.asr.speech import FRAME_S
+from speakscore.asr.whisper.model import Heard
+from speakscore.records import Marks, Recognition, Span, Word, span_numbers
+
+WEIGHTS = Path(__file__).with_name("listener.onnx")
+LAYERS = (2, 3, 4, 5)
+_PHONE_CUES = ("likelihood", "posterior", "peak", "clarity", "length", "confidence", "starts_word")
+# A poor fit means one thing for a word that the decoder chose and another for a word that it was given.
+CUES = (*_PHONE_CUES, *(f"text_{cue}" for cue in _PHONE_CUES), "unlike_transcript", "only_span", "of_text")
+_SILENCE, _WORST_NATS = CLASSES.index("silence"), -8.0
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One span as the network takes it, with a row for every two frames."""
+
+    states: np.ndarray
+    phones: np.ndarray  # numbers in `CLASSES`; silence where no phone lies
+    cues: np.ndarray  # `CUES`, each about as large as 1
+    words: np.ndarray  # a row for each word, 1 where it lies
+
+
+def _in_pairs(rows: np.ndarray) -> np.ndarray:
+    return (rows[::2] + np.concatenate([rows[1::2], rows[len(rows) // 2 * 2 :]])) / 2
+
+
+def _laid(words: Sequence[Word], times_s: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The phones, their cues and the words, with a row for each of the times."""
+    phones, cues = np.full(len(times_s), _SILENCE), np.zeros((len(times_s), len(_PHONE_CUES)), np.float32)
+    inside = np.zeros((len(times_s), len(words)), np.float32)
+    for number, word in enumerate(words):
+        confidence = max(np.log(word.confidence + 1e-9), _WORST_NATS) / 3
+        for phone in word.phones:
+            own = slice(*np.searchsorted(times_s, [phone.start_s, phone.end_s]))
+            length_s = phone.end_s - phone.start_s
+            phones[own], inside[own, number] = CLASSES.index(phone.symbol), 1
+            cues[own] = (
+                max(phone.log_likelihood * FRAME_S / length_s, _WORST_NATS) / 3,
+                *(2 * share - 1 for share in (phone.posterior, phone.peak, phone.clarity)),
+                *(np.log(length_s / 0.1), confidence, phone is word.phones[0]),
+            )
+    return phones, cues, inside
+
+
+def _by_span(words: Sequence[Word], spans: Sequence[Span]) -> list[Sequence[Word]]:
+    edges = np.searchsorted(span_numbers(words, spans), np.arange(len(spans) + 1))
+    return [words[start:end] for start, end in pairwise(edges)]
+
+
+def passages(recognition: Recognition, heard: Sequence[Heard]) -> Iterator[list[Passage]]:
+    """Each span with its words of the transcript and, where there is a text, with its words of that too."""
+    states, spans = States(heard), recognition.spans
+    rows = [recognition.words, recognition.fit.words] if recognition.fit else [recognition.words]
+    for bounds_s, *words in zip(
+        pairwise(span_borders_s(spans, heard)), *(_by_span(row, spans) for row in rows), strict=True
+    ):
+        frames, times_s = _in_pairs(states.between(*bounds_s, LAYERS)), states.times_s(*bounds_s)
+        laid, found = [_laid(own, times_s) for own in words], []
+        for of_text, (phones, cues, inside) in enumerate(laid):
+            setting = np.full((len(phones), 2), [len(spans) == 1, of_text])
+            every = np.column_stack([cues * (not of_text), cues * of_text, phones != laid[0][0], setting])
+            found.append(
+                Passage(frames, phones[::2], _in_pairs(every.astype(np.float32)), _in_pairs(inside).T)
+            )
+        yield found
+
+
+class Listener:
+    def __init__(self, model: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.enable_mem_pattern = 1, False
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+    def _mark(self, passage: Passage) -> list[np.ndarray]:
+        whole = np.ones((1, len(passage.phones)), np.float32)
+        words = np.vstack([passage.words, whole])  # so that there is a row, even with no word
+        spans, marks = self._session.run(None, vars(passage) | {"words": words, "spans": whole})
+        return [spans, marks[:-1]]
+
+    def marked(self, recognition: Recognition, heard: Sequence[Heard]) -> Recognition:
+        if not recognition.words:
+            return recognition
+        rows = zip(*(list(map(self._mark, own)) for own in passages(recognition, heard)), strict=True)
+        marks = [Marks(*map(np.concatenate, zip(*row, strict=True))) for row in rows]
+        fit = recognition.fit and replace(recognition.fit, marks=marks[1])
+        return replace(recognition, marks=marks[0], fit=fit)
+
+
+@cache
+def shipped_listener() -> Listener:
+    return Listener(WEIGHTS.read_bytes())
