@@ -67,7 +67,7 @@ def _weighed(whisper: Whisper, heard: Heard, words: Sequence[Word]) -> tuple[lis
     weighed, states = list(words), np.zeros((len(words), VALUE_LAYERS * heard.last.shape[1]), np.float16)
     said = [index for index, word in enumerate(words) if word.phones]
     pieces = [whisper.decoder.ids(spelling) for spelling in _as_whisper_writes([words[i].text for i in said])]
-    if ids := [token for piece in pieces for token in piece][: 2 * MAX_TOKENS]:
+    if ids := [token for piece in pieces for token in piece][:MAX_TOKENS]:
         log_probabilities, values = whisper.weigh(heard, ids)
         for index, (start, end) in zip(said, pairwise([0, *accumulate(map(len, pieces))]), strict=True):
             if start < len(ids):

@@ -64,10 +64,10 @@ def passages(recognition: Recognition, heard: Sequence[Heard]) -> Iterator[list[
     """Each span with its words of the transcript and, where there is a text, with its words of that too."""
     states, spans = States(heard), recognition.spans
     rows = [recognition.words, recognition.fit.words] if recognition.fit else [recognition.words]
-    for bounds_s, *words in zip(
+    for (start_s, end_s), *words in zip(
         pairwise(span_borders_s(spans, heard)), *(_by_span(row, spans) for row in rows), strict=True
     ):
-        frames, times_s = _in_pairs(states.between(*bounds_s, LAYERS)), states.times_s(*bounds_s)
+        frames, times_s = _in_pairs(states.between(start_s, end_s, LAYERS)), states.times_s(start_s, end_s)
         laid, found = [_laid(own, times_s) for own in words], []
         for of_text, (phones, cues, inside) in enumerate(laid):
             setting = np.full((len(phones), 2), [len(spans) == 1, of_text])

@@ -1,6 +1,7 @@
 """Whisper's decoder and its tokens."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,9 @@ from tokenizers import Tokenizer
 from speakscore.asr.whisper.session import open_session
 from speakscore.speech_settings import SpeechSettings
 
-MAX_TOKENS = 220  # half of the decoder's context, less its prompt
+MAX_TOKENS = 440  # the decoder's context, less its prompt
+_MULTILINGUAL_TOKENS = 51_865
+_LANGUAGE = re.compile(r"<\|[a-z]{2,3}\|>")
 _HIDDEN = np.float32(-1e9)
 
 Memory = list[np.ndarray]  # what the steps read of the states, with a row for each window
@@ -36,8 +39,12 @@ class Decoder:
             json.loads((folder / f"{n}config.json").read_bytes()) for n in ("", "generation_")
         )
         self.band_count: int = config["num_mel_bins"]
-        self.languages: dict[str, int] = {k[2:-2]: v for k, v in generation.get("lang_to_id", {}).items()}
-        self.end: int = generation["eos_token_id"]  # text tokens come before it
+        controls = {
+            token.content: number for number, token in self._tokenizer.get_added_tokens_decoder().items()
+        }
+        self.end: int = controls["<|endoftext|>"]  # text tokens come before it
+        codes = {name[2:-2]: number for name, number in controls.items() if _LANGUAGE.fullmatch(name)}
+        self.languages = codes if config["vocab_size"] >= _MULTILINGUAL_TOKENS else {}
         self.barred: list[int] = generation.get("suppress_tokens") or []
         self.barred_first: list[int] = generation.get("begin_suppress_tokens") or []
         self._inputs = [each.name for each in self._step.get_inputs()]
