@@ -24,6 +24,10 @@ def test_a_sound_without_speech_gets_no_invented_sentence(sound, seed, text):
     assert (result.transcript.text, result.transcript.words) == ("", [])
 
 
+def test_a_beep_that_whisper_thanks_for_is_no_speech():
+    assert cause(judge(sounds.tones(np.random.default_rng(21)))) == ("no_attempt", "no_speech")
+
+
 @pytest.mark.parametrize("length", [1, 100, 319, 320, 700])
 def test_a_recording_of_a_moment_holds_no_speech(length):
     assert cause(judge(SPEECH[20_000 : 20_000 + length])) == ("no_attempt", "no_speech")

@@ -45,7 +45,7 @@ def _is_wordless(recognition: Recognition) -> bool:
     if not recognition.words or recognition.filling is not None:
         return not recognition.words
     misfits = [each.misfit for each in (recognition, recognition.fit) if each and each.misfit is not None]
-    guessed = len(recognition.words) <= 2 and _confidence(recognition) < 0.1
+    guessed = len(recognition.words) <= 2 and (_confidence(recognition) < 0.1 or _voiced_s(recognition) < 0.2)
     return guessed and _voiced_s(recognition) < 1 and all(misfit > 0.9 for misfit in misfits)
 
 
