@@ -6,16 +6,31 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.accuracy_parts.study import Study, scores, table
-from speakscore.records import Task
+from speakscore.records import Marks, Task
 from speakscore.scoring.stage import assess
 from training.corpus import TRAITS
-from training.en_answers import training_answers
+from training.en_answers import Answer, training_answers
 from training.en_calibration import calibrate
 from training.en_fitting import fit_model
 
 
+def _unmarked(answer: Answer) -> Answer:
+    """The listener learnt from the ratings of both age groups, so its marks are blanked."""
+
+    def blank(marks: Marks) -> Marks:
+        return Marks(np.zeros_like(marks.spans), np.zeros_like(marks.words))
+
+    words = {
+        name: replace(own, evidence=replace(own.evidence, marks=blank(own.evidence.marks)))
+        for name, own in answer.words.items()
+    }
+    return replace(
+        answer, recognition=replace(answer.recognition, marks=blank(answer.recognition.marks)), words=words
+    )
+
+
 def transfer(study: Study) -> Iterator[str]:
-    answers, rows = training_answers(), []
+    answers, rows = list(map(_unmarked, training_answers())), []
     for name, children in (("Children to adults", True), ("Adults to children", False)):
         own = [answer for answer in answers if (answer.take.sentences[0].age < 18) == children]
         others = [a for a in answers if (a.take.sentences[0].age < 18) != children and not a.take.degraded]
