@@ -58,6 +58,14 @@ def test_no_word_is_stretched_over_a_long_pause(aligner, at_s):
     )
 
 
+def test_without_the_phones_a_window_that_stopped_early_is_heard_again_in_halves(monkeypatch):
+    whisper, speech = default_whisper(), find_speech(np.tile(np.pad(SPEECH, 8000), 2))
+    [heard] = whisper.hear(speech, LANGUAGE)
+    cut = replace(heard, guesses=(replace(heard.guesses[0], ids=heard.guesses[0].ids[:6]),))
+    monkeypatch.setattr(whisper, "hear", lambda *_: [cut])
+    assert [word.text for word in whisper.transcribe(speech, LANGUAGE).words].count("weather") == 2
+
+
 @pytest.mark.parametrize("kept", [slice(0, 6), slice(-7, None)])
 def test_speech_that_the_decoder_left_out_at_either_end_is_recovered(kept):
     [heard] = default_whisper().hear(find_speech(SPEECH), LANGUAGE)

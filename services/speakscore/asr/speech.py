@@ -32,6 +32,12 @@ class Speech:
     def window_samples(self, window: np.ndarray) -> np.ndarray:
         return framed(self.samples)[window].ravel()
 
+    def halves(self, window: np.ndarray) -> list[np.ndarray]:
+        """Cut where its middle third is quietest."""
+        third = len(window) // 3
+        nearby = np.convolve(frame_power(self.window_samples(window)), np.ones(15), "same")
+        return np.split(window, [third + int(np.argmin(nearby[third:-third]))])
+
 
 def framed(samples: np.ndarray) -> np.ndarray:
     return samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)

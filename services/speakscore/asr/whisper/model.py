@@ -18,6 +18,7 @@ from speakscore.speech_settings import SpeechSettings
 
 _BATCH_WINDOWS = 3
 _MIN_DECODER_FRAMES, _MIN_SILENCE_FRAMES = 400, 75
+_LEAST_COVER = 0.65  # of a window's speech, by its words
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,10 @@ def spoken_language(heard: Sequence[Heard]) -> dict[str, float]:
     lengths = [len(window.frames) for window in heard]
     means = np.average([list(window.languages.values()) for window in heard], axis=0, weights=lengths)
     return dict(zip(heard[0].languages, means.tolist(), strict=True))
+
+
+def _spoken_s(words: Sequence[Word]) -> float:
+    return sum(word.duration_s for word in words)
 
 
 def _token_bound(frame_count: int, language_code: str) -> int:
@@ -162,7 +167,18 @@ class Whisper:
             timed.append(Word(text, int(frames[0]) * FRAME_S, int(frames[-1] + 1) * FRAME_S, confidence))
         return timed
 
+    def _all_words(self, heard: Heard, speech: Speech, language: Language) -> list[Word]:
+        """Whisper may skip a sentence, which would count as a pause. It skips less of a half."""
+        words = self._timed_words(heard, speech.voiced, language)
+        voiced_s = speech.voiced[heard.frames].sum() * FRAME_S
+        if len(heard.frames) < _MIN_DECODER_FRAMES or _spoken_s(words) >= _LEAST_COVER * voiced_s:
+            return words
+        halves = self._hear_batch(speech, speech.halves(heard.frames), language)
+        return max(
+            words, [w for half in halves for w in self._all_words(half, speech, language)], key=_spoken_s
+        )
+
     def transcribe(self, speech: Speech, language: Language) -> Transcription:
         heard = self.hear(speech, language)
-        words = [word for window in heard for word in self._timed_words(window, speech.voiced, language)]
+        words = [word for window in heard for word in self._all_words(window, speech, language)]
         return Transcription(tuple(words), spoken_language(heard), tuple(heard))
