@@ -1,4 +1,4 @@
-"""Listens for the words that may fill a blank. The transcript alone misses a quarter of those said well."""
+"""Listens for the words that may fill a blank. The transcript alone misses many of those said well."""
 
 from collections.abc import Sequence
 from statistics import fmean
