@@ -163,6 +163,16 @@ def _loose(read: Sequence[Word], said: Sequence[Word], matches: Sequence[Match])
     return loose
 
 
+def _is_stray(
+    number: int, read: Sequence[Word], shared: Sequence[tuple[int, float]], taken: set[int]
+) -> bool:
+    """Amid words that were not said, a short one can find its sounds in the edge of one that was."""
+    beside = [*read[max(number - 1, 0) : number], *read[number + 1 : number + 2]]
+    borrowed_s = sum(seconds for index, seconds in shared if index in taken)
+    alone = bool(beside) and not any(map(_has_sound, beside))
+    return alone and borrowed_s > read[number].duration_s / 2
+
+
 def _by_sound(
     read: Sequence[Word], said: Sequence[Word], language: Language
 ) -> tuple[list[ReadWord], list[Insertion]]:
@@ -171,7 +181,9 @@ def _by_sound(
     taken = {index for match in matches if match.exact for index in match.heard}
     loose = _loose(read, said, matches)
     words = []
-    for word, match, shared in zip(read, matches, overlapping(_places(read), said), strict=True):
+    for number, (word, match, shared) in enumerate(
+        zip(read, matches, overlapping(_places(read), said), strict=True)
+    ):
         # Whisper may finish a familiar phrase that the speaker did not.
         invented = bool(word.phones) and not _has_sound(word) and _peak(word) < _INVENTED_BELOW
         least_s = 0 if _has_sound(word) else _SHORTEST_WORD_S
@@ -180,7 +192,9 @@ def _by_sound(
         outdone = any(
             said[i].confidence > _SURE and _peak(said[i]) > _peak(word) + _CLEARER_BY for i in others
         )
-        if (_peak(word) >= _SUBSTITUTED_BELOW and not outdone) or (match.exact and not invented):
+        if _has_sound(word) and not match.exact and _is_stray(number, read, shared, taken):
+            words.append(ReadWord(text=word.text, miscue="omitted"))
+        elif (_peak(word) >= _SUBSTITUTED_BELOW and not outdone) or (match.exact and not invented):
             words.append(ReadWord(text=word.text))
         elif others:
             if not _has_sound(word):  # one word that was said stands for one that was not
