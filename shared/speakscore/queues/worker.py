@@ -1,5 +1,6 @@
 """A Celery worker for one stage."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -89,6 +90,7 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
         without_mingle=True,
         without_heartbeat=True,
     )
+    gc.freeze()  # or a collection would copy every page that the children share with this process
     worker.start()
     if broken.value:
         raise SpeakscoreError(f"The {stage.name} worker cannot load its models. The log has the cause.")
