@@ -65,5 +65,5 @@ def read(store: Store, tenant: str, sitting_id: str) -> Sitting:
 async def awaited(request: Request, sitting: Sitting, wait_s: float) -> Sitting:
     if not wait_s or sitting.status != "scoring":
         return sitting
-    await request.app.state.waiter.until_final(sitting.turns[-1].response_id, wait_s)
+    await request.app.state.waiter.until_final(sitting.turns[-1].response_id, now(), wait_s)
     return await run_in_threadpool(read, request.app.state.store, sitting.tenant, sitting.id)

@@ -2,32 +2,42 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
 
 from speakscore.store import responses
 from speakscore.store.errors import Unavailable
 from speakscore.store.handle import Store
+from speakscore.store.tables import now
 
-_POLL_S = 0.025
+_SHORTEST_REST_S, _LONGEST_REST_S = 0.025, 0.25
+_REST_SHARE = 0.02  # of the youngest answer's age, so that resting adds little to anyone's wait
 _BATCH = 500
+
+
+@dataclass(frozen=True)
+class _Request:
+    final: asyncio.Future[None]
+    handed_in_at: datetime
 
 
 class Waiter:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._waiting: dict[str, set[asyncio.Future[None]]] = defaultdict(set)
+        self._waiting: dict[str, set[_Request]] = defaultdict(set)
         self._poller: asyncio.Task[None] | None = None
         self.closing = False  # the server is stopping, and must not be held up
 
-    async def until_final(self, response_id: str, seconds: float) -> None:
+    async def until_final(self, response_id: str, handed_in_at: datetime, seconds: float) -> None:
         """Also returns when the time is up, or the answer is erased."""
-        final: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._waiting[response_id].add(final)
+        request = _Request(asyncio.get_running_loop().create_future(), handed_in_at)
+        self._waiting[response_id].add(request)
         if self._poller is None or self._poller.done():
             self._poller = asyncio.create_task(self._poll())
         try:
-            await asyncio.wait([final], timeout=seconds)
+            await asyncio.wait([request.final], timeout=seconds)
         finally:
-            self._waiting[response_id].discard(final)
+            self._waiting[response_id].discard(request)
             if not self._waiting[response_id]:
                 del self._waiting[response_id]
 
@@ -41,11 +51,16 @@ class Waiter:
         except Unavailable:
             return set()
 
+    def _rest_s(self) -> float:
+        """Many waiters or old answers mean a backlog, when the processor is better spent on scoring."""
+        times = (request.handed_in_at for own in self._waiting.values() for request in own)
+        age_s = (now() - max(times, default=now())).total_seconds()
+        return min(max(_SHORTEST_REST_S * len(self._waiting), _REST_SHARE * age_s), _LONGEST_REST_S)
+
     async def _poll(self) -> None:
         while self._waiting:
+            await asyncio.sleep(self._rest_s())
             for response_id in await asyncio.to_thread(self._ended, list(self._waiting)):
-                for final in self._waiting.get(response_id, ()):
-                    if not final.done():
-                        final.set_result(None)
-            # Many waiters mean a backlog, when the processor is better spent on scoring.
-            await asyncio.sleep(_POLL_S * min(len(self._waiting), 10))
+                for request in self._waiting.get(response_id, ()):
+                    if not request.final.done():
+                        request.final.set_result(None)

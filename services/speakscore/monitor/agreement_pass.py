@@ -90,18 +90,21 @@ def find_agreement(store: Store, tenant: str, settings: MonitorSettings) -> Agre
     return AgreementFindings(checked_at=now(), traits=traits)
 
 
-def _rated(conn: Connection, tenant: str, settings: MonitorSettings) -> list[_Answer]:
+def _latest_rated(conn: Connection, tenant: str, settings: MonitorSettings) -> list[str]:
+    """An answer has any number of ratings, so ever more of the newest are read until the window is full."""
     lately = ratings.c.created_at > now() - timedelta(days=settings.agreement_days)
     newest = select(ratings.c.response_id).where(ratings.c.tenant == tenant, lately)
-    ids: dict[str, None] = {}
-    with conn.execute(
-        newest.order_by(ratings.c.created_at.desc()), execution_options={"yield_per": 5000}
-    ) as rows:
-        for (response_id,) in rows:
-            ids[response_id] = None
-            if len(ids) == settings.agreement_window:
-                break
+    limit = 8 * settings.agreement_window
+    while True:
+        rows = conn.scalars(newest.order_by(ratings.c.created_at.desc()).limit(limit)).all()
+        ids = list(dict.fromkeys(rows))
+        if len(ids) >= settings.agreement_window or len(rows) < limit:
+            return ids[: settings.agreement_window]
+        limit *= 4
 
+
+def _rated(conn: Connection, tenant: str, settings: MonitorSettings) -> list[_Answer]:
+    ids = _latest_rated(conn, tenant, settings)
     answers: dict[str, _Answer] = {}
     marks = select(ratings, responses.c.speaker, responses.c.group, responses.c.lottery).join(responses)
     marks = marks.where(ratings.c.response_id.in_(ids)).order_by(ratings.c.response_id, ratings.c.rater)

@@ -25,6 +25,7 @@ from speakscore.store.tables import stage_runs
 _SHARE_OF_OTHERS = 10
 _OUTAGE_RETRY_S = 5
 _SAVE_PATIENCE_S = 60
+_LOG_RUN = insert(stage_runs)
 
 log = logging.getLogger(__name__)
 
@@ -145,7 +146,7 @@ class Runner:
                 with self._store.write() as conn:
                     queues = ending(conn)
                     run = {"stage": lease.stage, "outcome": "lost" if queues is None else outcome}
-                    conn.execute(insert(stage_runs), {"tenant": lease.job.tenant, **run, **timing})
+                    conn.execute(_LOG_RUN, {"tenant": lease.job.tenant, **run, **timing})
                 break
             except Unavailable:
                 if time.monotonic() > deadline:

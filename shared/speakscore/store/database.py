@@ -1,6 +1,7 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import fcntl
+import select
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -128,26 +129,41 @@ class SqliteDatabase(Database):
 
 
 class PostgresDatabase(Database):
-    """Neither end waits long for another that has vanished without closing its sockets."""
+    """Neither end waits long for another that has vanished without closing its sockets.
+
+    A read opens no transaction: that would triple its round trips, and the rollback at its end would
+    drop the connection's prepared statements.
+    """
 
     def __init__(self, url: URL) -> None:
+        timeouts = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}
         engine = create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args={name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query},
+            connect_args=timeouts | {"autocommit": True},
             hide_parameters=True,
-            pool_pre_ping=True,
             pool_size=20,
             max_overflow=0,  # each would be closed after one use, and a new one costs the server a process
             pool_use_lifo=True,
             pool_timeout=10,
         )
         super().__init__(engine)
+        event.listen(engine, "checkout", self._refuse_if_ended)
+
+    @staticmethod
+    def _refuse_if_ended(connection: Any, *_: Any) -> None:
+        """An idle connection has something to read only once it has been ended. The pool opens another."""
+        watch = select.poll()
+        watch.register(connection.fileno(), select.POLLIN)
+        if watch.poll(0):
+            raise exc.DisconnectionError
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         with super().write() as conn:
             # The locks of a machine that lost its power would otherwise hold its answers for hours.
-            conn.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {ABANDONED_AFTER_MS}")
+            conn.exec_driver_sql(
+                f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = {ABANDONED_AFTER_MS}"
+            )
             yield conn
 
 

@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from speakscore.records import Recipe
 from speakscore.store.tables import handoffs, jobs, now, responses
@@ -52,8 +52,9 @@ class Lease:
     job_created_at: datetime
 
     @property
-    def held(self) -> ColumnElement[bool]:
-        return (jobs.c.id == self.job_id) & (jobs.c.lease == self.token)
+    def held(self) -> dict[str, Any]:
+        """The parameters of `_HELD`."""
+        return {"job_id": self.job_id, "token": self.token}
 
 
 def asr_queue(recogniser: str) -> str:
@@ -61,6 +62,7 @@ def asr_queue(recogniser: str) -> str:
     return f"asr-{readable}-{hashlib.sha256(recogniser.encode()).hexdigest()[:6]}"
 
 
+# Every answer runs these, and building a statement takes longer than running it.
 _IN_LINE = (jobs.c.queue == bindparam("queue")) & (jobs.c.priority == bindparam("priority"))
 _DUE = jobs.c.available_at <= bindparam("now")
 _HEAD = select(jobs).where(_IN_LINE, _DUE).order_by(jobs.c.turn, jobs.c.id).limit(1)
@@ -71,6 +73,14 @@ _TURNS = select(
 )
 _ADD = insert(jobs).returning(jobs.c.id)
 _ANY_DUE = select(jobs.c.id).where(jobs.c.queue == bindparam("queue"), _DUE).limit(1)
+_THIS = jobs.c.id == bindparam("job_id")
+_HELD = _THIS & (jobs.c.lease == bindparam("token"))
+_LEASE, _CHANGE, _REMOVE = update(jobs).where(_THIS), update(jobs).where(_HELD), delete(jobs).where(_HELD)
+_QUEUED = select(responses.c.id).where(responses.c.id == bindparam("answer"), responses.c.status == "queued")
+# Waiting for the answer's lock while holding the job's could deadlock with an erasure.
+_START = update(responses).where(responses.c.id.in_(_QUEUED.with_for_update(skip_locked=True)))
+_HAND_OFF = insert(handoffs)
+_OUTPUTS = select(handoffs.c.stage, handoffs.c.data).where(handoffs.c.job_id == bindparam("job_id"))
 
 
 def _place(conn: Connection, job: Job, stage: Stage) -> dict[str, Any]:
@@ -88,9 +98,7 @@ def add(conn: Connection, job: Job, done: dict[Stage, bytes] | None = None) -> s
     stage = STAGES[len(done or ())]
     job_id = conn.scalar(_ADD, asdict(job) | _place(conn, job, stage))
     for earlier, data in (done or {}).items():
-        conn.execute(
-            insert(handoffs), {"job_id": job_id, "stage": earlier, "tenant": job.tenant, "data": data}
-        )
+        conn.execute(_HAND_OFF, {"job_id": job_id, "stage": earlier, "tenant": job.tenant, "data": data})
     return job.queue(stage)
 
 
@@ -116,19 +124,12 @@ def claim(
     )
     if (row := next(filter(None, heads), None)) is None:
         return None
-    token = secrets.token_hex(8)
+    token, until = secrets.token_hex(8), moment + timedelta(seconds=lease_s)
     conn.execute(
-        update(jobs)
-        .where(jobs.c.id == row.id)
-        .values(lease=token, attempts=row.attempts + 1, available_at=moment + timedelta(seconds=lease_s))
+        _LEASE, {"job_id": row.id, "lease": token, "attempts": row.attempts + 1, "available_at": until}
     )
     if row.stage == "asr":
-        # Waiting for the answer's lock while holding the job's could deadlock with an erasure.
-        queued = select(responses.c.id).where(
-            responses.c.id == row.response_id, responses.c.status == "queued"
-        )
-        unlocked = responses.c.id.in_(queued.with_for_update(skip_locked=True))
-        conn.execute(update(responses).where(unlocked).values(status="processing", updated_at=moment))
+        conn.execute(_START, {"answer": row.response_id, "status": "processing", "updated_at": moment})
     recipe = msgspec.convert(row.recipe, Recipe)
     return Lease(
         job=Job(row.tenant, row.response_id, row.purpose, row.priority, row.bundle_id, recipe),
@@ -143,7 +144,7 @@ def claim(
 
 
 def _change(conn: Connection, lease: Lease, values: dict[str, Any]) -> bool:
-    return conn.execute(update(jobs).where(lease.held).values(values)).rowcount == 1
+    return conn.execute(_CHANGE, lease.held | values).rowcount == 1
 
 
 def renew(conn: Connection, lease: Lease, lease_s: float) -> bool:
@@ -162,14 +163,15 @@ def advance(conn: Connection, lease: Lease, output: bytes) -> str | None:
     if not _change(conn, lease, _place(conn, job, stage)):
         return None
     row = {"job_id": lease.job_id, "stage": lease.stage, "tenant": job.tenant, "data": output}
-    conn.execute(insert(handoffs), row)
+    conn.execute(_HAND_OFF, row)
     return job.queue(stage)
 
 
 def outputs(conn: Connection, lease: Lease) -> dict[Stage, bytes]:
-    rows = conn.execute(select(handoffs.c.stage, handoffs.c.data).where(handoffs.c.job_id == lease.job_id))
-    return {row.stage: row.data for row in rows}
+    if lease.stage == STAGES[0]:
+        return {}
+    return {row.stage: row.data for row in conn.execute(_OUTPUTS, {"job_id": lease.job_id})}
 
 
 def remove(conn: Connection, lease: Lease) -> bool:
-    return conn.execute(delete(jobs).where(lease.held)).rowcount == 1
+    return conn.execute(_REMOVE, lease.held).rowcount == 1

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from speakscore.settings import Settings
 from speakscore.store import tenants
@@ -39,6 +39,10 @@ class NewKey:
 
 
 _KEYS = select(*(api_keys.c[name] for name in Key.__dataclass_fields__))
+_IN_FORCE = api_keys.c.expires_at.is_(None) | (api_keys.c.expires_at > bindparam("now", callable_=now))
+_OWNER = select(api_keys.c.tenant, api_keys.c.operator).where(
+    api_keys.c.digest == bindparam("digest"), _IN_FORCE
+)
 
 
 def digest(key: str) -> str:
@@ -48,10 +52,6 @@ def digest(key: str) -> str:
 def _generate() -> tuple[str, str]:
     key_id = secrets.token_hex(4)
     return key_id, f"ss_{key_id}_{secrets.token_hex(20)}"
-
-
-def _in_force() -> ColumnElement[bool]:
-    return api_keys.c.expires_at.is_(None) | (api_keys.c.expires_at > now())
 
 
 def default_key_path(settings: Settings) -> Path:
@@ -78,12 +78,12 @@ def add(conn: Connection, tenant: str, *, operator: bool = False) -> NewKey:
 
 
 def listing(conn: Connection, tenant: str | None = None) -> list[Key]:
-    query = _KEYS.where(_in_force()).order_by(api_keys.c.tenant, api_keys.c.created_at)
+    query = _KEYS.where(_IN_FORCE).order_by(api_keys.c.tenant, api_keys.c.created_at)
     return [Key(*row) for row in conn.execute(query.where(api_keys.c.tenant == tenant) if tenant else query)]
 
 
 def revoke(conn: Connection, key_id: str, after: timedelta = timedelta()) -> Key:
-    row = conn.execute(_KEYS.where(api_keys.c.id == key_id, _in_force())).first()
+    row = conn.execute(_KEYS.where(api_keys.c.id == key_id, _IN_FORCE)).first()
     if row is None:
         raise NotFound(f"No key with the id {key_id!r} is in force.")
     end = min(now() + after, row.expires_at) if row.expires_at else now() + after
@@ -97,8 +97,5 @@ def rotate(conn: Connection, key_id: str, overlap: timedelta) -> NewKey:
 
 
 def identify(conn: Connection, key: str) -> Caller | None:
-    query = select(api_keys.c.tenant, api_keys.c.operator).where(
-        api_keys.c.digest == digest(key), _in_force()
-    )
-    row = conn.execute(query).first()
+    row = conn.execute(_OWNER, {"digest": digest(key)}).first()
     return Caller(*row) if row else None

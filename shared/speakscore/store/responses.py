@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, Row, Select, cast, literal, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, Select, bindparam, cast, literal, select, tuple_
 
 from speakscore.assessment import Assessment
 from speakscore.packing import unpack
@@ -95,6 +95,10 @@ RESPONSES = select(*(responses.c[part.name] for part in fields(Response)))
 _WITH_RESULTS = RESPONSES.add_columns(revisions.c.result).outerjoin(
     revisions, (revisions.c.response_id == responses.c.id) & (revisions.c.revision == responses.c.revision)
 )
+_THIS = (responses.c.id == bindparam("id")) & (responses.c.tenant == bindparam("tenant"))
+_ONE, _ONE_WITH_RESULT = RESPONSES.where(_THIS), _WITH_RESULTS.where(_THIS)
+_ONE_LOCKED = _ONE.with_for_update()
+_UNFINISHED_AMONG = select(responses.c.id).where(responses.c.id.in_(bindparam("ids")), responses.c.pending)
 
 
 def from_row(row: Row[Any]) -> Response:
@@ -113,7 +117,7 @@ def _result(conn: Connection, row: Row[Any]) -> Result:
 
 
 def _one(conn: Connection, query: Select[Any], tenant: str, response_id: str) -> Row[Any]:
-    row = conn.execute(query.where(responses.c.id == response_id, responses.c.tenant == tenant)).first()
+    row = conn.execute(query, {"id": response_id, "tenant": tenant}).first()
     if row is None:
         raise NotFound(f"There is no answer with the id {response_id!r}.")
     return row
@@ -121,11 +125,11 @@ def _one(conn: Connection, query: Select[Any], tenant: str, response_id: str) ->
 
 def get(conn: Connection, tenant: str, response_id: str, *, lock: bool = False) -> Response:
     """Whatever changes an answer locks it first, before any of its jobs."""
-    return from_row(_one(conn, RESPONSES.with_for_update() if lock else RESPONSES, tenant, response_id))
+    return from_row(_one(conn, _ONE_LOCKED if lock else _ONE, tenant, response_id))
 
 
 def result(conn: Connection, tenant: str, response_id: str) -> Result:
-    return _result(conn, _one(conn, _WITH_RESULTS, tenant, response_id))
+    return _result(conn, _one(conn, _ONE_WITH_RESULT, tenant, response_id))
 
 
 def history(conn: Connection, tenant: str, response_id: str) -> list[Result]:
@@ -143,9 +147,7 @@ def features(conn: Connection, tenant: str, response_id: str) -> Features:
 
 
 def unfinished(conn: Connection, response_ids: list[str]) -> set[str]:
-    return set(
-        conn.scalars(select(responses.c.id).where(responses.c.id.in_(response_ids), responses.c.pending))
-    )
+    return set(conn.scalars(_UNFINISHED_AMONG, {"ids": response_ids}))
 
 
 def _position(cursor: str) -> ColumnElement[Any]:

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from speakscore.assessment import Assessment, Score
 from speakscore.errors import SpeakscoreError
@@ -15,12 +15,17 @@ from speakscore.store.jobs import Job, Lease, Stage
 from speakscore.store.responses import Response
 from speakscore.store.tables import now, outcomes, ratings, response_features, revisions, shadow_scores
 
+_FINALS = select(ratings).where(ratings.c.response_id == bindparam("id"), ratings.c.final)
+_CHANGE = update(tables.responses).where(tables.responses.c.id == bindparam("answer"))
+_DROP_FEATURES = delete(response_features).where(response_features.c.response_id == bindparam("id"))
+_ADD_REVISION, _ADD_OUTCOME, _ADD_FEATURES = map(insert, (revisions, outcomes, response_features))
+
 log = logging.getLogger(__name__)
 
 
 def _settled(conn: Connection, result: Result) -> Result:
     """Final ratings stand above the machine's scores, also above those of a later rescore."""
-    finals = conn.execute(select(ratings).where(ratings.c.response_id == result.id, ratings.c.final)).all()
+    finals = conn.execute(_FINALS, {"id": result.id}).all()
     if not finals:
         return result
     scores = dict(result.scores or {})
@@ -57,23 +62,19 @@ def save(conn: Connection, response: Response, assessment: Assessment, cause: st
         result = item_hooks.complete(conn, response, result)
     shared = {"revision": result.revision, "status": result.status, "bundle_id": response.bundle_id}
     conn.execute(
-        insert(revisions),
+        _ADD_REVISION,
         shared
         | {"response_id": response.id, "tenant": response.tenant, "cause": cause}
         | {"result": result.model_dump(mode="json"), "created_at": result.updated_at},
     )
-    conn.execute(
-        update(tables.responses)
-        .where(tables.responses.c.id == response.id)
-        .values(
-            **shared,
-            pending=response.pending and cause == "rating",
-            needs_review=result.needs_review,
-            model_name=result.model.name if result.model else None,
-            model_version=result.model.version if result.model else None,
-            updated_at=result.updated_at,
-        )
-    )
+    summary = {
+        "pending": response.pending and cause == "rating",
+        "needs_review": result.needs_review,
+        "model_name": result.model.name if result.model else None,
+        "model_version": result.model.version if result.model else None,
+        "updated_at": result.updated_at,
+    }
+    conn.execute(_CHANGE, {"answer": response.id, **shared, **summary})
     if response.callback_url:
         callbacks.enqueue(conn, response.tenant, response.id, result.revision, response.callback_url)
     return result
@@ -98,13 +99,13 @@ def _save_outcome(conn: Connection, lease: Lease, assessment: Assessment) -> Non
         "audio_s": assessment.audio.duration_s if assessment.audio else 0.0,
         "scores": _values(assessment),
     }
-    conn.execute(insert(outcomes), row)
+    conn.execute(_ADD_OUTCOME, row)
 
 
 def _save_features(conn: Connection, job: Job, data: bytes) -> None:
-    conn.execute(delete(response_features).where(response_features.c.response_id == job.response_id))
+    conn.execute(_DROP_FEATURES, {"id": job.response_id})
     row = {"response_id": job.response_id, "tenant": job.tenant, "bundle_id": job.bundle_id, "data": data}
-    conn.execute(insert(response_features), row)
+    conn.execute(_ADD_FEATURES, row)
 
 
 def _save_shadow(conn: Connection, job: Job, assessment: Assessment) -> None:
@@ -149,9 +150,7 @@ def finish(
     _save_outcome(conn, lease, assessment)
     if failed and job.purpose == "rescore":
         # The service's own fault must not take away a result that stands.
-        conn.execute(
-            update(tables.responses).where(tables.responses.c.id == response.id).values(pending=False)
-        )
+        conn.execute(_CHANGE, {"answer": response.id, "pending": False})
         return []
     save(conn, replace(response, bundle_id=job.bundle_id), assessment, job.purpose)
     if failed:

@@ -88,7 +88,7 @@ async def _awaited(request: Request, store: Store, tenant: str, response_id: str
 
     result = await run_in_threadpool(read)
     if wait_s and (result.status in UNFINISHED or result.rescoring):
-        await request.app.state.waiter.until_final(response_id, min(wait_s, MAX_WAIT_S))
+        await request.app.state.waiter.until_final(response_id, result.created_at, min(wait_s, MAX_WAIT_S))
         result = await run_in_threadpool(read)
     return result
 
