@@ -15,9 +15,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from speakscore.asr.phone_model import CLASSES, LAYERS, WEIGHTS, PhoneModel, shipped_phone_model
-from speakscore.asr.speech import FRAME_S
 from speakscore.asr.window import Window
-from speakscore.records import Word
+from speakscore.records import FRAME_S, Word
 from training.cache import cached
 from training.corpus import Sentence, sentences
 from training.labels import aligned_text, seed_sentences

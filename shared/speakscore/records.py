@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 
 SAMPLE_RATE_HZ = 16_000
+FRAME_S = 0.02  # one state of Whisper's encoder
+WORST_NATS = -8.0  # so that one hopeless sound or word does not outweigh the rest
 DEFAULT_RECOGNISER = "whisper:openai/whisper-base"
 
 
@@ -50,6 +52,15 @@ class Phone:
     peak: float = 0.0  # its highest probability in any of them
     clarity: float = 0.0  # mean probability of each frame's likeliest phone, whichever that is
 
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s
+
+    @property
+    def nats(self) -> float:
+        """Its log likelihood for each frame."""
+        return max(self.log_likelihood * FRAME_S / self.duration_s, WORST_NATS)
+
 
 @dataclass(frozen=True)
 class Word:
@@ -62,6 +73,14 @@ class Word:
     @property
     def duration_s(self) -> float:
         return self.end_s - self.start_s
+
+    @property
+    def middle_s(self) -> float:
+        return (self.start_s + self.end_s) / 2
+
+    @property
+    def nats(self) -> float:
+        return max(np.log(self.confidence + 1e-9), WORST_NATS)
 
 
 @dataclass(frozen=True)
@@ -83,10 +102,19 @@ class Span:
     encoder: np.ndarray | None = None  # encoder statistics; None for a recogniser without an encoder
 
 
+def span_borders_s(spans: Sequence[Span]) -> list[float]:
+    """The middle of each pause between two spans."""
+    return [(before.end_s + after.start_s) / 2 for before, after in pairwise(spans)]
+
+
 def span_numbers(words: Sequence[Word], spans: Sequence[Span]) -> np.ndarray:
     """The span that each word lies in, or is nearest to."""
-    borders_s = [(before.end_s + after.start_s) / 2 for before, after in pairwise(spans)]
-    return np.searchsorted(borders_s, [(word.start_s + word.end_s) / 2 for word in words])
+    return np.searchsorted(span_borders_s(spans), [word.middle_s for word in words])
+
+
+def by_span(words: Sequence[Word], spans: Sequence[Span]) -> list[slice]:
+    edges = np.searchsorted(span_numbers(words, spans), np.arange(len(spans) + 1))
+    return [slice(start, end) for start, end in pairwise(edges)]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Lays the transcript, and the given text, against the phones that the encoder heard."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, pairwise
 
@@ -10,13 +10,14 @@ from rapidfuzz.distance import Levenshtein
 
 from speakscore.asr.phone_model import LAYERS, PhoneModel
 from speakscore.asr.pooling import spans_of, word_embeddings
-from speakscore.asr.transcript import best_transcript
+from speakscore.asr.transcript import Transcript, best_transcript
 from speakscore.asr.whisper.decoder import MAX_TOKENS
 from speakscore.asr.whisper.forcing import VALUE_LAYERS
 from speakscore.asr.whisper.model import Heard, Whisper
+from speakscore.asr.whisper.search import confidence
 from speakscore.asr.window import Window, phone_variants
 from speakscore.languages.en import LANGUAGE
-from speakscore.records import Recognition, Task, TextFit, Word
+from speakscore.records import Recognition, TextFit, Word
 
 _SLACK_WORDS = 20  # how far a window's share of the text can lie from where the transcript puts it
 _MAX_WINDOW_WORDS = 600
@@ -71,32 +72,50 @@ def _weighed(whisper: Whisper, heard: Heard, words: Sequence[Word]) -> tuple[lis
         log_probabilities, values = whisper.weigh(heard, ids)
         for index, (start, end) in zip(said, pairwise([0, *accumulate(map(len, pieces))]), strict=True):
             if start < len(ids):
-                confidence = float(np.exp(log_probabilities[start:end].mean()))
-                weighed[index] = replace(words[index], confidence=confidence)
+                weighed[index] = replace(words[index], confidence=confidence(log_probabilities[start:end]))
                 states[index] = values[start:end].mean(axis=0)
     return weighed, states
 
 
-def align_answer(whisper: Whisper, model: PhoneModel, heard: Sequence[Heard], task: Task) -> Recognition:
-    windows = [Window(window, model.log_probabilities(window)) for window in heard]
-    speech_frames = max(1, sum(int(window.is_speech.sum()) for window in windows))
-    settled = [best_transcript(whisper, window) for window in windows]
-    transcripts = [each.words for each in settled]
-    words = tuple(word for transcript in transcripts for word in transcript)
-    recognition = Recognition(
-        words=words,
-        spans=spans_of(words, heard),
-        embeddings=word_embeddings(words, heard, LAYERS),
-        misfit=-sum(each.score for each in settled) / speech_frames,
-    )
-    candidates = task.choices or ([task.text] if task.text else [])
-    fits = [_fit(LANGUAGE.split(text), windows, transcripts) for text in candidates]
-    if not fits:
-        return recognition
-    best = max(range(len(fits)), key=lambda index: fits[index][1])
-    shares, score = fits[best]
-    weighed, states = zip(*map(partial(_weighed, whisper), heard, shares), strict=True)
-    read = tuple(word for share in weighed for word in share)
-    embeddings = np.hstack([word_embeddings(read, heard, LAYERS), np.vstack(states)])
-    fit = TextFit(read, embeddings, -score / speech_frames)
-    return replace(recognition, fit=fit, choice=best if task.choices else None)
+@dataclass(frozen=True)
+class Alignment:
+    """An answer's windows, each with its settled transcript."""
+
+    whisper: Whisper
+    windows: Sequence[Window]
+    transcripts: Sequence[Transcript]
+
+    @classmethod
+    def of(cls, whisper: Whisper, model: PhoneModel, heard: Sequence[Heard]) -> "Alignment":
+        windows = [Window(window, model.log_probabilities(window)) for window in heard]
+        return cls(whisper, windows, [best_transcript(whisper, window) for window in windows])
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for transcript in self.transcripts for word in transcript.words)
+
+    @property
+    def _heard(self) -> list[Heard]:
+        return [window.heard for window in self.windows]
+
+    def _misfit(self, score: float) -> float:
+        return -score / max(1, sum(int(window.is_speech.sum()) for window in self.windows))
+
+    def recognition(self) -> Recognition:
+        return Recognition(
+            words=self.words,
+            spans=spans_of(self.words, self._heard),
+            embeddings=word_embeddings(self.words, self._heard, LAYERS),
+            misfit=self._misfit(sum(transcript.score for transcript in self.transcripts)),
+        )
+
+    def best_fit(self, texts: Sequence[str]) -> tuple[int, TextFit]:
+        """Which of the texts suits the sounds best, and how."""
+        said = [transcript.words for transcript in self.transcripts]
+        fits = [_fit(LANGUAGE.split(text), self.windows, said) for text in texts]
+        best = max(range(len(fits)), key=lambda index: fits[index][1])
+        shares, score = fits[best]
+        weighed, states = zip(*map(partial(_weighed, self.whisper), self._heard, shares), strict=True)
+        read = tuple(word for share in weighed for word in share)
+        embeddings = np.hstack([word_embeddings(read, self._heard, LAYERS), np.vstack(states)])
+        return best, TextFit(read, embeddings, self._misfit(score))

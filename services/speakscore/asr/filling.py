@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from speakscore.asr.alignment import align_answer
-from speakscore.asr.phone_model import PhoneModel
-from speakscore.asr.whisper.model import Heard, Whisper
+from speakscore.asr.alignment import Alignment
 from speakscore.languages.en import LANGUAGE
 from speakscore.records import Task, Word
 
@@ -28,7 +26,7 @@ def _was_said(word: Word, transcript: Sequence[Word]) -> bool:
     return word.confidence >= max(_LEAST_CONFIDENCE, _LEAST_SHARE_OF_RIVAL * rival)
 
 
-def heard_filling(whisper: Whisper, model: PhoneModel, heard: Sequence[Heard], task: Task) -> int | None:
+def heard_filling(alignment: Alignment, task: Task) -> int | None:
     """The index of the one that was said, alone or in its sentence. None if none was."""
     frames = [([], []), tuple(map(LANGUAGE.split, task.around_blank))]
     tried = [
@@ -36,10 +34,7 @@ def heard_filling(whisper: Whisper, model: PhoneModel, heard: Sequence[Heard], t
         for before, after in frames
         for index, filling in enumerate(task.fillings)
     ]
-    texts = tuple(" ".join([*before, *words, *after]) for _, before, words, after in tried)
-    best = align_answer(whisper, model, heard, Task(choices=texts))
-    if best.choice is None or best.fit is None:
-        return None
-    index, before, words, _ = tried[best.choice]
-    own = best.fit.words[len(before) : len(before) + len(words)]
-    return index if all(_was_said(word, best.words) for word in own) else None
+    best, fit = alignment.best_fit([" ".join([*before, *words, *after]) for _, before, words, after in tried])
+    index, before, words, _ = tried[best]
+    own = fit.words[len(before) : len(before) + len(words)]
+    return index if all(_was_said(word, alignment.words) for word in own) else None

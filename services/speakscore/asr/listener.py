@@ -7,20 +7,19 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from speakscore.asr.phone_model import CLASSES
-from speakscore.asr.pooling import States, span_borders_s
-from speakscore.asr.speech import FRAME_S
+from speakscore.asr.pooling import States, span_reach_s
 from speakscore.asr.whisper.model import Heard
-from speakscore.records import Marks, Recognition, Span, Word, span_numbers
+from speakscore.onnx_session import Session
+from speakscore.records import Marks, Recognition, Word, by_span
 
 WEIGHTS = Path(__file__).with_name("listener.onnx")
 LAYERS = (2, 3, 4, 5)
 _PHONE_CUES = ("likelihood", "posterior", "peak", "clarity", "length", "confidence", "starts_word")
 # A poor fit means one thing for a word that the decoder chose and another for a word that it was given.
 CUES = (*_PHONE_CUES, *(f"text_{cue}" for cue in _PHONE_CUES), "unlike_transcript", "only_span", "of_text")
-_SILENCE, _WORST_NATS = CLASSES.index("silence"), -8.0
+_SILENCE = CLASSES.index("silence")
 
 
 @dataclass(frozen=True)
@@ -42,22 +41,15 @@ def _laid(words: Sequence[Word], times_s: np.ndarray) -> tuple[np.ndarray, np.nd
     phones, cues = np.full(len(times_s), _SILENCE), np.zeros((len(times_s), len(_PHONE_CUES)), np.float32)
     inside = np.zeros((len(times_s), len(words)), np.float32)
     for number, word in enumerate(words):
-        confidence = max(np.log(word.confidence + 1e-9), _WORST_NATS) / 3
         for phone in word.phones:
             own = slice(*np.searchsorted(times_s, [phone.start_s, phone.end_s]))
-            length_s = phone.end_s - phone.start_s
             phones[own], inside[own, number] = CLASSES.index(phone.symbol), 1
             cues[own] = (
-                max(phone.log_likelihood * FRAME_S / length_s, _WORST_NATS) / 3,
+                phone.nats / 3,
                 *(2 * share - 1 for share in (phone.posterior, phone.peak, phone.clarity)),
-                *(np.log(length_s / 0.1), confidence, phone is word.phones[0]),
+                *(np.log(phone.duration_s / 0.1), word.nats / 3, phone is word.phones[0]),
             )
     return phones, cues, inside
-
-
-def _by_span(words: Sequence[Word], spans: Sequence[Span]) -> list[Sequence[Word]]:
-    edges = np.searchsorted(span_numbers(words, spans), np.arange(len(spans) + 1))
-    return [words[start:end] for start, end in pairwise(edges)]
 
 
 def passages(recognition: Recognition, heard: Sequence[Heard]) -> Iterator[list[Passage]]:
@@ -65,7 +57,9 @@ def passages(recognition: Recognition, heard: Sequence[Heard]) -> Iterator[list[
     states, spans = States(heard), recognition.spans
     rows = [recognition.words, recognition.fit.words] if recognition.fit else [recognition.words]
     for (start_s, end_s), *words in zip(
-        pairwise(span_borders_s(spans, heard)), *(_by_span(row, spans) for row in rows), strict=True
+        pairwise(span_reach_s(spans, heard)),
+        *([row[own] for own in by_span(row, spans)] for row in rows),
+        strict=True,
     ):
         frames, times_s = _in_pairs(states.between(start_s, end_s, LAYERS)), states.times_s(start_s, end_s)
         laid, found = [_laid(own, times_s) for own in words], []
@@ -80,14 +74,12 @@ def passages(recognition: Recognition, heard: Sequence[Heard]) -> Iterator[list[
 
 class Listener:
     def __init__(self, model: bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_mem_pattern = 1, False
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = Session(model)
 
     def _mark(self, passage: Passage) -> list[np.ndarray]:
         whole = np.ones((1, len(passage.phones)), np.float32)
         words = np.vstack([passage.words, whole])  # so that there is a row, even with no word
-        spans, marks = self._session.run(None, vars(passage) | {"words": words, "spans": whole})
+        spans, marks = self._session.run(vars(passage) | {"words": words, "spans": whole})
         return [spans, marks[:-1]]
 
     def marked(self, recognition: Recognition, heard: Sequence[Heard]) -> Recognition:

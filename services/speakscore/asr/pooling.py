@@ -7,9 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from speakscore.asr.spans import span_edges
-from speakscore.asr.speech import FRAME_S
 from speakscore.asr.whisper.model import Heard
-from speakscore.records import Span, Word
+from speakscore.records import FRAME_S, Span, Word, span_borders_s
 
 
 class States:
@@ -36,13 +35,9 @@ class States:
         return (np.concatenate([w.frames[part] for w, part in self._parts(start_s, end_s)]) + 0.5) * FRAME_S
 
 
-def span_borders_s(spans: Sequence[Span], heard: Sequence[Heard]) -> list[float]:
+def span_reach_s(spans: Sequence[Span], heard: Sequence[Heard]) -> list[float]:
     """Sound without a word is evidence too, so a span's frames run to the middle of each pause."""
-    return [
-        0.0,
-        *((a.end_s + b.start_s) / 2 for a, b in pairwise(spans)),
-        (heard[-1].frames[-1] + 1) * FRAME_S,
-    ]
+    return [0.0, *span_borders_s(spans), (heard[-1].frames[-1] + 1) * FRAME_S]
 
 
 def spans_of(words: Sequence[Word], heard: Sequence[Heard] = ()) -> tuple[Span, ...]:
@@ -51,9 +46,7 @@ def spans_of(words: Sequence[Word], heard: Sequence[Heard] = ()) -> tuple[Span, 
     if not heard or not spans:
         return tuple(spans)
     states = States(heard)
-    each = (
-        states.between(a, b, range(states.layer_count)) for a, b in pairwise(span_borders_s(spans, heard))
-    )
+    each = (states.between(a, b, range(states.layer_count)) for a, b in pairwise(span_reach_s(spans, heard)))
     return tuple(
         replace(span, encoder=np.concatenate([frames.mean(axis=0), frames.std(axis=0)]).astype(np.float16))
         for span, frames in zip(spans, each, strict=True)

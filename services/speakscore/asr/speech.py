@@ -6,9 +6,8 @@ from math import ceil
 import numpy as np
 from faster_whisper.vad import get_vad_model
 
-from speakscore.records import Interval
+from speakscore.records import FRAME_S, Interval
 
-FRAME_S = 0.02  # one state of Whisper's encoder
 FRAME_SAMPLES = 320
 MAX_WINDOW_FRAMES = 1100
 

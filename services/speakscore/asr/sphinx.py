@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from pocketsphinx import Decoder
 
-from speakscore.asr.speech import FRAME_S, Speech
+from speakscore.asr.speech import Speech
 from speakscore.languages.en import written_pronunciations
-from speakscore.records import Phone, Word
+from speakscore.records import FRAME_S, Phone, Word
 
 _STEP_S = 0.01
 # Wide beams, or weak speakers fail to align. Scoring every other frame halves the time.
@@ -64,7 +64,7 @@ def _align_window(speech: Speech, window: np.ndarray, words: Sequence[Word]) -> 
 def align_words(speech: Speech, words: Sequence[Word]) -> tuple[Word, ...]:
     """Where a window cannot be aligned, its words keep the recogniser's times and get no phones."""
     borders_s = [window[0] * FRAME_S for window in speech.windows[1:]]
-    cuts = [0, *np.searchsorted([(word.start_s + word.end_s) / 2 for word in words], borders_s), len(words)]
+    cuts = [0, *np.searchsorted([word.middle_s for word in words], borders_s), len(words)]
     return tuple(
         word
         for window, start, end in zip(speech.windows, cuts, cuts[1:], strict=False)

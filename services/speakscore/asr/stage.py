@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from speakscore.asr.alignment import align_answer
+from speakscore.asr.alignment import Alignment
 from speakscore.asr.filling import heard_filling
 from speakscore.asr.listener import shipped_listener
 from speakscore.asr.phone_model import PhoneModel, shipped_phone_model
@@ -29,6 +29,9 @@ def prepare(recogniser: str) -> None:
 
 def warm(recogniser: str) -> None:
     load_recogniser(recogniser)
+    if recogniser == DEFAULT_RECOGNISER:
+        shipped_phone_model()
+        shipped_listener()
 
 
 def default_whisper() -> Whisper:
@@ -50,9 +53,13 @@ def _with_language(recognition: Recognition, probabilities: dict[str, float], co
 
 
 def aligned_by_encoder(heard: Sequence[Heard], task: Task, phone_model: PhoneModel) -> Recognition:
-    recognition = align_answer(default_whisper(), phone_model, heard, task)
+    alignment = Alignment.of(default_whisper(), phone_model, heard)
+    recognition = alignment.recognition()
+    if texts := task.choices or ([task.text] if task.text else []):
+        best, fit = alignment.best_fit(texts)
+        recognition = replace(recognition, fit=fit, choice=best if task.choices else None)
     if task.fillings:
-        recognition = replace(recognition, filling=heard_filling(default_whisper(), phone_model, heard, task))
+        recognition = replace(recognition, filling=heard_filling(alignment, task))
     return _with_language(recognition, spoken_language(heard), task.language)
 
 

@@ -6,12 +6,11 @@ from itertools import groupby
 
 import numpy as np
 
-from speakscore.asr.speech import FRAME_S
 from speakscore.asr.whisper.model import Whisper
-from speakscore.asr.whisper.search import Guess
+from speakscore.asr.whisper.search import Guess, confidence
 from speakscore.asr.window import Window
 from speakscore.languages.en import LANGUAGE
-from speakscore.records import Word
+from speakscore.records import FRAME_S, Word
 
 _PHONE_WEIGHT = 0.1  # against the decoder's log probability, since each frame of a phone counts
 _LEFT_OUT_FRAMES = 60  # of speech, which is several words
@@ -32,7 +31,7 @@ def _aligned(whisper: Whisper, window: Window, guess: Guess) -> Transcript:
     if not any(word.phones for word in aligned):
         return Transcript(guess, [], score)
     words = [
-        replace(word, confidence=float(np.exp(np.mean(guess.log_probabilities[own]))))
+        replace(word, confidence=confidence(guess.log_probabilities[own]))
         for word, (_, own) in zip(aligned, written, strict=True)
     ]
     runs = [list(run) for _, run in groupby(words, lambda word: bool(word.phones))]

@@ -19,9 +19,9 @@ from rich.console import Console
 from rich.progress import Progress
 
 from speakscore.asr.recogniser import RecogniserError, Transcription
-from speakscore.asr.speech import FRAME_S, Speech
+from speakscore.asr.speech import Speech
 from speakscore.languages import Language
-from speakscore.records import SAMPLE_RATE_HZ, Word
+from speakscore.records import FRAME_S, SAMPLE_RATE_HZ, Word
 from speakscore.speech_settings import SpeechSettings
 
 MODELS_URL = "https://alphacephei.com/vosk/models"

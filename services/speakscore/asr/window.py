@@ -1,16 +1,15 @@
 """One window's phone probabilities, and a row of words laid against them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from speakscore.asr.phone_model import CLASSES
-from speakscore.asr.speech import FRAME_S
 from speakscore.asr.viterbi import Placed, best_path
 from speakscore.asr.whisper.model import Heard
 from speakscore.languages.en import written_pronunciations
-from speakscore.records import Phone, Word
+from speakscore.records import FRAME_S, Phone, Word
 
 _NUMBERS = {symbol: number for number, symbol in enumerate(CLASSES)}
 
@@ -23,6 +22,15 @@ def phone_variants(word: str) -> list[list[int]]:
 class Window:
     heard: Heard
     log_probabilities: np.ndarray
+    _paths: dict[object, tuple[list[list[Placed]], float]] = field(default_factory=dict)
+
+    def _path(self, texts: Sequence[str], due: int | None) -> tuple[list[list[Placed]], float]:
+        """Kept, since the guesses, the transcript and the text are often the same sounds."""
+        sounds = tuple(tuple(written_pronunciations(text)) for text in texts)
+        key = sounds, len(texts) if due is None else min(due, len(texts))
+        if key not in self._paths:
+            self._paths[key] = best_path(self.log_probabilities, list(map(phone_variants, texts)), due)
+        return self._paths[key]
 
     def phone(self, placed: Placed) -> Phone:
         frames = self.log_probabilities[placed.start : placed.end]
@@ -40,7 +48,7 @@ class Window:
 
     def align(self, texts: Sequence[str], due: int | None = None) -> tuple[list[Word], float]:
         """A skipped word has no length, and stands where the word before it ends."""
-        path, score = best_path(self.log_probabilities, [phone_variants(text) for text in texts], due)
+        path, score = self._path(texts, due)
         every = [tuple(map(self.phone, placed)) for placed in path]
         time_s = next((phones[0].start_s for phones in every if phones), int(self.heard.frames[0]) * FRAME_S)
         words = []
@@ -51,7 +59,7 @@ class Window:
 
     def fit(self, texts: Sequence[str]) -> float:
         """The score that `align` would give."""
-        return best_path(self.log_probabilities, [phone_variants(text) for text in texts])[1]
+        return self._path(texts, None)[1]
 
     @property
     def is_speech(self) -> np.ndarray:

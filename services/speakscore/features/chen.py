@@ -24,8 +24,8 @@ def _mean(values: list[float]) -> float:
 def relative_vowel_lengths(phones: Iterable[Phone]) -> list[tuple[str, float]]:
     """Each vowel, with its duration over the mean duration of the vowels."""
     vowels = [phone for phone in phones if phone.symbol in VOWELS]
-    mean_s = _mean([vowel.end_s - vowel.start_s for vowel in vowels])
-    return [(vowel.symbol, ratio(vowel.end_s - vowel.start_s, mean_s)) for vowel in vowels]
+    mean_s = _mean([vowel.duration_s for vowel in vowels])
+    return [(vowel.symbol, ratio(vowel.duration_s, mean_s)) for vowel in vowels]
 
 
 @cache

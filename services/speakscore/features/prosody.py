@@ -11,12 +11,12 @@ _FARTHEST_SEMITONES = 10  # from the median; beyond it lie the tracker's octave 
 
 def _rhythm(stretch: Stretch) -> dict[str, float]:
     values = {}
-    vowels_s = np.array([phone.end_s - phone.start_s for phone in stretch.phones if phone.symbol in VOWELS])
+    vowels_s = np.array([phone.duration_s for phone in stretch.phones if phone.symbol in VOWELS])
     if len(vowels_s) > 1:
         pairs_s = np.maximum(vowels_s[1:] + vowels_s[:-1], 1e-9)
         values["vowel_npvi"] = 200 * np.mean(np.abs(np.diff(vowels_s)) / pairs_s)
     if stretch.phones:
-        values["vowel_share"] = ratio(vowels_s.sum(), sum(p.end_s - p.start_s for p in stretch.phones))
+        values["vowel_share"] = ratio(vowels_s.sum(), sum(p.duration_s for p in stretch.phones))
     if len(stretch.words) > 1:
         paces_s = np.array([w.duration_s / max(1, stretch.language.syllables(w.text)) for w in stretch.words])
         values["pace_variation"] = ratio(paces_s.std(), paces_s.mean())

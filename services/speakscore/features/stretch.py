@@ -64,8 +64,8 @@ class Stretch:
         words = self.answer.recognition.words
         if not self.span:
             return words
-        first = bisect_left(words, self.span.start_s, key=_middle_s)
-        return words[first : bisect_right(words, self.span.end_s, key=_middle_s)]
+        first = bisect_left(words, self.span.start_s, key=lambda word: word.middle_s)
+        return words[first : bisect_right(words, self.span.end_s, key=lambda word: word.middle_s)]
 
     @cached_property
     def text(self) -> str:
@@ -114,10 +114,6 @@ class Family:
     measure: Callable[[Stretch], Values]  # leaves out a feature that does not apply
     names: tuple[str, ...] | None = None  # None where the recogniser decides how many there are
     readable: bool = True  # every result carries it, so it must be cheap
-
-
-def _middle_s(word: Word) -> float:
-    return (word.start_s + word.end_s) / 2
 
 
 def frames(interval: Interval | Word) -> slice:

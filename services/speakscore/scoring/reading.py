@@ -205,7 +205,7 @@ def _by_sound(
         else:
             words.append(ReadWord(text=word.text, miscue=None if _has_sound(word) else "omitted"))
     ends_s = [word.end_s for word in read]
-    places = {i: int(np.searchsorted(ends_s, (said[i].start_s + said[i].end_s) / 2)) for i in sorted(loose)}
+    places = {i: int(np.searchsorted(ends_s, said[i].middle_s)) for i in sorted(loose)}
     return words, _insertions(said, places, language)
 
 

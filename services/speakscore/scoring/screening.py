@@ -87,7 +87,7 @@ def _text(recognition: Recognition, task: Task) -> Verdict:
             else Verdict.DOUBTFUL
         )
     phones = (phone for word in recognition.fit.words for phone in word.phones)
-    explained = sum(p.posterior * (p.end_s - p.start_s) for p in phones) / _voiced_s(recognition)
+    explained = sum(p.posterior * p.duration_s for p in phones) / _voiced_s(recognition)
     if recognition.fit.misfit < (1.25 if task.choices else 1.45) or explained > 0.5 or shared > 0.5:
         return Verdict.FINE
     certain = explained < 0.4 and shared < 0.25 and recognition.fit.misfit > (1.7 if sure else 2.3)

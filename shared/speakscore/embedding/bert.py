@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from speakscore.onnx_graph import RUNTIME, Graph
+from speakscore.onnx_session import Session
 
 _MAX_TOKENS = 128  # the length that the models were trained on
 _TABLE = "embeddings.word_embeddings.weight"
@@ -50,15 +50,12 @@ class SentenceEncoder:
         weights = {name: file.get_tensor(name) for name in set(file.keys()) - {_TABLE}}
         self._positions = weights["embeddings.position_embeddings.weight"][:_MAX_TOKENS]
         self._positions += weights["embeddings.token_type_embeddings.weight"][0]
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        model = _model(weights, json.loads((folder / "config.json").read_bytes()))
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = Session(_model(weights, json.loads((folder / "config.json").read_bytes())))
 
     def _summed_states(self, tokens: list[int]) -> np.ndarray:
         embedded = np.concatenate([self._table[token : token + 1] for token in tokens])
         embedded += self._positions[: len(tokens)]
-        return self._session.run(None, {"embedded": embedded[None]})[0][0].sum(axis=0)
+        return self._session.run({"embedded": embedded[None]})[0][0].sum(axis=0)
 
     def encode(self, text: str) -> np.ndarray:
         """The direction of the mean state. A long text is read whole, in pieces of equal length."""

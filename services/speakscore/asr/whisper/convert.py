@@ -15,7 +15,6 @@ from speakscore import hub
 from speakscore.asr.recogniser import RecogniserError
 from speakscore.asr.speech import FRAME_SAMPLES, find_speech
 from speakscore.asr.whisper.encoder import ALL_FRAMES, Encoder
-from speakscore.asr.whisper.session import on_gpu
 from speakscore.audio import decode
 from speakscore.sample import SAMPLE
 from speakscore.speech_settings import SpeechSettings
@@ -74,7 +73,7 @@ def converted(model: str) -> Path:
     """The converted model's folder. Once it exists, no network is needed."""
     local = Path(model) / "model.safetensors"
     identity = (str(local.resolve()), local.stat().st_mtime_ns) if local.is_file() else model
-    quantised = not on_gpu(SpeechSettings())  # the int8 operators run on processors only
+    quantised = SpeechSettings().device == "cpu"  # the int8 operators run on processors only
     digest = hashlib.sha256(repr((_CONVERSION, identity, quantised)).encode()).hexdigest()[:10]
     folder = SpeechSettings().model_dir / f"{Path(model).name}-{digest}"
     if folder.is_dir():

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from speakscore.asr.whisper.session import open_session
+from speakscore.onnx_session import Session
 from speakscore.speech_settings import SpeechSettings
 
 MAX_TOKENS = 440  # the decoder's context, less its prompt
@@ -31,7 +32,10 @@ class Step:
 
 class Decoder:
     def __init__(self, folder: Path, settings: SpeechSettings) -> None:
-        self._memory, self._step = (open_session(folder / f"{n}.onnx", settings) for n in ("memory", "step"))
+        self._memory, self._step = (
+            Session(folder / f"{n}.onnx", settings.threads, settings.device) for n in ("memory", "step")
+        )
+        self._latest = threading.local()
         # Mapped, since most of the tokens never come up.
         self._tokens, self._positions = (np.load(folder / f"{n}.npy", "r") for n in ("tokens", "positions"))
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -47,7 +51,6 @@ class Decoder:
         self.languages = codes if config["vocab_size"] >= _MULTILINGUAL_TOKENS else {}
         self.barred: list[int] = generation.get("suppress_tokens") or []
         self.barred_first: list[int] = generation.get("begin_suppress_tokens") or []
-        self._inputs = [each.name for each in self._step.get_inputs()]
         self._layer_count = layer_count = config["decoder_layers"]
         # The heads whose attention follows the words in time.
         self.timing_heads: list[tuple[int, int]] = generation.get("alignment_heads") or [
@@ -71,9 +74,15 @@ class Decoder:
         return self._tokenizer.decode(list(ids))
 
     def memory(self, windows: Sequence[np.ndarray]) -> Memory:
-        """Of states of one length."""
-        each = [self._memory.run(None, {"states": states}) for states in windows]
-        return [np.stack(parts) for parts in zip(*each, strict=True)]
+        """Of states of one length. A short answer's is asked for again, to weigh or time its words."""
+        if len(windows) > 1:
+            each = [self._memory.run({"states": states}) for states in windows]
+            return [np.stack(parts) for parts in zip(*each, strict=True)]
+        latest = vars(self._latest)
+        if not np.array_equal(latest.get("states", ()), windows[0]):
+            parts = self._memory.run({"states": windows[0]})
+            latest.update(states=windows[0], memory=[part[None] for part in parts])
+        return latest["memory"]
 
     def step(
         self,
@@ -88,7 +97,7 @@ class Decoder:
         if past is None:
             past = np.empty((2 * self._layer_count, 0, tokens.shape[1]), np.float32)
         inputs = [tokens[None], (~seen * _HIDDEN)[None, None], *past[:, None], *memory]
-        logits, *rest = self._step.run(None, dict(zip(self._inputs, inputs, strict=True)))
+        logits, *rest = self._step.run(dict(zip(self._step.inputs, inputs, strict=True)))
         return Step(logits[0], rest[: self._layer_count], np.concatenate(rest[self._layer_count :]))
 
     def read(self, memory: Memory, ids: Sequence[int]) -> Step:

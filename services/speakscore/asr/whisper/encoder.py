@@ -6,7 +6,7 @@ import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
 
 from speakscore.asr.speech import FRAME_SAMPLES
-from speakscore.asr.whisper.session import open_session
+from speakscore.onnx_session import Session
 from speakscore.records import SAMPLE_RATE_HZ
 from speakscore.speech_settings import SpeechSettings
 
@@ -17,7 +17,7 @@ ALL_FRAMES = 1500
 
 class Encoder:
     def __init__(self, folder: Path, band_count: int, settings: SpeechSettings) -> None:
-        self._session = open_session(folder / "encoder.onnx", settings)
+        self._session = Session(folder / "encoder.onnx", settings.threads, settings.device)
         self._filters = FeatureExtractor.get_mel_filters(SAMPLE_RATE_HZ, _FFT, band_count).astype(np.float32)
         self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 
@@ -27,4 +27,4 @@ class Encoder:
         spectrum = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP] * self._taper)
         mel = np.log10(np.maximum(self._filters @ (spectrum.real**2 + spectrum.imag**2).T, 1e-10))
         mel = (np.maximum(mel, mel.max() - 8) + 4) / 4
-        return [layer[0] for layer in self._session.run(None, {"mel": mel[None]})]
+        return [layer[0] for layer in self._session.run({"mel": mel[None]})]

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from speakscore.asr.recogniser import RecogniserError, Transcription
-from speakscore.asr.speech import FRAME_S, Speech
+from speakscore.asr.speech import Speech
 from speakscore.asr.whisper import forcing
 from speakscore.asr.whisper.decoder import MAX_TOKENS, Decoder
 from speakscore.asr.whisper.encoder import ALL_FRAMES, Encoder
-from speakscore.asr.whisper.search import Found, Guess, search
+from speakscore.asr.whisper.search import Found, Guess, confidence, search
 from speakscore.languages import Language
-from speakscore.records import Word
+from speakscore.records import FRAME_S, Word
 from speakscore.speech_settings import SpeechSettings
 
 _BATCH_WINDOWS = 3
@@ -163,8 +163,8 @@ class Whisper:
             # Whisper stretches a word over the pause beside it, so keep its longest voiced part.
             frames = frames[voiced[frames]] if voiced[frames].any() else frames[-1:]
             frames = max(np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1), key=len)
-            confidence = float(np.exp(np.mean(guess.log_probabilities[tokens])))
-            timed.append(Word(text, int(frames[0]) * FRAME_S, int(frames[-1] + 1) * FRAME_S, confidence))
+            start_s, end_s = int(frames[0]) * FRAME_S, int(frames[-1] + 1) * FRAME_S
+            timed.append(Word(text, start_s, end_s, confidence(guess.log_probabilities[tokens])))
         return timed
 
     def _all_words(self, heard: Heard, speech: Speech, language: Language) -> list[Word]:

@@ -15,6 +15,11 @@ BEAM = 5  # a step mostly waits for the weights, so five guesses cost little mor
 _HOPELESS = 12.0  # nats below a guess's likeliest next token
 
 
+def confidence(log_probabilities: Sequence[float] | np.ndarray) -> float:
+    """In a word, from those of its tokens."""
+    return float(np.exp(np.mean(log_probabilities)))
+
+
 @dataclass(frozen=True)
 class Guess:
     """One way to write a window."""

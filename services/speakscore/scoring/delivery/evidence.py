@@ -7,11 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from speakscore.languages.en import LANGUAGE, VOWELS, written_pronunciations
-from speakscore.records import Marks, Recognition, Span, Word, span_numbers
+from speakscore.records import (
+    WORST_NATS,
+    Marks,
+    Recognition,
+    Span,
+    Word,
+    by_span,
+    span_borders_s,
+    span_numbers,
+)
 from speakscore.scoring.reading import match_words
-
-_FRAME_S = 0.02
-_WORST_NATS = -8.0
 
 WORD_EVIDENCE = (
     *("phones", "skipped", "confidence", "agrees", "posterior", "worst_posterior", "peak", "worst_peak"),
@@ -25,13 +31,12 @@ def _word_row(word: Word, agrees: bool, before_s: float, after_s: float) -> list
     pauses = [min(before_s, 1.0), min(after_s, 1.0)]
     if not word.phones:
         count = len(written_pronunciations(word.text)[0])
-        return [count, 1, _WORST_NATS, agrees, 0, 0, 0, 0, _WORST_NATS, _WORST_NATS, 0.5, 0, 0, 0, 0, *pauses]
+        return [count, 1, WORST_NATS, agrees, 0, 0, 0, 0, WORST_NATS, WORST_NATS, 0.5, 0, 0, 0, 0, *pauses]
     phones, count = word.phones, len(word.phones)
-    lengths_s = [phone.end_s - phone.start_s for phone in phones]
-    nats = [max(p.log_likelihood * _FRAME_S / s, _WORST_NATS) for p, s in zip(phones, lengths_s, strict=True)]
+    lengths_s, nats = [phone.duration_s for phone in phones], [phone.nats for phone in phones]
     posteriors, peaks = [phone.posterior for phone in phones], [phone.peak for phone in phones]
     return [
-        *(count, 0, max(np.log(word.confidence + 1e-9), _WORST_NATS), agrees),
+        *(count, 0, word.nats, agrees),
         *(sum(posteriors) / count, min(posteriors), sum(peaks) / count, min(peaks)),
         *(sum(nats) / count, min(nats), sum(phone.clarity for phone in phones) / count),
         min((phone.posterior for phone in phones if phone.symbol in VOWELS), default=min(posteriors)),
@@ -91,7 +96,7 @@ def _voiced_times_s(recognition: Recognition) -> np.ndarray:
     edges_s = np.array([[interval.start_s, interval.end_s] for interval in recognition.voiced])
     ends_s = np.cumsum(edges_s[:, 1] - edges_s[:, 0])
     so_far_s = np.column_stack([ends_s - (edges_s[:, 1] - edges_s[:, 0]), ends_s])
-    borders_s = [0, *((a.end_s + b.start_s) / 2 for a, b in pairwise(recognition.spans)), edges_s[-1, 1]]
+    borders_s = [0, *span_borders_s(recognition.spans), edges_s[-1, 1]]
     return np.diff(np.interp(borders_s, edges_s.ravel(), so_far_s.ravel()))
 
 
@@ -111,12 +116,11 @@ def gather(recognition: Recognition, of_text: bool) -> Evidence:
     source = recognition.fit if of_text else recognition
     assert source is not None and source.embeddings is not None and source.marks is not None
     rows = _word_evidence(source.words, recognition.words)
-    span_of = span_numbers(source.words, recognition.spans)
-    edges = np.searchsorted(span_of, np.arange(len(recognition.spans) + 1))
+    span_of, owns = span_numbers(source.words, recognition.spans), by_span(source.words, recognition.spans)
     spans = np.full((len(recognition.spans), len(SPAN_EVIDENCE)), np.nan)
     means = np.full((len(spans), source.embeddings.shape[1]), np.nan, np.float32)
     for number, voiced_s in enumerate(_voiced_times_s(recognition)):
-        if len(rows[own := slice(*edges[number : number + 2])]):
+        if len(rows[own := owns[number]]):
             spans[number] = _span_evidence(source.words[own], rows[own], recognition.spans[number], voiced_s)
             means[number] = np.average(
                 source.embeddings[own], axis=0, weights=1.001 - rows[own, _AT["skipped"]]

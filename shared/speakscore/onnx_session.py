@@ -1,0 +1,49 @@
+"""Runs an ONNX graph."""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from speakscore.errors import SpeakscoreError
+
+# ONNX Runtime would keep the memory of its largest run for good. Taking it anew for each run is slower.
+_GIVE_BACK_EVERY_S = 3.0
+_GIVING_BACK = onnxruntime.RunOptions()
+_GIVING_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+
+
+def _share_one_arena() -> None:
+    """The graphs take turns, so together they need no more working memory than the largest."""
+    kind, place = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    no_doubling = onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1})
+    onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", kind, 0, place), no_doubling)
+
+
+_share_one_arena()
+
+
+class Session:
+    def __init__(self, model: Path | bytes, threads: int = 1, device: str = "cpu") -> None:
+        provider = f"{device.upper()}ExecutionProvider"
+        if provider not in onnxruntime.get_available_providers():
+            raise SpeakscoreError(
+                "SPEAKSCORE_DEVICE=cuda needs the package onnxruntime-gpu in place of onnxruntime."
+            )
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.use_env_allocators", "1")
+        options.intra_op_num_threads = threads
+        # Spinning threads would take the cores from the next graph, and a plan for each length would pile up.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(model, options, [provider])
+        self._gave_back_at = time.monotonic()
+        self.inputs: list[str] = [each.name for each in self._session.get_inputs()]
+
+    def run(self, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+        options = None
+        if time.monotonic() - self._gave_back_at > _GIVE_BACK_EVERY_S:
+            options, self._gave_back_at = _GIVING_BACK, time.monotonic()
+        return self._session.run(None, inputs, options)
