@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# For the peer and the synthesiser of the tests and benchmarks. speakscore sets it itself.
+export ORT_DISABLE_TELEMETRY := 1
 
 .PHONY: run test lint lock models bench chaos
 

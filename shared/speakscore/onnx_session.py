@@ -1,8 +1,12 @@
 """Runs an ONNX graph."""
 
+import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
+
+# ONNX Runtime reports on its use to its makers, unless this is set before it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import numpy as np
 import onnxruntime
@@ -25,24 +29,41 @@ def _share_one_arena() -> None:
 _share_one_arena()
 
 
+def _on_gpu(model: Path | bytes, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
+    provider = "CUDAExecutionProvider"
+    if provider not in onnxruntime.get_available_providers():
+        raise SpeakscoreError("SPEAKSCORE_DEVICE=cuda needs onnxruntime-gpu in place of onnxruntime.")
+    onnxruntime.preload_dlls()  # CUDA and cuDNN, where pip installed them
+    options.log_severity_level = 3  # it warns that shapes are worked out on the processor
+    # Each window has a length of its own, for which cuDNN would otherwise try every algorithm.
+    session = onnxruntime.InferenceSession(
+        model, options, [(provider, {"cudnn_conv_algo_search": "HEURISTIC"})]
+    )
+    if provider not in session.get_providers():  # it would run on the processor, and only warn
+        raise SpeakscoreError("SPEAKSCORE_DEVICE=cuda, but CUDA cannot be used. The cause is above.")
+    return session
+
+
 class Session:
     def __init__(self, model: Path | bytes, threads: int = 1, device: str = "cpu") -> None:
-        provider = f"{device.upper()}ExecutionProvider"
-        if provider not in onnxruntime.get_available_providers():
-            raise SpeakscoreError(
-                "SPEAKSCORE_DEVICE=cuda needs the package onnxruntime-gpu in place of onnxruntime."
-            )
         options = onnxruntime.SessionOptions()
         options.add_session_config_entry("session.use_env_allocators", "1")
         options.intra_op_num_threads = threads
         # Spinning threads would take the cores from the next graph, and a plan for each length would pile up.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(model, options, [provider])
-        self._gave_back_at = time.monotonic()
+        if device == "cuda":
+            self._session = _on_gpu(model, options)
+        else:
+            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._device, self._gave_back_at = device, time.monotonic()
         self.inputs: list[str] = [each.name for each in self._session.get_inputs()]
 
-    def run(self, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+    def hold(self, array: np.ndarray) -> onnxruntime.OrtValue:
+        """An input of many runs, copied to a GPU once."""
+        return onnxruntime.OrtValue.ortvalue_from_numpy(array, self._device)
+
+    def run(self, inputs: Mapping[str, np.ndarray | onnxruntime.OrtValue]) -> list[np.ndarray]:
         options = None
         if time.monotonic() - self._gave_back_at > _GIVE_BACK_EVERY_S:
             options, self._gave_back_at = _GIVING_BACK, time.monotonic()

@@ -6,6 +6,7 @@ from math import ceil
 import numpy as np
 from faster_whisper.vad import get_vad_model
 
+import speakscore.onnx_session  # noqa: F401, since the detector would load ONNX Runtime with its telemetry
 from speakscore.records import FRAME_S, Interval
 
 FRAME_SAMPLES = 320

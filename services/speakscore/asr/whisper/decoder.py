@@ -18,7 +18,17 @@ _MULTILINGUAL_TOKENS = 51_865
 _LANGUAGE = re.compile(r"<\|[a-z]{2,3}\|>")
 _HIDDEN = np.float32(-1e9)
 
-Memory = list[np.ndarray]  # what the steps read of the states, with a row for each window
+
+class Memory:
+    """What the steps read of the states. Each part has a row for each window."""
+
+    def __init__(self, session: Session, parts: list[np.ndarray]) -> None:
+        self._session, self._parts = session, parts
+        self.window_count = len(parts[0])
+        self.held = list(map(session.hold, parts))
+
+    def of(self, windows: list[int]) -> "Memory":
+        return Memory(self._session, [part[windows] for part in self._parts])
 
 
 @dataclass(frozen=True)
@@ -77,11 +87,11 @@ class Decoder:
         """Of states of one length. A short answer's is asked for again, to weigh or time its words."""
         if len(windows) > 1:
             each = [self._memory.run({"states": states}) for states in windows]
-            return [np.stack(parts) for parts in zip(*each, strict=True)]
+            return Memory(self._step, [np.stack(parts) for parts in zip(*each, strict=True)])
         latest = vars(self._latest)
         if not np.array_equal(latest.get("states", ()), windows[0]):
             parts = self._memory.run({"states": windows[0]})
-            latest.update(states=windows[0], memory=[part[None] for part in parts])
+            latest.update(states=windows[0], memory=Memory(self._step, [part[None] for part in parts]))
         return latest["memory"]
 
     def step(
@@ -96,12 +106,12 @@ class Decoder:
         tokens = self._tokens[ids].astype(np.float32) + self._positions[positions]
         if past is None:
             past = np.empty((2 * self._layer_count, 0, tokens.shape[1]), np.float32)
-        inputs = [tokens[None], (~seen * _HIDDEN)[None, None], *past[:, None], *memory]
+        inputs = [tokens[None], (~seen * _HIDDEN)[None, None], *past[:, None], *memory.held]
         logits, *rest = self._step.run(dict(zip(self._step.inputs, inputs, strict=True)))
         return Step(logits[0], rest[: self._layer_count], np.concatenate(rest[self._layer_count :]))
 
     def read(self, memory: Memory, ids: Sequence[int]) -> Step:
         """The same tokens for each window, all in one step."""
-        count = len(memory[0])
+        count = memory.window_count
         seen = np.kron(np.eye(count, dtype=bool), np.tri(len(ids), dtype=bool))
         return self.step(memory, np.tile(ids, count), np.tile(np.arange(len(ids)), count), seen)

@@ -138,7 +138,7 @@ def search(
         if not kept:
             break
         if len(kept) < len(going):
-            going, memory = [going[n] for n in kept], [part[kept] for part in memory]
+            going, memory = [going[n] for n in kept], memory.of(kept)
         ids = np.ravel([beam.last_ids for beam in going])
         step = decoder.step(
             memory, ids, position, *tree.branch([n * size + r for n in kept for r in grown[n]])
