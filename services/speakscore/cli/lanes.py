@@ -1,12 +1,15 @@
 """Works on several answers at once, in threads that share the models."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
+
+_AHEAD = 64  # for each lane; enough sentences to keep the others busy behind a long answer
 
 
 def share_cores(answer_count: int | None) -> int:
@@ -25,8 +28,14 @@ def share_cores(answer_count: int | None) -> int:
 
 
 def in_order(work: Callable[[Item], Done], items: Iterable[Item], lanes: int) -> Iterator[Done]:
-    pool = ThreadPoolExecutor(lanes)
+    """Works only so far ahead, or results would pile up before a slow reader."""
+    pool, ahead = ThreadPoolExecutor(lanes), deque[Future[Done]]()
     try:
-        yield from pool.map(work, items)
+        for item in items:
+            ahead.append(pool.submit(work, item))
+            if len(ahead) > _AHEAD * lanes:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
