@@ -14,15 +14,19 @@ from speakscore.result import Result
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 _CHUNK_CHARACTERS = 1 << 16
 
+_ITEM_FIELDS = ("version", "correct", "credit", "category")
 _FIRST_COLUMNS = ("id", "revision", "status", "speaker", "group", "item_id", "language")
 _LAST_COLUMNS = (
     *("needs_review", "flags", "reason_kind", "reason_code", "reason_detail", "completeness", "choice"),
+    *(f"item_{name}" for name in _ITEM_FIELDS),
     *("duration_s", "transcript", "model", "model_version", "created_at", "updated_at", "metadata"),
 )
 
 
 def cell(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe; numbers stay numbers."""
+    if isinstance(value, bool):
+        return str(value).lower()
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
@@ -72,7 +76,8 @@ def _scores(result: Result) -> dict[str, float]:
 def _facts(result: Result) -> dict[str, Any]:
     return {
         **{column: getattr(result, column) for column in _FIRST_COLUMNS},
-        "needs_review": str(result.needs_review).lower(),
+        **{f"item_{name}": result.item and getattr(result.item, name) for name in _ITEM_FIELDS},
+        "needs_review": result.needs_review,
         "flags": " ".join(flag.code for flag in result.flags),
         "reason_kind": result.reason and result.reason.kind,
         "reason_code": result.reason and result.reason.code,

@@ -133,3 +133,12 @@ def test_the_demonstration_bank_has_every_kind_and_says_that_it_is_uncalibrated(
     assert not any(item.calibrated for item in bank.items.values())
     assert {media.media_type for media in bank.media.values()} == {"audio/wav", "image/png"}
     assert len(bank.forms["fixed"].items) == 6
+
+
+def test_commas_separate_keywords_and_are_ambiguous_among_accepted_answers():
+    header = "id,kind,prompt,text,keywords,accepted\n"
+    rows = 'a,open_answer,Why?,,"family, old friend",\nb,blank_filling,,It is ___.,,"1,000"\n'
+    items = parse_bank((header + rows).encode(), "bank.csv").items
+    assert (items["a"].keywords, items["b"].accepted) == (("family", "old friend"), ("1,000",))
+    assert "could be one answer or 2" in problems(header + rows.replace("1,000", "on, off"), "bank.csv")
+    assert "could be one answer or 2" in problems(YAML.replace("[on, off]", "on, off"))

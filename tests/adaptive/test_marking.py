@@ -95,8 +95,28 @@ def test_a_filling_in_the_sounds_counts_unless_the_transcript_has_another_form(s
     assert marked(item, scored(said=said, filling=1)).item.accepted == ("walks" if correct else None)
 
 
-def test_a_list_of_guesses_goes_to_review():
-    result = marked(BLANK, scored(said="Monday, Tuesday, Saturday, Sunday"))
+@pytest.mark.parametrize(
+    "said",
+    ["It's Saturday.", "Saturday, Saturday", "The day of the Friday is Saturday"],
+)
+def test_one_answer_needs_no_review_though_its_sentence_is_misheard(said):
+    result = marked(BLANK | {"text": "The day after Friday is ___."}, scored(said=said))
+    assert (result.item.correct, result.needs_review) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Monday, Tuesday, Saturday, Sunday",
+        "Sunday Saturday",
+        "The day after Friday is Monday, Tuesday, Wednesday, Thursday, Saturday, Sunday.",
+        "The day after Friday is Sunday or Saturday.",
+        "The day after Friday is not Saturday.",
+        "The day after Saturday is Sunday.",
+    ],
+)
+def test_a_list_of_guesses_goes_to_review(said):
+    result = marked(BLANK | {"text": "The day after Friday is ___."}, scored(said=said))
     assert result.needs_review
     marked_again = mark(BankItem(id="item", version=1, **BLANK), result)
     assert [flag.code for flag in marked_again.flags] == ["several_answers"]

@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from benchmarks.accuracy_parts import sounds
+from speakscore.records import Features, Task, TextFit, Word
 from speakscore.sample import SAMPLE_TEXT
+from speakscore.scoring.stage import assess
+from tests import rated
 from tests.corpus import DATA, needs_corpus
 from tests.scoring.heard import SPEECH, flags, judge, spoken, talk, values
 from training import degrade
@@ -106,3 +111,12 @@ def test_heavily_accented_english_is_written_in_english_and_scored_low():
     results = [judge(sentence.path.read_bytes(), text=sentence.text) for sentence in weak]
     assert all(result.scores and result.transcript.text.isascii() for result in results)
     assert np.mean([values(result)["overall"] for result in results]) < 5.5
+
+
+@pytest.mark.parametrize(("misfit", "reviewed"), [(1.35, True), (2.0, False)])
+def test_speech_that_nearly_passes_for_an_option_goes_to_review(misfit, reviewed):
+    fit = TextFit((Word("Maybe", 0, 0),), misfit=misfit)
+    result = assess(
+        replace(rated.recognition(), fit=fit, choice=0), Features(), Task(choices=("Maybe", "No")), None
+    )
+    assert (cause(result), result.needs_review) == (("no_attempt", "wrong_text"), reviewed)

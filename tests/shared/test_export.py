@@ -59,3 +59,15 @@ def test_a_long_table_comes_in_pieces_and_an_empty_one_has_a_header():
     assert len(list(csv_chunks(({}, each) for each in many))) > 1
     assert [row["id"] for row in table(*many)] == [each.id for each in many]
     assert b"".join(csv_chunks([], ["file"])).startswith('\ufeff"file","id",'.encode())
+
+
+def test_a_wrong_answer_to_an_item_shows_as_wrong():
+    item = {"id": "days", "version": 2, "kind": "blank_filling", "trait": "correct", "categories": 2}
+    wrong, plain = table(result(item=item | {"correct": False, "credit": 0, "category": 0}), result())
+    assert [wrong[f"item_{name}"] for name in ("version", "correct", "credit", "category")] == [
+        2,
+        "false",
+        0,
+        0,
+    ]
+    assert (plain["item_correct"], plain["needs_review"]) == ("", "false")

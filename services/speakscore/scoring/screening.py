@@ -20,6 +20,7 @@ _SNR_DB = (5.0, 12.0)
 _CLIPPED_SHARE = (0.3, 0.1)
 _LEVEL_DB = (-65.0, -55.0)
 
+_TEXT_MISFIT, _OPTION_MISFIT = 1.45, 1.25  # the best of several options fits better by chance
 _FEW_WORDS = 6  # fewer than this make no answer to a prompt, unless they are on its subject
 _ON_TOPIC, _OFF_TOPIC = 0.35, 0.2  # cosines
 _REPEATED_SHARE = 0.5
@@ -79,16 +80,16 @@ def _text(recognition: Recognition, task: Task) -> Verdict:
         return Verdict.FINE
     shared, sure = likeness(text, recognition, language), _confidence(recognition) > 0.45
     if not recognition.fit:  # the transcript of a weak speaker can have nothing in common with the text
-        return (
-            Verdict.FINE
-            if shared > 0.25
-            else Verdict.BAD
-            if _confidence(recognition) > 0.8
-            else Verdict.DOUBTFUL
-        )
+        if shared > 0.25:
+            return Verdict.FINE
+        return Verdict.BAD if _confidence(recognition) > 0.8 else Verdict.DOUBTFUL
     phones = (phone for word in recognition.fit.words for phone in word.phones)
     explained = sum(p.posterior * p.duration_s for p in phones) / _voiced_s(recognition)
-    if recognition.fit.misfit < (1.25 if task.choices else 1.45) or explained > 0.5 or shared > 0.5:
+    if (
+        recognition.fit.misfit < (_OPTION_MISFIT if task.choices else _TEXT_MISFIT)
+        or explained > 0.5
+        or shared > 0.5
+    ):
         return Verdict.FINE
     certain = explained < 0.4 and shared < 0.25 and recognition.fit.misfit > (1.7 if sure else 2.3)
     return Verdict.BAD if certain or task.choices else Verdict.DOUBTFUL
@@ -133,6 +134,18 @@ def screen(recognition: Recognition, features: Features, task: Task) -> Reason |
     if _too_little(recognition, features, task) is Verdict.BAD:
         return _no_attempt("too_little_speech", "A few unrelated words are no answer to the prompt.")
     return None
+
+
+def doubts_of_refusal(reason: Reason, recognition: Recognition, task: Task) -> list[Flag]:
+    """Speech that is no option earns nothing, so a person should hear what would have passed for a text."""
+    if (
+        reason.code == "wrong_text"
+        and task.choices
+        and recognition.fit
+        and recognition.fit.misfit < _TEXT_MISFIT
+    ):
+        return [Flag(code="doubtful_text", detail="The speech may be one of the options, said unclearly.")]
+    return []
 
 
 def _doubts(recognition: Recognition, features: Features, task: Task) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ from speakscore.records import Features, Recognition, Task
 from speakscore.scoring import table_scorer
 from speakscore.scoring.delivery import scorer as delivery_scorer
 from speakscore.scoring.reading import judge_reading, likeness
-from speakscore.scoring.screening import doubts, screen
+from speakscore.scoring.screening import doubts, doubts_of_refusal, screen
 
 # What Whisper writes for noise or for another language is invented.
 _WITHOUT_TRANSCRIPT = ("no_speech", "other_language", "too_noisy")
@@ -51,6 +51,8 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     result.transcript = Transcript(text="", words=[]) if invented else transcript_of(recognition)
     result.measures = result_measures(recognition, Features() if invented else features)
     if result.reason:
+        result.flags = doubts_of_refusal(result.reason, recognition, task)
+        result.needs_review = bool(result.flags)
         return result
     result.filling = recognition.filling
     result.choice, result.reading = recognition.choice, judge_reading(recognition, task)

@@ -1,6 +1,7 @@
 """Reads an item bank from YAML or from a table."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -16,6 +17,7 @@ from speakscore.items.checks import ItemError
 from speakscore.items.item import ID_PATTERN, MEDIA_PATTERN, Item, Phrase
 from speakscore.items.media import Media, read_media
 from speakscore.items.outcome import Kind
+from speakscore.lists import split_list
 from speakscore.tables import Row, RowError, column_name, parse_table
 
 MAX_BYTES = 5 * 2**20
@@ -131,6 +133,18 @@ def _take_id(fields: dict[str, Any], taken: dict[str, Any]) -> str:
     return given
 
 
+def _phrases(key: str, written: str) -> list[str]:
+    """Of a list that is written as one piece of text."""
+    plainly, any_way = split_list(written, "|;\n"), split_list(written)
+    if len(plainly) == 1 and len(any_way) > 1 and key == "accepted":
+        raise ItemError(
+            f"accepted is {written!r}, which could be one answer or {len(any_way)}. "
+            "Put | between answers, or leave out the comma."
+        )
+    parts = plainly if len(plainly) > 1 else any_way
+    return [unicodedata.normalize("NFC", " ".join(part.replace("\0", "").split())) for part in parts]
+
+
 def _item(fields: dict[str, Any], bank: Bank, folder: Path | None) -> Item:
     fields = {"language": bank.language} | {
         key: value for key, value in fields.items() if value is not None and not key.startswith(_FOR_AUTHORS)
@@ -139,7 +153,7 @@ def _item(fields: dict[str, Any], bank: Bank, folder: Path | None) -> Item:
         fields["kind"] = column_name(fields["kind"])
     for key in (*_SENTENCE_LISTS, *_PHRASE_LISTS, *_NUMBER_LISTS):
         if isinstance(fields.get(key), str):
-            fields[key] = [fields[key]]
+            fields[key] = _phrases(key, fields[key]) if key in _PHRASE_LISTS else [fields[key]]
     for key in ("audio", "picture"):
         if isinstance(name := fields.get(key), str) and not re.fullmatch(MEDIA_PATTERN, name):
             if name not in bank.media:
@@ -184,7 +198,7 @@ def _cell(row: Row, column: str) -> Any:
     if column in _SENTENCE_LISTS:
         return row.items(column, "|\n")
     if column in _PHRASE_LISTS:
-        return row.items(column, "|;\n")
+        return row.cells[column]
     if column in _NUMBER_LISTS:
         return [
             Row(row.line, {column: part}, row.decimal_comma).number(column)
