@@ -8,7 +8,7 @@ x-image: &image
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  env_file: [{path: settings.env, required: false}]
+  env_file: [{path: settings.env, required: false}]  # `environment` below comes first
 
 x-kept: &kept
   restart: unless-stopped
@@ -44,7 +44,7 @@ services:
   api:
     <<: *service
     command: [speakscore, api, --host=0.0.0.0, --port=8000]
-    ports: ["${LISTEN_ADDRESS:-127.0.0.1}:8000:8000"]
+    ports: ["${LISTEN_ADDRESS:-127.0.0.1}:${API_PORT:-8000}:8000"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/readyz')"]
       interval: 10s
@@ -166,7 +166,11 @@ services:
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?run deploy/new-env.sh}
       GF_ANALYTICS_REPORTING_ENABLED: "false"
-    ports: ["${LISTEN_ADDRESS:-127.0.0.1}:3000:3000"]
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      GF_NEWS_NEWS_FEED_ENABLED: "false"
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
+    ports: ["${GRAFANA_ADDRESS:-127.0.0.1}:${GRAFANA_PORT:-3000}:3000"]
     volumes:
       - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
       - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro

@@ -30,7 +30,7 @@ class Sizes:
     ja_answers: int = _size(2, "Japanese joined answers")
     long_s: int = _size(300, "seconds in a long answer")
     longest_s: int = _size(600, "seconds in the answer of the `length` row, set beside ones a tenth as long")
-    repeats: int = _size(3, "runs behind each median")
+    repeats: int = _size(3, "runs behind each median, and behind the sentences through HTTP")
     wer_answers: int = _size(100, "joined answers in the `wer` row")
     cer_sentences: int = _size(137, "Japanese sentences in the `cer` row")
     memory_answers: int = _size(2000, "sentences in the `memory` row")
@@ -96,13 +96,16 @@ class Bench:
             csv.writer(file).writerows([("id", "audio", "text"), *rows])
         return ["--language", workload.language, "--manifest", str(manifest)]
 
+    def fresh_run(self, engine: Engine, workload: Workload) -> Run:
+        # The command shares out the cores when it loads the models, by the number of its files.
+        count = 1 if engine == "peer" else min(len(workload.clips), core_count())
+        warm_up = replace(workload, clips=tuple(workloads.corpus_clips(workload.language)[1 : 1 + count]))
+        arguments = self._arguments(engine, warm_up, "warm"), self._arguments(engine, workload, "timed")
+        return run_child(engine, workload.language, *arguments)
+
     def run(self, engine: Engine, workload: Workload) -> Run:
         if (engine, workload) not in self._runs:
-            # The command shares out the cores when it loads the models, by the number of its files.
-            count = 1 if engine == "peer" else min(len(workload.clips), core_count())
-            warm_up = replace(workload, clips=tuple(workloads.corpus_clips(workload.language)[1 : 1 + count]))
-            arguments = self._arguments(engine, warm_up, "warm"), self._arguments(engine, workload, "timed")
-            self._runs[engine, workload] = run_child(engine, workload.language, *arguments)
+            self._runs[engine, workload] = self.fresh_run(engine, workload)
         return self._runs[engine, workload]
 
     def runs(self, workload: Workload) -> list[Run]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
-from statistics import median
+from statistics import fmean, median
 
 from benchmarks.speed_parts.bench import Bench
 from benchmarks.speed_parts.service import Memory, Service, warm_service
@@ -12,10 +12,12 @@ from benchmarks.speed_parts.workloads import Workload, corpus_clips, spread
 from tests.servers import PostgresServer, RedisServer
 
 
-def _throughput(bench: Bench, service: Service, case: str, workload: Workload) -> Iterator[Row]:
-    elapsed_s, ids = service.score(workload)
+def _throughput(bench: Bench, service: Service, case: str, workload: Workload, rounds: int) -> Iterator[Row]:
+    """The service and the command take turns, since a shared machine's speed drifts."""
+    runs = [(*service.score(workload), bench.fresh_run("speakscore", workload)) for _ in range(rounds)]
+    elapsed_s, ids = fmean(own for own, _, _ in runs), runs[-1][1]
     yield Row(f"{case}: {workload.label}", "Throughput, in real time", f"{workload.audio_s / elapsed_s:.1f}x")
-    share = bench.run("speakscore", workload).elapsed_s / elapsed_s
+    share = fmean(run.elapsed_s for _, _, run in runs) / elapsed_s
     yield Row("", "Share of the throughput of `score`", f"{share:.0%}", target="85%", met=share >= 0.85)
     work_s = service.work_s(ids)
     shares = ", ".join(f"{stage} {seconds / sum(work_s.values()):.0%}" for stage, seconds in work_s.items())
@@ -52,9 +54,9 @@ def _peaks(case: str, samples: Sequence[Memory], whole: bool = True) -> Iterator
 
 def _served(bench: Bench, case: str, **settings: object) -> Iterator[Row]:
     with warm_service(bench.folder, **settings) as service:
-        with service.sampling() as samples:
-            for name in ("served-sentences", "served-answers"):
-                yield from _throughput(bench, service, case, bench.workload(name))
+        yield from _throughput(bench, service, case, bench.workload("served-sentences"), bench.sizes.repeats)
+        with service.sampling() as samples:  # it takes 2% of two cores, and the peak is with long answers
+            yield from _throughput(bench, service, case, bench.workload("served-answers"), 1)
         yield from _latency(bench, service, case)
     yield from _peaks(case, samples, whole=not settings)
 

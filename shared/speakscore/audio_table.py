@@ -1,13 +1,15 @@
 """Tables that list recordings, and what each candidate was asked to do."""
 
 import os
-import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from speakscore.languages import language_codes
+from speakscore.languages import language_code, language_codes
 from speakscore.records import Task
 from speakscore.tables import Row, RowError, read_table
+
+_COLUMNS = ("audio", "id", "text", "language", "prompt", "keywords", "speaker", "item_id", "item", "group")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,12 @@ class AudioTable:
     columns: tuple[str, ...]
     rows: tuple[AudioRow, ...]
     problems: tuple[RowError, ...]  # in the order of their lines
+
+    @property
+    def notice(self) -> str | None:
+        """A text under another heading would go unused, and its answer be scored as an open one."""
+        others = [column for column in self.columns if column not in _COLUMNS]
+        return f"Columns that are not used: {', '.join(others)}." if others else None
 
 
 def read_audio_table(path: Path, language: str = "en", ignore_text: bool = False) -> AudioTable:
@@ -55,19 +63,21 @@ def _audio_path(row: Row, folder: Path) -> Path:
     written = row.cells.get("audio")
     if not written:
         raise RowError(row.line, "the audio cell is empty.")
-    path = folder / written.replace("\\", "/")
-    if os.path.isfile(path):  # noqa: PTH113, since Path.is_file raises on a name that is too long
-        return path
+    name = written.replace("\\", "/")
+    # macOS writes an accent as a character of its own.
+    for spelling in (name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD"))):
+        if os.path.isfile(folder / spelling):  # noqa: PTH113, since Path.is_file raises on a long name
+            return folder / spelling
     if PureWindowsPath(written).drive and os.name != "nt":
         raise RowError(row.line, f"{written} is on a Windows drive. Give the path relative to the table.")
-    raise RowError(row.line, f"there is no audio file {path}.")
+    raise RowError(row.line, f"there is no audio file {folder / name}.")
 
 
 def _language(row: Row, languages: list[str]) -> str | None:
     written = row.text("language")
     if written is None:
         return None
-    code = re.split("[-_]", written.casefold())[0]
+    code = language_code(written)
     if code not in languages:
         raise RowError(row.line, f"the language {written!r} is not supported. Use {' or '.join(languages)}.")
     return code

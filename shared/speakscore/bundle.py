@@ -62,6 +62,10 @@ class Bundle:
 def open_bundle(folder: Path) -> Bundle:
     try:
         manifest = Manifest.model_validate_json((folder / "manifest.json").read_bytes())
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise BundleError(
+            f"{folder} is not a model bundle: that is a folder with a manifest.json."
+        ) from error
     except (OSError, ValidationError) as error:
         raise BundleError(f"{folder} is not a model bundle: {error}") from error
     if manifest.format_version > FORMAT_VERSION or manifest.feature_version > FEATURE_VERSION:

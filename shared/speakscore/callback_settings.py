@@ -1,12 +1,11 @@
 """Settings of callback delivery."""
 
 from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from speakscore.settings import Area
 
 
-class CallbackSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="SPEAKSCORE_", env_ignore_empty=True)
-
+class CallbackSettings(Area):
     callback_allowed_hosts: str = ""
     callback_timeout_s: float = Field(15, gt=0, le=300)
     callback_retry_hours: float = Field(72, gt=0)

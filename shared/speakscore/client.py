@@ -68,14 +68,16 @@ def verify_callback(body: bytes, headers: Mapping[str, str], secret: str) -> Res
     return event if "type" in event else Result.model_validate(event)
 
 
+def check_address(url: str) -> None:
+    if not url.startswith(("http://", "https://")):
+        raise SpeakscoreError(f"The service's address must start with http:// or https://, unlike {url!r}.")
+
+
 class Client:
     """Each call waits out restarts, rate limits and full backlogs for up to `patience_s`. Thread-safe."""
 
     def __init__(self, url: str, key: str, *, patience_s: float = 60) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise SpeakscoreError(
-                f"The service's address must start with http:// or https://, unlike {url!r}."
-            )
+        check_address(url)
         self.patience_s = patience_s
         headers = {b"Authorization": f"Bearer {key.strip()}".encode()}
         try:

@@ -3,14 +3,11 @@
 from functools import cache
 
 from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from speakscore.settings import PREFIX, load_settings
+from speakscore.settings import Area, load_settings
 
 
-class MonitorSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
-
+class MonitorSettings(Area):
     monitor_interval_s: float = Field(10, gt=0, le=300)
     drift_window: int = Field(500, ge=50, le=20_000)
     drift_days: float = Field(7, gt=0, le=3650)

@@ -11,6 +11,7 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -18,19 +19,35 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from speakscore.errors import SpeakscoreError
 
 PREFIX = "SPEAKSCORE_"
+_URL_BEGINNINGS = {
+    "broker_url": ("redis://", "rediss://"),
+    "database_url": (
+        "postgresql://",
+        "postgres://",
+        "postgresql+psycopg://",
+        "postgres+psycopg://",
+        "sqlite:///",
+    ),
+    "storage_url": ("s3://", "/", "file:///"),
+}
 
-Area = TypeVar("Area", bound=BaseSettings)
 
+class Area(BaseSettings):
+    """Settings of one part of the service, from the environment."""
 
-class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, hide_input_in_errors=True)
 
+
+Loaded = TypeVar("Loaded", bound=Area)
+
+
+class Settings(Area):
     data_dir: Path = user_data_path("speakscore")
     api_key: SecretStr | None = None
     webhook_secret: SecretStr | None = None
-    broker_url: str | None = Field(None, pattern=r"^rediss?://", repr=False)
-    database_url: str | None = Field(None, pattern=r"^(sqlite:///.|postgres(ql)?(\+psycopg)?://)", repr=False)
-    storage_url: str | None = Field(None, pattern=r"^(s3://.|file:///|/)")
+    broker_url: str | None = Field(None, repr=False)
+    database_url: str | None = Field(None, repr=False)
+    storage_url: str | None = None
 
     rate_limit_per_s: PositiveFloat = 200
     max_backlog: PositiveInt = 100_000
@@ -42,6 +59,25 @@ class Settings(BaseSettings):
     time_limit_s: PositiveInt = 900
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @property
+    def embedded_database(self) -> Path:
+        return self.data_dir / "speakscore.db"
+
+    @field_validator("api_key")
+    @classmethod
+    def _no_placeholder(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not any(map(str.isalnum, key.get_secret_value())):
+            raise ValueError("it has no letter or digit. `openssl rand -hex 24` makes a key")
+        return key
+
+    @field_validator("broker_url", "database_url", "storage_url")
+    @classmethod
+    def _known_kind(cls, url: str | None, info: ValidationInfo) -> str | None:
+        beginnings = _URL_BEGINNINGS[info.field_name or ""]
+        if url and (not url.startswith(beginnings) or url in ("sqlite:///", "s3://")):
+            raise ValueError(f"it must begin with {' or '.join(beginnings)} and go on to name the place")
+        return url
 
     @field_validator("data_dir")
     @classmethod
@@ -57,11 +93,14 @@ class Settings(BaseSettings):
 @overload
 def load_settings() -> Settings: ...
 @overload
-def load_settings(kind: type[Area]) -> Area: ...
-def load_settings(kind: type[BaseSettings] = Settings) -> BaseSettings:
+def load_settings(kind: type[Loaded]) -> Loaded: ...
+def load_settings(kind: type[Area] = Settings) -> Area:
     """From the environment, with an error that names the variable."""
     try:
         return kind()
     except ValidationError as error:
-        faults = (f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
+        faults = (
+            f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg'].removeprefix('Value error, ')}."
+            for fault in error.errors()
+        )
         raise SpeakscoreError(" ".join(faults)) from None

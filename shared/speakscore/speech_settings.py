@@ -6,20 +6,19 @@ from typing import Annotated, Literal
 
 from platformdirs import user_cache_path
 from pydantic import Field, PositiveInt, field_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import NoDecode
 
 from speakscore.records import DEFAULT_RECOGNISER
+from speakscore.settings import Area
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class SpeechSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="SPEAKSCORE_", env_ignore_empty=True)
-
+class SpeechSettings(Area):
     # The first serves answers whose bundle allows any recogniser, and answers without a bundle.
-    recognisers: Annotated[list[str], NoDecode] = [DEFAULT_RECOGNISER]
+    recognisers: Annotated[list[str], NoDecode] = Field(default=[DEFAULT_RECOGNISER])
     threads: PositiveInt = Field(default_factory=lambda: min(core_count(), 8))
     device: Literal["cpu", "cuda"] = "cpu"
     model_dir: Path = user_cache_path("speakscore")

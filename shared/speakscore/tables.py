@@ -6,14 +6,15 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from speakscore.errors import SpeakscoreError
+from speakscore.lists import LIST_SEPARATORS, split_list
 
 MAX_BYTES = 200_000_000  # of a workbook, once unzipped
 HEADER_WITHIN_ROWS = 30
@@ -50,8 +51,8 @@ class Row:
         words = self.cells.get(column, "").replace("\0", "").split()
         return unicodedata.normalize("NFC", " ".join(words)) or None
 
-    def items(self, column: str, separators: str = ";|,、，；\n") -> tuple[str, ...]:
-        parts = re.split(f"[{re.escape(separators)}]", self.cells.get(column, ""))
+    def items(self, column: str, separators: str = LIST_SEPARATORS) -> tuple[str, ...]:
+        parts = split_list(self.cells.get(column, ""), separators)
         return tuple(filter(None, (Row(self.line, {column: part}).text(column) for part in parts)))
 
     def number(self, column: str) -> float | None:
@@ -97,7 +98,8 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
 def parse_table(data: bytes, required: Sequence[str], name: str = "The table") -> Table:
     if len(data) > MAX_BYTES:
         raise TableError(f"{name} is larger than {MAX_BYTES // 10**6} MB. Split it.")
-    readings = _sheets(data, name) if data.startswith(b"PK\3\4") else _splittings(data, name)
+    is_workbook = data.startswith(b"PK\3\4")
+    readings = _sheets(data, name) if is_workbook else _splittings(data, name)
     tops = {key: list(islice(records, HEADER_WITHIN_ROWS)) for key, records in readings.items()}
     candidates = [(key, record) for key, top in tops.items() for record in top]
     if not candidates:
@@ -117,10 +119,23 @@ def parse_table(data: bytes, required: Sequence[str], name: str = "The table") -
         )
     if repeated := [column for column, count in Counter(columns).items() if count > 1]:
         raise TableError(f"{name} has two columns named {repeated[0]!r}, on line {header.line}. Rename one.")
+    twins = [sheet for sheet, top in tops.items() if is_workbook and _has_table(top, required, columns)]
+    if len(twins) > 1:
+        raise TableError(
+            f"{name} has such a table on {' and on '.join(twins)}. Join them, or hide all but one."
+        )
     body = [record for record in (*tops[key], *readings[key]) if record.line > header.line]
     if not body:
         raise TableError(f"{name} has no rows below its header.")
     return Table(columns, *_rows(names, body, decimal_comma=key == ";"))
+
+
+def _has_table(top: list[_Record], required: Sequence[str], columns: Sequence[str]) -> bool:
+    """With rows, under a header that has the required columns and most of the others."""
+    headers = (set(map(column_name, record.cells)) for record in top[:-1])
+    return any(
+        own.issuperset(required) and 2 * len(own.intersection(columns)) > len(columns) for own in headers
+    )
 
 
 def _rows(
@@ -170,31 +185,12 @@ def _split(lines: list[str], separator: str) -> Iterator[_Record]:
 
 
 def _sheets(data: bytes, name: str) -> dict[str, Iterator[_Record]]:
-    from openpyxl import load_workbook  # slow to import, and most tables are text
+    from speakscore.workbook import visible_sheets  # slow to import, and most tables are text
 
     try:
         if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
             raise TableError(f"{name} unzips to more than {MAX_BYTES // 10**6} MB. Save it as CSV UTF-8.")
-        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # some programs record too few rows
-        shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        return {f"sheet {sheet.title}": iter(_sheet_records(sheet.iter_rows())) for sheet in shown}
+        sheets = visible_sheets(data)
     except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
         raise TableError(f"{name} is not an xlsx workbook, or is damaged: {error}") from error
-
-
-def _sheet_records(rows: Iterable[Sequence[Any]]) -> list[_Record]:
-    records = [_Record(line, [_shown(cell) for cell in row]) for line, row in enumerate(rows, 1)]
-    records = [record for record in records if any(record.cells)]
-    width = max((len(record.cells) for record in records), default=0)
-    return [_Record(line, cells + [""] * (width - len(cells))) for line, cells, _ in records]
-
-
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, int | float) and not isinstance(value, bool) and float(value).is_integer():
-        # A spreadsheet keeps the id 0007 as the number 7 with the format 0000.
-        digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format or "") else 0
-        return str(int(value)).zfill(digits)
-    return "" if value is None else str(value).strip()
+    return {f"sheet {title!r}": (_Record(*line) for line in lines) for title, lines in sheets.items()}

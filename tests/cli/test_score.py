@@ -7,6 +7,7 @@ from pathlib import Path
 
 from speakscore.result import Result
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
+from speakscore.speech_settings import SpeechSettings
 from tests.service import SPEAKSCORE, environment
 
 
@@ -60,3 +61,17 @@ def test_the_manuals_commands_work(tmp_path):
     for command in commands:
         done = run(tmp_path, *shlex.split(command, comments=True))
         assert (done.returncode, "autumn" in done.stdout, "unscorable" in done.stdout) == (0, True, False)
+
+
+def test_scoring_leaves_no_report_for_onnx_runtimes_makers(tmp_path):
+    env = environment(tmp_path, model_dir=SpeechSettings().model_dir)
+    env.pop("ORT_DISABLE_TELEMETRY", None)
+    env |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([*SPEAKSCORE, "score", SAMPLE], env=env, check=True, capture_output=True)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_command_for_the_service_says_when_it_has_not_found_the_service(tmp_path):
+    refused = run(tmp_path, "callbacks", "secret", url="https://scores.example")
+    assert (refused.returncode, refused.stdout, run(tmp_path, "health").returncode) == (1, "", 1)
+    assert "Making a new database" in run(tmp_path, "tenants", "list").stderr

@@ -126,3 +126,9 @@ def test_export_writes_the_chosen_results(service, store, folder, tmp_path):
         "export", "--status", "scored", "--updated-since", "2020-01-01", "--out", tmp_path / "all.csv"
     )
     assert [row["id"] for row in rows_of(tmp_path / "all.csv")] == [done]
+
+
+def test_one_recording_can_be_sent_and_the_table_is_never_called_a_workbook(service, folder):
+    assert "1 queued" in service.run("submit", folder / "a.wav", "--no-wait").stderr
+    with pytest.raises(SpeakscoreError, match=r"Name it all\.csv"):
+        service.run("export", "--out", folder / "all.xlsx")

@@ -256,3 +256,18 @@ def test_onos_four_traits_train_and_serve_on_constructed_answers(language, tmp_p
     (tmp_path / "one.csv").write_text(f"{header}\n{row}", "utf-8")
     result = json.loads(run("score --manifest one.csv --model s-cat --json", tmp_path).stdout)
     assert (result["language"], tuple(result["scores"])) == (language, constructed.TRAITS)
+
+
+def test_a_row_for_each_rater_trains_the_same_model_as_a_column_for_each(folder):
+    rows = [line.split(",") for line in (folder / "train.csv").read_text().split()[1:]]
+    lines = [f"{row[0]},{row[1]},r{n},{row[3 + n]}" for n in (0, 1) for row in rows]
+    (folder / "long.csv").write_text("\n".join(["audio,speaker,rater,overall", *lines]))
+    train(folder, "long.csv --out long --name own --cache cache")
+    assert open_bundle(folder / "long").model_name == open_bundle(folder / "own").model_name
+
+
+def test_evaluate_names_its_model_and_finds_one_that_was_added(folder):
+    reference = run("models add own", folder).stdout.strip()
+    assert run(f"evaluate test.csv --model {reference} --cache cache", folder).stdout.startswith(
+        f"Evaluation of {reference}"
+    )

@@ -143,5 +143,15 @@ def test_a_misspelt_filter_rescores_nothing(api, store, tmp_path):
         finish(store)
     rescore = f"/v1/models/{add_bundle(store, tmp_path)}/rescore"
     refused = api.post(rescore, params={"speeker": "a"})
-    assert (refused.status_code, refused.json()["detail"].split(":")[0]) == (422, "speeker")
+    assert refused.status_code == 422 and "'speeker'" in refused.json()["detail"]
     assert api.post(rescore, params={"speaker": "a"}).json() == {"queued": 1}
+
+
+def test_promoting_the_shipped_model_keeps_it_through_a_release_with_another(api, store, monkeypatch):
+    reference = "{name}@{version}".format(**api.post("/v1/models/en/promote").json())
+    api.post(f"/v1/models/{reference}/promote")
+    monkeypatch.setattr("speakscore.store.bundles.this_release", dict)
+    submit(store)
+    with store.read() as conn:
+        assert bundles.resolve(conn, "default", "en").reference == reference
+    assert [api.post("/v1/models/rollback").status_code for _ in range(2)] == [200, 409]

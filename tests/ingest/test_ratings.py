@@ -45,11 +45,12 @@ def test_several_raters_any_trait_and_corrections(rate, any_store):
     with any_store.read() as conn:
         (answer,) = ratings.rated_answers(conn, "default")
         assert ratings.rated_answers(conn, "other") == []
-    assert answer.ratings == {"overall": {"r1": 8, "r2": 5}, "content": {"r1": 55}}
+    assert sorted(mark.value for mark in answer.marks) == [5, 8, 55]
 
     for refused in (
         rate("r3", fluency=3, overall=70),
         rate("r3"),
+        rate("r3", Overall=7),
         rate("r3", overall="7"),
         rate("", overall=7),
     ):

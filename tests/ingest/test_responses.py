@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 import time
 
@@ -182,3 +183,30 @@ def test_a_tenant_can_do_nothing_with_anothers_answer(api, store):
         assert problem(api.request(method, url, headers=other, json=body)) == (404, "not_found"), path
     assert api.get("/v1/responses", headers=other).json()["items"] == []
     assert api.get(address).json() == before
+
+
+def test_every_route_refuses_a_parameter_that_it_lacks_and_lists_those_that_it_has(api):
+    for path, operations in api.get("/openapi.json").json()["paths"].items():
+        for method, operation in operations.items() if path.startswith("/v1/") else ():
+            detail = api.request(method, re.sub("{.*?}", "1", path), params={"speeker": 1}).json()["detail"]
+            known = [each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"]
+            assert "'speeker'" in detail and all(name in detail for name in known), path
+
+
+def test_fields_as_people_write_them(api, store):
+    sent = post(api, language="en-GB", keywords="family, 1,000; old friend").json()
+    with store.read() as conn:
+        task = responses.get(conn, "default", sent["id"]).task
+    assert (task.language, task.keywords) == ("en", ("family", "1,000", "old friend"))
+    assert "no word" in post(api, text="...").json()["detail"]
+
+
+def test_an_upload_that_is_no_form_is_told_so_briefly(api):
+    kind = {"Content-Type": "application/x-www-form-urlencoded"}
+    assert (
+        api.post("/v1/responses", content=wav(), headers=kind).json()["detail"].startswith("Send multipart")
+    )
+    assert (
+        api.post("/v1/responses", files={"audio": (None, "a.wav")}).json()["detail"]
+        == "audio: Must be a file."
+    )

@@ -1,8 +1,11 @@
 from datetime import timedelta
+from itertools import product
 
 import numpy as np
 import pytest
 
+from speakscore.store import ratings
+from speakscore.store.handle import EMPTIED
 from speakscore.store.tables import now
 from tests.service import client_for, new_tenant
 from tests.stored import finish, scored, submit
@@ -124,5 +127,14 @@ def test_the_window_rolls(store, api, tmp_path):
         )
     assert findings(store)[0]["answers"] == 80
     assert findings(store, agreement_window=40)[0]["status"] == "ok"
+    store.blobs.put(EMPTIED, b"")  # constructed answers have no audio
     api.delete(f"/v1/responses/{ids[0]}")
     assert findings(store)[0]["answers"] == 79
+
+
+def test_the_window_is_full_however_many_raters_an_answer_has(store, api, tmp_path):
+    ids = store_answers(store, add_model(store, tmp_path), population(1, 35, 1))
+    with store.write() as conn:
+        for response_id, rater in product(ids, range(12)):
+            ratings.record(conn, "default", response_id, ratings.Rating(str(rater), {"overall": rater % 9}))
+    assert findings(store, agreement_window=30)[0]["answers"] == 30

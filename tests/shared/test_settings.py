@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from speakscore.cli import variables
 from speakscore.errors import SpeakscoreError
-from speakscore.settings import Settings, load_settings
-from speakscore.speech_settings import SpeechSettings
+from speakscore.settings import load_settings
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,8 @@ from speakscore.speech_settings import SpeechSettings
         ("DATABASE_URL", "mysql://me:hunter2@db/x"),
         ("BROKER_URL", "amqp://me:hunter2@mq"),
         ("RETENTION_DAYS", "0"),
+        ("STORAGE_URL", "hunter2/audio"),
+        ("API_KEY", "..."),
     ],
 )
 def test_a_bad_setting_is_named_and_its_value_is_not_shown(monkeypatch, name, value):
@@ -27,7 +29,15 @@ def test_an_empty_variable_means_the_default(monkeypatch):
     assert load_settings().api_key is None
 
 
+def test_a_misspelt_setting_is_refused_and_those_of_kubernetes_are_not(monkeypatch):
+    for name in ("PORT", "API_PORT", "API_SERVICE_HOST", "DATABASE_PORT", "BROKER_PORT", "URL", "TEST_DATA"):
+        monkeypatch.setenv(f"SPEAKSCORE_{name}", "1")
+    variables.refuse_misspelt()
+    monkeypatch.setenv("SPEAKSCORE_RETENTION_DAY", "30")
+    with pytest.raises(SpeakscoreError, match="Is it SPEAKSCORE_RETENTION_DAYS"):
+        variables.refuse_misspelt()
+
+
 def test_every_setting_is_documented():
-    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
-    names = [*Settings.model_fields, *SpeechSettings.model_fields]
-    assert [name for name in names if f"`SPEAKSCORE_{name.upper()}`" not in page] == []
+    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    assert [name for name in variables.KNOWN if f"`SPEAKSCORE_{name}`" not in manual] == []

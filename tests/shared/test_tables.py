@@ -117,3 +117,35 @@ def test_an_audio_table_gives_tasks_and_names_its_bad_rows(tmp_path):
 def test_reading_text_imports_nothing_slow():
     code = "import sys, speakscore.audio_table; sys.exit(bool({'pandas', 'openpyxl'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def saved_workbook(book: Workbook) -> bytes:
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_a_table_on_two_sheets_is_refused_rather_than_half_read():
+    book = Workbook()
+    for sheet in (book.active, book.create_sheet("Class B")):
+        sheet.append(["audio", "overall"])
+        sheet.append([f"{sheet.title}.wav", 3])
+    with pytest.raises(TableError, match="sheet 'Sheet' and on sheet 'Class B'"):
+        parse(saved_workbook(book))
+    book["Class B"].sheet_state = "hidden"
+    assert len(parse(saved_workbook(book)).rows) == 1
+
+
+def test_a_cell_that_is_merged_over_rows_stands_in_each():
+    book = Workbook()
+    for cells in (["Ratings"], ["audio", "speaker"], ["a", "ann"], ["b"], ["c"], ["d", "bo"]):
+        book.active.append(cells)
+    for merged in ("A1:B1", "B3:B4"):
+        book.active.merge_cells(merged)
+    assert [row.text("speaker") for row in parse(saved_workbook(book)).rows] == ["ann", "ann", None, "bo"]
+
+
+def test_a_path_is_found_however_its_accents_are_written_and_unused_columns_are_named(tmp_path):
+    (tmp_path / "caf\u00e9.wav").touch()
+    (tmp_path / "t.csv").write_text("audio,Reference text\ncafe\u0301.wav,Hello", "utf-8")
+    table = read_audio_table(tmp_path / "t.csv")
+    assert (len(table.rows), table.notice) == (1, "Columns that are not used: reference_text.")

@@ -6,6 +6,7 @@ retries are due by the clock, so the table has to be polled in any case.
 
 import asyncio
 import logging
+import math
 import random
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,7 @@ from speakscore.store.handle import Store
 from speakscore.store.tables import now
 
 POLL_S = 0.1
+IDLE_POLL_S, IDLE_AFTER_S = 0.5, 60.0
 OUTAGE_POLL_S = 1.0
 LEASE_MARGIN_S = 10.0
 
@@ -50,6 +52,7 @@ class Worker:
         loop = asyncio.get_running_loop()
         # A name lookup blocks a thread. Slow ones must hold up neither other lookups nor the store.
         loop.set_default_executor(ThreadPoolExecutor(shares.MOST))
+        last_sent_at = -math.inf
         with ThreadPoolExecutor(1) as database:
             while self._sending or not self._stopping:
                 self._wake.clear()
@@ -71,9 +74,10 @@ class Worker:
                 for delivery in claimed:
                     task = asyncio.create_task(self._try(delivery))
                     task.add_done_callback(lambda _: self._wake.set())
-                    self._sending[task] = delivery
+                    self._sending[task], last_sent_at = delivery, loop.time()
+                is_idle = loop.time() - last_sent_at > IDLE_AFTER_S
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), POLL_S)
+                    await asyncio.wait_for(self._wake.wait(), IDLE_POLL_S if is_idle else POLL_S)
 
     def _exchange(self, outcomes: list[Outcome], busy: list[tuple[str, str]]) -> list[Delivery]:
         """Record what has ended and lease what is due. An idle pass takes no write lock."""

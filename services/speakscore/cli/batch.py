@@ -12,6 +12,8 @@ from speakscore.audio_table import read_audio_table
 from speakscore.client import ApiError, Client, Fields
 from speakscore.errors import SpeakscoreError
 
+_NAMES_SHOWN = 5
+
 
 class EntryError(SpeakscoreError):
     """One recording cannot be sent. The others can."""
@@ -28,7 +30,7 @@ class Entry:
 class Listing:
     entries: list[Entry]
     problems: list[str]
-    skipped: list[str]
+    notice: str | None
 
 
 def _is_a_document(path: Path) -> bool:
@@ -43,17 +45,19 @@ def _visible_files(folder: Path) -> Iterator[Path]:
             yield from _visible_files(path) if path.is_dir() and not path.is_symlink() else [path]
 
 
-def list_folder(folder: Path, language: str | None) -> Listing:
+def _list_folder(folder: Path, language: str | None) -> Listing:
     # A name that is not UTF-8 can be neither sent nor written to the table as it is.
     named = {path: path.relative_to(folder).as_posix() for path in _visible_files(folder)}
     named = {path: name.encode(errors="backslashreplace").decode() for path, name in named.items()}
     entries = [
         Entry(name, path, {"language": language}) for path, name in named.items() if not _is_a_document(path)
     ]
-    return Listing(entries, [], [name for path, name in named.items() if _is_a_document(path)])
+    skipped = [name for path, name in named.items() if _is_a_document(path)]
+    notice = f"Skipped {len(skipped)} as not audio: {', '.join(skipped[:_NAMES_SHOWN])}"
+    return Listing(entries, [], notice if skipped else None)
 
 
-def list_table(path: Path, language: str | None, ignore_text: bool) -> Listing:
+def _list_table(path: Path, language: str | None, ignore_text: bool) -> Listing:
     # With no language the service chooses: the model's, or that of the row's item.
     table = read_audio_table(path, language or "", ignore_text)
     entries = []
@@ -64,7 +68,15 @@ def list_table(path: Path, language: str | None, ignore_text: bool) -> Listing:
         )
         labels = Fields(speaker=row.speaker, item_id=row.item_id, group=row.group)
         entries.append(Entry(row.id, row.audio, fields | labels))
-    return Listing(entries, [str(problem) for problem in table.problems], [])
+    return Listing(entries, [str(problem) for problem in table.problems], table.notice)
+
+
+def list_source(source: Path, language: str | None, ignore_text: bool) -> Listing:
+    if source.is_dir():
+        return _list_folder(source, language)
+    if (mimetypes.guess_type(source.name)[0] or "").startswith(("audio/", "video/")):
+        return Listing([Entry(source.name, source, {"language": language})], [], None)
+    return _list_table(source, language, ignore_text)
 
 
 class Batch:
@@ -78,6 +90,7 @@ class Batch:
         self._journal = journal
         self._name = name
         self._shared = shared
+        self.sent_again = 0  # since the service no longer had them
         journal.parent.mkdir(parents=True, exist_ok=True)
         journal.touch()
         lines = (line.partition(" ") for line in journal.read_text().splitlines())
@@ -96,6 +109,7 @@ class Batch:
         key = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
         if (known := self._sent.get(key)) and self._still_exists(known):
             return known
+        self.sent_again += bool(known)
         try:
             response_id = self._client.submit(audio, idempotency_key=key, **fields).id
         except ApiError as error:

@@ -36,6 +36,8 @@ class Answer:
 
 def answers_in_table(path: Path, language: str, ignore_text: bool) -> tuple[list[Answer], list[str]]:
     table = read_audio_table(path, language, ignore_text)
+    if table.notice:
+        print(table.notice, file=sys.stderr)
     answers = [Answer(r.id, r.audio, r.task, r.speaker, r.item_id, r.group) for r in table.rows]
     return answers, [str(problem) for problem in table.problems]
 

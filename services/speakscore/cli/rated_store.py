@@ -1,27 +1,25 @@
-"""Rated answers that the service holds, and importing ratings for them."""
+"""Rated answers that the service holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from speakscore.cli.extraction import UnreadableError
 from speakscore.cli.rated import RatedSet
 from speakscore.scoring.training.examples import RatedAnswer
 from speakscore.scoring.training.ratings import (
+    NOT_RATED,
     RatingError,
     Scales,
-    cell_rating,
     checked,
     combine,
-    find_columns,
     refuse_off_scale,
 )
 from speakscore.store import extractions, ratings
-from speakscore.store.errors import Conflict, NotFound
+from speakscore.store.errors import NotFound
 from speakscore.store.handle import Store
+from speakscore.store.ratings import Mark
 from speakscore.store.responses import audio_key
-from speakscore.tables import RowError, read_table
 
 
 @contextmanager
@@ -49,6 +47,15 @@ class StoreShelf:
             extractions.put(conn, self._tenant, source, key, data)
 
 
+def _on_scale(
+    marks: Sequence[Mark], trait: str, scale: tuple[float, float]
+) -> tuple[float | str | None, list[float | str | None]]:
+    """The final rating and the single ones. A 3 of 10 must not pass for a 3 of 4."""
+    own = [mark for mark in marks if mark.trait == trait and mark.scale in (None, tuple(scale))]
+    final = next((mark.value for mark in own if mark.final), None)
+    return checked(final, scale, trait), [checked(mark.value, scale, trait) for mark in own]
+
+
 def from_store(
     store: Store, tenant: str, scales: Scales, language: str, ignore_text: bool = False
 ) -> RatedSet:
@@ -61,19 +68,14 @@ def from_store(
     for each in stored:
         response, place = each.response, f"Answer {each.response.id}"
         try:
-            found = combine(
-                {
-                    trait: (
-                        checked(each.final.get(trait), scale, trait),
-                        [checked(value, scale, trait) for value in each.ratings.get(trait, {}).values()],
-                    )
-                    for trait, scale in scales.items()
-                }
-            )
+            found = combine({trait: _on_scale(each.marks, trait, scale) for trait, scale in scales.items()})
         except RatingError as error:
             off_scale.append(f"{place}: {error}")
             continue
         if isinstance(found, str):
+            others = [mark for mark in each.marks if mark.trait in scales and mark.scale]
+            if found == NOT_RATED and others:
+                found = "rated on another scale, of {:g} to {:g}".format(*others[0].scale or ())
             rated.leave_out(found)
         else:
             task = replace(response.task, text=None) if ignore_text else response.task
@@ -81,45 +83,3 @@ def from_store(
             rated.answers.append(RatedAnswer(place, response.id, task, response.speaker, groups, found))
     refuse_off_scale(off_scale)
     return rated
-
-
-def import_ratings(store: Store, tenant: str, path: Path, scales: Scales) -> tuple[int, int, list[RowError]]:
-    """How many ratings were stored, how many were TD or 0 and left out, and the rows that failed."""
-    table = read_table(path, required=["id"])
-    columns = find_columns(scales, table.columns)
-    problems, off_scale, skipped = list(table.problems), [], 0
-    given: dict[tuple[str, str, str], tuple[int, float]] = {}
-    for row in table.rows:
-        try:
-            for trait, found in columns.items():
-                # Beside the single raters' columns, the trait's own is their summary and not one more rater.
-                for column in found.singles or [found.settled or ""]:
-                    value = checked(cell_rating(row, column), scales[trait], column)
-                    rater = row.text("rater") or "rater"
-                    rater += f"-{found.singles.index(column) + 1}" if found.singles else ""
-                    key = row.text("id") or "", rater, trait
-                    if key in given:
-                        cause = f"line {given[key][0]} rates this answer too. Name each one's `rater`."
-                        raise RowError(row.line, cause)
-                    if isinstance(value, float):
-                        given[key] = row.line, value
-                    skipped += isinstance(value, str)
-        except RowError as error:
-            problems.append(error)
-        except RatingError as error:
-            off_scale.append(f"Line {row.line}: {error}")
-    refuse_off_scale(off_scale)
-
-    failed, stored = {problem.line for problem in problems}, 0
-    for (response_id, rater, trait), (line, value) in given.items():
-        if line not in failed:
-            try:
-                with store.write() as conn:
-                    ratings.record(
-                        conn, tenant, response_id, ratings.Rating(rater, {trait: value}, dict(scales))
-                    )
-                stored += 1
-            except (NotFound, Conflict) as error:
-                failed.add(line)
-                problems.append(RowError(line, str(error)))
-    return stored, skipped, sorted(problems, key=lambda problem: problem.line)

@@ -1,5 +1,6 @@
 """Rated answers from a table."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,15 @@ from speakscore.cli.rated import RatedSet
 from speakscore.errors import SpeakscoreError
 from speakscore.scoring.training.examples import RatedAnswer
 from speakscore.scoring.training.ratings import (
+    Marks,
     RatingError,
     Ratings,
     Scales,
+    combine,
     find_columns,
+    pooled,
     refuse_off_scale,
-    row_ratings,
+    row_marks,
 )
 from speakscore.speech_settings import SpeechSettings
 from speakscore.tables import Row, RowError, column_name
@@ -65,16 +69,23 @@ def from_table(
 
     for problem in table.problems:
         rated.leave_out("in bad rows", str(problem))
+    rows_of: dict[object, list[tuple[AudioRow, Marks]]] = defaultdict(list)
     for row in table.rows:
         try:
-            ratings = row_ratings(row.row, columns, scales)
-            if isinstance(ratings, str):
-                rated.leave_out(ratings)
-            else:
-                rated.answers.append(answer(row, ratings))
+            marks = row_marks(row.row, columns, scales)
+            rows_of[row.audio if "rater" in table.columns else row.row.line].append((row, marks))
         except RowError as error:
             rated.leave_out("in bad rows", str(error))
         except RatingError as error:
             off_scale.append(f"Line {row.row.line}: {error}")
     refuse_off_scale(off_scale)
+    for rows in rows_of.values():
+        ratings = combine(pooled([marks for _, marks in rows]))
+        try:
+            if isinstance(ratings, str):
+                rated.leave_out(ratings)
+            else:
+                rated.answers.append(answer(rows[0][0], ratings))
+        except RowError as error:
+            rated.leave_out("in bad rows", str(error))
     return rated

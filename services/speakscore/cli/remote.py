@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import urlsplit
 
-from speakscore.client import Client
+from speakscore.client import Client, check_address
 from speakscore.errors import SpeakscoreError
 from speakscore.settings import load_settings
 
@@ -29,6 +29,7 @@ def _key(url: str) -> str:
 
 def connect(url: str) -> Client:
     """A wrong address or key is reported at once; after that, outages are waited out."""
+    check_address(url)
     client = Client(url, _key(url), patience_s=0)
     next(client.results(), None)
     client.patience_s = _PATIENCE_S
@@ -41,6 +42,8 @@ def output(path: Path | None) -> Iterator[BinaryIO]:
     if path is None:
         yield sys.stdout.buffer
         return
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise SpeakscoreError(f"The table is CSV, which a spreadsheet opens. Name it {path.stem}.csv.")
     partial = path.with_name(f".{path.name}.partial")
     try:
         file = partial.open("wb")

@@ -83,7 +83,7 @@ def _welcome(store: Store, url: str, *, local: bool) -> str:
     ]
     if local:
         lines += ["", f"Take the demonstration test: {demonstration.link(store, url)}"]
-        lines += ["(`speakscore tests demo` makes another link.)"]
+        lines += [f"(`speakscore tests demo --url {url}` makes another link.)"]
     return "\n".join(["", *lines, "", "Ctrl-C stops everything.", ""])
 
 

@@ -17,8 +17,6 @@ from speakscore.errors import SpeakscoreError
 from speakscore.export import csv_chunks
 from speakscore.result import Result
 
-_NAMES_SHOWN = 5
-
 
 def _journal(source: Path, url: str) -> Path:
     name = hashlib.sha256(os.fsencode(f"{url} {source.resolve()}")).hexdigest()[:32]
@@ -30,10 +28,8 @@ def submit(
 ) -> bool:
     """False if a recording was left without a result, or failed."""
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    if listing.skipped:
-        console.print(
-            f"Skipped {len(listing.skipped)} as not audio: {', '.join(listing.skipped[:_NAMES_SHOWN])}"
-        )
+    if listing.notice:
+        console.print(listing.notice)
     for problem in listing.problems:
         console.print(problem)
     if not listing.entries:
@@ -60,5 +56,7 @@ def submit(
                     yield {"source": name}, result
 
         file.writelines(csv_chunks(results(), ["source"]))
+    if batch.sent_again:
+        console.print(f"{batch.sent_again} had been erased from the service, and were sent again.")
     console.print(", ".join(f"{count} {state}" for state, count in counts.most_common() if count))
     return not counts["not sent"] and not counts["failed"]

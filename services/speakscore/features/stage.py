@@ -9,13 +9,14 @@ from speakscore.features.families import FAMILIES, check_families
 from speakscore.features.language_model import trigram_model
 from speakscore.features.stretch import Answer, Family, Stretch, Values
 from speakscore.features.vocabulary import zipf_frequencies
+from speakscore.languages import get_language
 from speakscore.languages.en import pronunciations
 from speakscore.records import Features, FeatureTable, Recipe, Recognition, Task
 
 
-def prepare() -> None:
-    """Download what English answers can need, and load nothing."""
-    fetch_embedder("en")
+def prepare(language_code: str = "en") -> None:
+    """Download what answers can need, and load nothing."""
+    fetch_embedder(get_language(language_code).code)
 
 
 def warm() -> None:

@@ -5,9 +5,10 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 
 from speakscore.ingest import problems, routes
+from speakscore.ingest.dependencies import refuse_unknown_parameters
 from speakscore.ingest.gate import Gate
 from speakscore.ingest.routes import callbacks
 from speakscore.ingest.waiter import Waiter
@@ -29,6 +30,7 @@ def create_app(store: Store) -> FastAPI:
         summary="Scores spoken test answers.",
         version=version("speakscore"),
         redoc_url=None,
+        dependencies=[Depends(refuse_unknown_parameters)],
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.store = store

@@ -3,22 +3,35 @@
 from typing import Annotated
 
 from fastapi import Depends, Request, Security
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.params import ParamTypes
 from fastapi.security import HTTPBearer
 
 from speakscore.ingest.fields import Moment, Name
-from speakscore.store.errors import Forbidden, Unauthorised
+from speakscore.store.errors import Forbidden, Refusal, Unauthorised
 from speakscore.store.handle import Store
 from speakscore.store.keys import Caller
 from speakscore.store.responses import Filter, Status
 
 # Only for the OpenAPI document: the gate has checked the key by now.
 _BEARER = Security(HTTPBearer(auto_error=False, scheme_name="ApiKey"))
+_QUERY = ParamTypes.query
 
 
 def _caller(request: Request) -> Caller:
     if request.state.caller is None:
         raise Unauthorised("Send a valid API key, as `Authorization: Bearer KEY`.")
     return request.state.caller
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    """A misspelt filter would list, export or replay everything. `_` is for getting past a cache."""
+    if request.query_params and request.scope["path"].startswith("/v1/"):
+        parameters = get_flat_params(request.scope["route"].dependant)
+        known = [each.alias for each in parameters if getattr(each.field_info, "in_", _QUERY) is _QUERY]
+        if unknown := [name for name in request.query_params if name not in (*known, "_")]:
+            offered = f"The parameters are: {', '.join(known)}." if known else "This route takes none."
+            raise Refusal(f"There is no parameter {unknown[0][:100]!r}. {offered}")
 
 
 async def _store(request: Request) -> Store:

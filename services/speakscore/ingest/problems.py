@@ -70,17 +70,22 @@ def refusal(error: SpeakscoreError) -> Response:
     return problem(error.status, code, detail, headers)
 
 
+def _fault(fault: dict[str, Any]) -> str:
+    cause = "Must be a file" if "Expected UploadFile" in fault["msg"] else fault["msg"].rstrip(".")
+    return f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))[:100]}: {cause}."
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(SpeakscoreError)
     async def refused(_: Request, error: SpeakscoreError) -> Response:
         return refusal(error)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> Response:
-        faults = (
-            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg'].rstrip('.')}."
-            for fault in error.errors()[:_MOST_FAULTS]
-        )
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        faults = list(map(_fault, error.errors()[:_MOST_FAULTS]))
+        kind = request.headers.get("content-type", "").lower()
+        if "audio: Field required." in faults and not kind.startswith("multipart/"):
+            faults = ["Send multipart/form-data, with the recording as the file `audio`."]
         return problem(422, "invalid", " ".join(faults))
 
     @app.exception_handler(HTTPException)

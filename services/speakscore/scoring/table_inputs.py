@@ -57,7 +57,7 @@ def _columns(table: FeatureTable, names: Sequence[str], features: Features) -> n
 
 def _hesitation(recognition: Recognition) -> float:
     words = recognition.words
-    middles_s = [(word.start_s + word.end_s) / 2 for word in words]
+    middles_s = [word.middle_s for word in words]
     places = np.searchsorted([span.start_s for span in recognition.spans], middles_s, "right")
     breaks_s = [
         after.start_s - before.end_s

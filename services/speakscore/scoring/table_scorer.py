@@ -82,10 +82,8 @@ def _effects(
 def _flags(measures: dict[str, float], distance: float, bundle: Bundle) -> list[Flag]:
     known, flags = bundle.manifest.parameters, []
     if missing := [MEASURES[name].label for name in known["expected_measures"] if name not in measures]:
-        detail = (
-            f"These could not be measured, and were taken as average: {'; '.join(missing)}. "
-            "Measures of keywords need `keywords`, and closeness to the prompt needs `prompt`."
-        )
+        detail = f"These could not be measured, and were taken as average: {'; '.join(missing)}."
+        detail += "".join(f" Send `{field}`." for field in ("keywords", "prompt") if field in detail)
         flags.append(Flag(code="missing_measures", detail=detail))
     beyond = [
         f"{MEASURES[name].label} is {measures[name]:.3g} {MEASURES[name].unit}"

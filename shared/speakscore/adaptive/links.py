@@ -1,13 +1,9 @@
 """The link that a candidate opens."""
 
-from pydantic_settings import BaseSettings, SettingsConfigDict
-
-from speakscore.settings import PREFIX
+from speakscore.settings import Area
 
 
-class LinkSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
-
+class LinkSettings(Area):
     public_url: str | None = None  # the service's address as candidates reach it
 
 

@@ -1,6 +1,7 @@
 """Languages. Each module here is named by its code and holds a `LANGUAGE`."""
 
 import pkgutil
+import re
 from functools import cache
 from importlib import import_module
 from typing import Protocol
@@ -34,6 +35,11 @@ def language_codes() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__) if len(module.name) <= 3]
 
 
+def language_code(written: str) -> str:
+    """`en-GB` and `EN` are `en`."""
+    return re.split("[-_]", written.strip().casefold())[0]
+
+
 @cache
 def get_language(code: str) -> Language:
     if code not in language_codes():
@@ -41,4 +47,6 @@ def get_language(code: str) -> Language:
     try:
         return import_module(f"{__name__}.{code}").LANGUAGE
     except ModuleNotFoundError as error:
-        raise LanguageError(f"The language {code!r} needs the package extra `{code}`: {error}") from error
+        raise LanguageError(
+            f"The language {code!r} needs the extra `{code}`. In the clone, run: pip install '.[{code}]'"
+        ) from error

@@ -44,7 +44,12 @@ class Work:
         return self.lease.job.recipe
 
     def audio(self) -> bytes:
-        return self.store.blobs.get(responses.audio_key(self.lease.job.tenant, self.lease.job.response_id))
+        job = self.lease.job
+        try:
+            return self.store.blobs.get(responses.audio_key(job.tenant, job.response_id))
+        except NotFound:
+            self.store.check_recordings()
+            raise
 
     def recognition(self) -> Recognition:
         return unpack(Recognition, self.outputs["asr"])

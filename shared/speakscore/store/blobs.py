@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -24,11 +25,19 @@ class Blobs(Protocol):
 
     def get(self, key: str) -> bytes: ...
 
+    def holds(self, key: str) -> bool: ...
+
     def delete(self, key: str) -> None:
         """Deleting what is not there is no error."""
 
     def check(self) -> None:
         """Raise `Unavailable` if the store cannot be reached."""
+
+
+def _first_line(error: BaseError) -> str:
+    """With the code of the reply, such as NoSuchBucket, in place of its XML."""
+    codes = re.findall(r"<Code>(\w+)</Code>", str(error))
+    return " ".join([str(error).splitlines()[0].partition("<?xml")[0].strip(), *codes[:1]])
 
 
 @contextmanager
@@ -40,7 +49,7 @@ def _outages() -> Iterator[None]:
             raise DiskFull("The audio store's disk is full.") from error
         raise Unavailable(f"The audio store cannot be used: {error.strerror or error}") from error
     except BaseError as error:
-        raise Unavailable(f"The audio store cannot be used: {str(error).splitlines()[0]}") from error
+        raise Unavailable(f"The audio store cannot be used: {_first_line(error)}") from error
 
 
 def sync(path: Path) -> None:
@@ -86,6 +95,10 @@ class FolderBlobs:
                 self.check()
                 raise NotFound(_MISSING) from None
 
+    def holds(self, key: str) -> bool:
+        with _outages():
+            return (self._root / key).exists()
+
     def delete(self, key: str) -> None:
         with _outages():
             (self._root / key).unlink(missing_ok=True)
@@ -120,6 +133,14 @@ class S3Blobs:
             except FileNotFoundError:
                 self.check()
                 raise NotFound(_MISSING) from None
+
+    def holds(self, key: str) -> bool:
+        with _outages():
+            try:
+                return bool(obstore.head(self._store, key))
+            except FileNotFoundError:
+                self.check()
+                return False
 
     def delete(self, key: str) -> None:
         with _outages():

@@ -3,9 +3,10 @@
 import fcntl
 import select
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,9 @@ class SqliteDatabase(Database):
         self.folder = path.parent
         self.folder.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)  # It holds transcripts and secrets, and its folder may be open to others.
+        if (mode := path.stat().st_mode) & stat.S_IRWXO:  # as when it was restored from a copy
+            with suppress(PermissionError):
+                path.chmod(mode & stat.S_IRWXU)
         self._lock_path = path.with_name(f"{path.name}.lock")
         self._thread = threading.local()
         options = {"timeout": 30, "isolation_level": None}

@@ -47,5 +47,9 @@ class Unavailable(Refusal):
     status, code, retry_after_s = 503, "unavailable", 5
 
 
+class WrongStore(Unavailable):
+    """The audio store works, but is not the one that goes with the database."""
+
+
 class DiskFull(Unavailable):
     status, code, retry_after_s = 507, "disk_full", 60

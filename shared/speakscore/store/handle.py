@@ -10,13 +10,19 @@ from sqlalchemy import URL, Connection, literal, select
 from speakscore.errors import SpeakscoreError
 from speakscore.queues.broker import Broker
 from speakscore.settings import Settings, load_settings
-from speakscore.store import bundles, schema, tenants
+from speakscore.store import bundles, responses, schema, tables, tenants
 from speakscore.store.blobs import open_blobs
 from speakscore.store.database import connect
-from speakscore.store.errors import Unavailable
+from speakscore.store.errors import Unavailable, WrongStore
 from speakscore.store.limits import Limits
 
+EMPTIED = "emptied"
 _RETRY_S = 2.0
+_ANSWER = tables.responses.c
+_SAMPLES = [
+    select(_ANSWER.tenant, _ANSWER.id).order_by(order).limit(3)
+    for order in (_ANSWER.created_at.desc(), _ANSWER.created_at)
+]
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +36,7 @@ class Store:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise SpeakscoreError(f"SPEAKSCORE_DATA_DIR cannot be made: {error}") from error
-        embedded = URL.create("sqlite", database=str(settings.data_dir / "speakscore.db"))
+        embedded = URL.create("sqlite", database=str(settings.embedded_database))
         self.database = connect(settings.database_url or embedded)
         self.blobs = open_blobs(settings.storage_url or str(settings.data_dir / "files"))
         self.broker = Broker(settings)
@@ -68,7 +74,19 @@ class Store:
         with self.read() as conn:
             conn.execute(select(literal(1)))
         self.blobs.check()
+        self.check_recordings()
         self.limits.check_disks()
+
+    def check_recordings(self) -> None:
+        """On a wrong bucket or an absent mount, answers would fail, and erasing would leave the voices."""
+        with self.read() as conn:
+            keys = [responses.audio_key(*row) for query in _SAMPLES for row in conn.execute(query)]
+        if keys and not any(map(self.blobs.holds, [*keys, EMPTIED])):
+            raise WrongStore(
+                "The audio store is not the database's: it has neither the newest recordings nor the oldest. "
+                "Check SPEAKSCORE_STORAGE_URL and its mount. "
+                f"If they are gone for good, put an empty file named {EMPTIED} in the store."
+            )
 
     def close(self) -> None:
         self.broker.close()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, Row, delete, select, update
 
 from speakscore.result import Result
 from speakscore.store import bundles, responses, revisions, tables
@@ -41,8 +41,7 @@ class Mark:
 @dataclass(frozen=True)
 class RatedAnswer:
     response: Response
-    ratings: dict[str, dict[str, float]]  # by trait, then by rater
-    final: dict[str, float]
+    marks: list[Mark]  # by rater
 
 
 def _mark(row: Row) -> Mark:
@@ -51,7 +50,10 @@ def _mark(row: Row) -> Mark:
 
 
 def _check(rating: Rating, scales: dict[str, Scale]) -> None:
+    spellings = {trait.casefold(): trait for trait in scales}
     for trait, value in rating.scores.items():
+        if trait not in scales and (known := spellings.get(trait.casefold())):
+            raise Refusal(f"The trait is written {known!r}, unlike {trait!r}.")
         if not math.isfinite(value):
             raise Refusal(f"The rating for {trait!r} is {value}, which is not a number.")
         if trait not in scales:
@@ -111,6 +113,13 @@ def record(conn: Connection, tenant: str, response_id: str, rating: Rating) -> N
         revisions.save(conn, response, verdict, "rating")
 
 
+def withdraw(conn: Connection, tenant: str, response_id: str, rater: str, trait: str) -> None:
+    """A final rating stays, since a result stands on it."""
+    responses.get(conn, tenant, response_id, lock=True)
+    own = (ratings.c.response_id == response_id) & (ratings.c.rater == rater) & (ratings.c.trait == trait)
+    conn.execute(delete(ratings).where(own, ~ratings.c.final))
+
+
 def rate(store: Store, tenant: str, response_id: str, rating: Rating) -> Result:
     with store.write() as conn:
         record(conn, tenant, response_id, rating)
@@ -125,15 +134,9 @@ def marks(conn: Connection, tenant: str, response_id: str) -> list[Mark]:
 
 def rated_answers(conn: Connection, tenant: str) -> list[RatedAnswer]:
     """Oldest first."""
-    by_answer: dict[str, list[Row]] = defaultdict(list)
+    by_answer: dict[str, list[Mark]] = defaultdict(list)
     for row in conn.execute(select(ratings).where(ratings.c.tenant == tenant).order_by(ratings.c.rater)):
-        by_answer[row.response_id].append(row)
+        by_answer[row.response_id].append(_mark(row))
     is_rated = tables.responses.c.id.in_(select(ratings.c.response_id).where(ratings.c.tenant == tenant))
-    answers = []
-    for found in conn.execute(responses.RESPONSES.where(is_rated).order_by(tables.responses.c.id)):
-        values: dict[str, dict[str, float]] = defaultdict(dict)
-        for row in by_answer[found.id]:
-            values[row.trait][row.rater] = row.value
-        final = {row.trait: row.value for row in by_answer[found.id] if row.final}
-        answers.append(RatedAnswer(responses.from_row(found), dict(values), final))
-    return answers
+    rows = conn.execute(responses.RESPONSES.where(is_rated).order_by(tables.responses.c.id))
+    return [RatedAnswer(responses.from_row(row), by_answer[row.id]) for row in rows]

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
 
 from speakscore.assessment import ModelName
 from speakscore.errors import SpeakscoreError
@@ -65,9 +65,10 @@ def deploy(conn: Connection, tenant: str, model: str, role: Role) -> Model:
     bundle = bundles.find(conn, tenant, model, newest=True)
     bundle.recipe()
     language, current = bundle.manifest.language, describe(conn, tenant, bundle)
-    if current.role == role:
+    # A shipped model that is live only by default would give way to the next release's.
+    if current.role == role and conn.scalar(select(exists().where(_standing(tenant, language, role)))):
         return current
-    if current.role == "live":
+    if current.role == "live" and role == "shadow":
         raise Conflict(f"{bundle.reference} is live, so it would only shadow itself.")
     if "shadow" in (role, current.role):
         stop_shadow(conn, tenant, language)

@@ -5,9 +5,10 @@ from speakscore.scoring.training.ratings import (
     TECHNICAL,
     RatingError,
     Ratings,
+    combine,
     find_columns,
     parse_traits,
-    row_ratings,
+    row_marks,
 )
 from speakscore.tables import Row
 
@@ -15,7 +16,7 @@ from speakscore.tables import Row
 def ratings(scale=(1, 4), **cells):
     scales = {"Task Use": scale}
     named = {f"task_use{key.removeprefix('t')}": value for key, value in cells.items()}
-    found = row_ratings(Row(2, named), find_columns(scales, list(named)), scales)
+    found = combine(row_marks(Row(2, named), find_columns(scales, list(named)), scales))
     return found if isinstance(found, str) else found["Task Use"]
 
 

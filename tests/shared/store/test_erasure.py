@@ -1,11 +1,16 @@
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import select, update
 
+from speakscore.queues.runner import Runner
 from speakscore.store import erasure, ratings, sweeper, tables
 from speakscore.store.errors import NotFound, Unavailable
+from speakscore.store.handle import EMPTIED
+from tests.service import open_store
 from tests.stored import every_table, finish, result_of, scored, submit, wav
+from tests.toy_worker import QUEUES
 
 SAID = "my most private words"
 
@@ -62,3 +67,17 @@ def test_retention_erases_only_what_is_old_and_finished(any_store):
     assert erasure.apply_retention(any_store) == 1
     assert [result_of(any_store, one).status for one in (young, unfinished)] == ["scored", "queued"]
     assert not list(any_store.blobs.folder.rglob(old))
+
+
+def test_a_process_on_the_wrong_audio_store_neither_erases_nor_fails_an_answer(store, tmp_path):
+    response_id = submit(store)
+    with closing(open_store(store.settings.data_dir, storage_url=str(tmp_path / "not mounted"))) as wrong:
+        for action in (wrong.check, lambda: erasure.erase(wrong, "default", response_id)):
+            with pytest.raises(Unavailable, match="not the database's"):
+                action()
+        assert Runner(wrong, lambda work: work.audio()).run_next(QUEUES[0])
+        with store.read() as conn:
+            assert conn.scalar(select(tables.jobs.c.attempts)) == 0
+        wrong.blobs.put(EMPTIED, b"")
+        wrong.check()
+    store.check()

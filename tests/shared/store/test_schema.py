@@ -96,3 +96,27 @@ def test_a_worker_that_falls_silent_inside_a_transaction_does_not_keep_its_job(
             silent.execute(text("SELECT 1"))
     assert taken.job.response_id == response_id
     store.close()
+
+
+def test_a_restored_database_is_closed_to_other_users(store):
+    (path := store.settings.embedded_database).chmod(0o644)
+    open_store(path.parent).close()
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_connection_that_postgresql_ended_is_not_used_again(postgres, empty_postgres_url, tmp_path):
+    store = open_store(tmp_path, database_url=postgres.new_database(empty_postgres_url))
+    with store.read() as one, store.read() as other:
+        pid = one.scalar(text("SELECT pg_backend_pid()"))
+        other.execute(text(f"SELECT pg_terminate_backend({pid}, 5000)"))
+    with store.read() as one, store.read() as other:
+        assert pid not in [conn.scalar(text("SELECT pg_backend_pid()")) for conn in (one, other)]
+    store.close()
+
+
+def test_a_write_that_raises_leaves_nothing(any_store):
+    with pytest.raises(ZeroDivisionError), any_store.write() as conn:
+        conn.execute(text("DELETE FROM bundles"))
+        raise ZeroDivisionError
+    with any_store.read() as conn:
+        assert conn.scalar(text("SELECT count(*) FROM bundles")) == 2

@@ -1,5 +1,6 @@
 """Rolling models out on a running service."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -53,6 +54,12 @@ def rollback(language: str = "en", tenant: TenantOption = "default") -> None:
     with opened_store(tenant) as store, store.write() as conn:
         live = rollout.roll_back(conn, tenant, language)
     print(f"{f'{live.name}@{live.version}' if live else 'No model'} is live for {language}.")
+    if live:
+        print(
+            "Answers that were scored or queued meanwhile keep the withdrawn model. "
+            f"`speakscore models rescore {live.name}@{live.version}` moves those that have ended.",
+            file=sys.stderr,
+        )
 
 
 @models_app.command()

@@ -37,9 +37,10 @@ def score(
         raise SpeakscoreError("--features needs --json.")
     lanes = share_cores(len(files) if files else None)
     from speakscore.cli.local import Answer, answers_in_table, print_scores
+    from speakscore.lists import listed
     from speakscore.records import Task
 
-    task = Task(language, text, prompt, tuple(keyword or ()))
+    task = Task(language, text, prompt, listed(keyword or ()))
     answers, problems = [Answer(str(path), path, task) for path in files or ()], list[str]()
     if manifest:
         answers, problems = answers_in_table(manifest, language, ignore_text)

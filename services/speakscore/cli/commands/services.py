@@ -25,12 +25,13 @@ def serve(
     port: Port = 8000,
     host: Host = "127.0.0.1",
     asr_processes: Annotated[
-        int | None, typer.Option(min=1, help="One for every four cores by default.")
+        int | None, typer.Option(min=1, help="One for each core by default, up to 8.")
     ] = None,
 ) -> None:
     """Run every service, each in its own process."""
-    from speakscore.cli import serving
+    from speakscore.cli import serving, variables
 
+    variables.refuse_misspelt()
     serving.serve(host, port, asr_processes)
 
 
@@ -63,7 +64,9 @@ def worker(
     # Before NumPy loads: idle BLAS threads spin, and take the recogniser's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from speakscore import logs
+    from speakscore.cli import variables
 
+    variables.refuse_misspelt()
     logs.configure()
     if stage is Stage.callbacks:
         from speakscore.callbacks import worker as callbacks
@@ -88,7 +91,9 @@ def worker(
 
 
 @app.command()
-def prepare() -> None:
+def prepare(
+    language: Annotated[str, typer.Option(help="Fetch what this language needs too.")] = "en",
+) -> None:
     """Download and convert the speech models, as `serve` and the workers do when they start."""
     from speakscore.asr import stage as asr
     from speakscore.features import stage as features
@@ -96,7 +101,8 @@ def prepare() -> None:
 
     for recogniser in configured_recognisers():
         asr.prepare(recogniser)
-    features.prepare()
+    for code in {"en", language}:
+        features.prepare(code)
 
 
 @app.command()
@@ -104,9 +110,17 @@ def health() -> None:
     """Exit 0 if the database, the audio store and the broker can be used."""
     from contextlib import closing
 
+    from speakscore.cli import variables
+    from speakscore.cli.admin import NEEDS_SETTINGS, has_database
+    from speakscore.errors import SpeakscoreError
     from speakscore.settings import load_settings
     from speakscore.store.handle import Store
 
+    variables.refuse_misspelt()
+    if not has_database():
+        raise SpeakscoreError(
+            f"There is no database at {load_settings().embedded_database}. {NEEDS_SETTINGS}"
+        )
     with closing(Store(load_settings())) as store:
         store.check()
         store.broker.check()

@@ -6,20 +6,24 @@ from typing import Annotated
 import typer
 
 from speakscore.cli.admin import opened_store
-from speakscore.cli.options import TenantOption
+from speakscore.cli.options import LOCAL_URL, TenantOption
 
 app = typer.Typer()
 tests_app = typer.Typer(help="Make candidates' links and read their reports.", no_args_is_help=True)
 app.add_typer(tests_app, name="tests")
 
-Url = Annotated[str, typer.Option(help="Where the service listens, unless SPEAKSCORE_PUBLIC_URL is set.")]
-_LOCAL = "http://127.0.0.1:8000"
+Url = Annotated[
+    str,
+    typer.Option(
+        envvar="SPEAKSCORE_URL", help="Where the service listens, unless SPEAKSCORE_PUBLIC_URL is set."
+    ),
+]
 
 
 @tests_app.command("demo")
 def demo(
     fixed: Annotated[bool, typer.Option("--fixed", help="Six set items, not an adaptive test.")] = False,
-    url: Url = _LOCAL,
+    url: Url = LOCAL_URL,
 ) -> None:
     """Print a link to a test from the uncalibrated demonstration bank."""
     from speakscore.cli import demonstration
@@ -33,7 +37,7 @@ def start(
     form: str,
     speaker: Annotated[str | None, typer.Option(help="The candidate.")] = None,
     hours: Annotated[float, typer.Option(min=0.01, max=2160, help="How long the link works.")] = 24,
-    url: Url = _LOCAL,
+    url: Url = LOCAL_URL,
     tenant: TenantOption = "default",
 ) -> None:
     """Start a test, and print its id and the candidate's link."""

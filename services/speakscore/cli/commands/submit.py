@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from speakscore.cli.options import LOCAL_URL
+
 app = typer.Typer()
 
-LOCAL_URL = "http://127.0.0.1:8000"
 Url = Annotated[
     str, typer.Option(envvar="SPEAKSCORE_URL", help="The service. Its key comes from SPEAKSCORE_API_KEY.")
 ]
@@ -17,7 +18,7 @@ Out = Annotated[Path | None, typer.Option(dir_okay=False, help="The CSV file; st
 
 @app.command()
 def submit(
-    source: Annotated[Path, typer.Argument(exists=True, help="A folder of recordings, or a table of them.")],
+    source: Annotated[Path, typer.Argument(exists=True, help="A recording, or a folder or table of them.")],
     out: Out = None,
     url: Url = LOCAL_URL,
     language: Annotated[str | None, typer.Option(help="For recordings that name none.")] = None,
@@ -30,13 +31,13 @@ def submit(
 ) -> None:
     """Send a folder or a table to the service and write the results as CSV. Run it again to resume."""
     from speakscore.cli import submitting
-    from speakscore.cli.batch import list_folder, list_table
+    from speakscore.cli.batch import list_source
     from speakscore.client import Fields
     from speakscore.errors import SpeakscoreError
 
     if out and out.resolve() == source.resolve():
         raise SpeakscoreError("--out names the table that is being read. Choose another file.")
-    listing = list_folder(source, language) if source.is_dir() else list_table(source, language, ignore_text)
+    listing = list_source(source, language, ignore_text)
     shared = Fields(model=model, priority=priority, callback_url=callback_url)
     if not submitting.submit(source, listing, url, shared, batch, out, wait):
         raise typer.Exit(1)

@@ -12,7 +12,6 @@ from speakscore.cli.options import TenantOption
 from speakscore.errors import SpeakscoreError
 
 if TYPE_CHECKING:
-    from speakscore.bundle import Bundle
     from speakscore.cli.rated_source import Source
 
 app = typer.Typer()
@@ -108,38 +107,16 @@ def train(
     manifest = modelling.wanted_manifest(name, language, scales, recipe, construct, any_recogniser)
     plan = Plan(estimator, seed, lanes, with_progress("Cross-validating"))
     trained = bundling.train(examples, layout, manifest, plan, rated.left_out)
+    replaced = " in place of the model that was there" if any(out.iterdir()) else ""
     model, evaluation = trained.write(out).model_name, trained.documents["evaluation"]
     if not as_json:
         print_table(*card.estimators_grid(trained.manifest, trained.fitted))
         print("\nCross-validation, split by speaker:\n")
     evaluation_view.print_evaluation({"model": model.model_dump(), **evaluation}, as_json, in_full=False)
-    print(f"Wrote {model.name}@{model.version} to {out}", file=sys.stderr)
+    print(f"Wrote {model.name}@{model.version} to {out}{replaced}", file=sys.stderr)
     if report:
         title = f"Cross-validation of {model.name}@{model.version}"
         evaluation_view.write_report(report, title, evaluation, trained.out_of_fold)
-
-
-def _find_model(model: str | None, language: str | None, stored: bool, tenant: str) -> "Bundle":
-    from speakscore.bundle import find_bundle, open_bundle, shipped_bundles
-
-    if model and Path(model).is_dir() and model not in shipped_bundles():
-        return open_bundle(Path(model))
-    if stored:
-        from speakscore.store import bundles
-
-        with opened_store(tenant) as store:
-            with store.read() as conn:
-                found = (
-                    bundles.find(conn, tenant, model)
-                    if model
-                    else bundles.resolve(conn, tenant, language or "en")
-                )
-            bundle = bundles.load(store, found.id) if found else None
-    else:
-        bundle = find_bundle(model, language or "en")
-    if bundle is None:
-        raise SpeakscoreError(f"There is no model for the language {language!r}. Give one with --model.")
-    return bundle
 
 
 @app.command()
@@ -161,9 +138,10 @@ def evaluate(
     lanes = share_cores(None)
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
     from speakscore.cli import evaluation_view
+    from speakscore.cli.modelling import model_to_evaluate
     from speakscore.scoring.evaluation import findings
 
-    bundle = _find_model(model, language, stored, tenant)
+    bundle = model_to_evaluate(model, language or "en", stored, tenant)
     manifest, scales = bundle.manifest, source.rated_traits(bundle.manifest.traits)
     with source.opened(scales, manifest.language) as rated:
         if rated.language() != manifest.language:
@@ -178,11 +156,15 @@ def evaluate(
         "model": bundle.model_name.model_dump(),
         **findings.evaluate(scored, scales, rated.left_out),
     }
-    evaluation["warnings"] += findings.overlap_warnings(scored, bundle)
+    evaluation["warnings"] += findings.overlap_warnings(scored, bundle) + findings.scale_warnings(
+        scored, scales
+    )
     if unrated := [trait for trait in manifest.traits if trait not in scales]:
         evaluation["warnings"].append(f"There are no ratings of {', '.join(unrated)}.")
-    evaluation_view.print_evaluation(evaluation, as_json, in_full=True)
     title = f"Evaluation of {manifest.name}@{manifest.version} on {table.name if table else 'stored answers'}"
+    if not as_json:
+        print(f"{title}\n")
+    evaluation_view.print_evaluation(evaluation, as_json, in_full=True)
     evaluation_view.write_report(report, title, evaluation, scored)
 
 
@@ -190,15 +172,23 @@ def evaluate(
 def import_ratings(
     table: Annotated[Path, typer.Argument(help="With an `id` column of answers, and optionally `rater`.")],
     traits: Traits,
+    rater: Annotated[str | None, typer.Option(help="Who rated, where the table does not say.")] = None,
     tenant: TenantOption = "default",
 ) -> None:
     """Add a table's ratings to the service's stored answers."""
-    from speakscore.cli import rated_store
+    from speakscore.cli import ratings_import
     from speakscore.scoring.training.ratings import parse_traits
+    from speakscore.tables import read_table
 
     scales = parse_traits(traits)
     with opened_store(tenant) as store:
-        stored, skipped, problems = rated_store.import_ratings(store, tenant, table, scales)
-    print(f"Ratings stored: {stored}. Left out as TD or no attempt: {skipped}.")
-    if problems:
-        raise SpeakscoreError("\n".join(["These rows were not stored.", *map(str, problems)]))
+        done = ratings_import.import_ratings(store, tenant, read_table(table, ["id"]), scales, rater)
+    print(f"Ratings stored: {done.stored}. Left out as TD or no attempt: {done.unratable}.")
+    if done.unsettled:
+        print(
+            f"{done.unsettled} marks in a trait's own column differ from the raters' mean, "
+            "and were not stored. To settle an answer, send a final rating.",
+            file=sys.stderr,
+        )
+    if done.problems:
+        raise SpeakscoreError("\n".join(["These rows were not stored.", *map(str, done.problems)]))

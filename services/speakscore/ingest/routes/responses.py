@@ -9,9 +9,12 @@ from starlette.concurrency import run_in_threadpool
 
 from speakscore.ingest.dependencies import StoreDep, Tenant, Wanted
 from speakscore.ingest.fields import Keyword, Name, Text
+from speakscore.languages import language_code
+from speakscore.lists import listed
 from speakscore.records import Task
 from speakscore.result import Result
 from speakscore.store import bundles, erasure, intake, responses
+from speakscore.store.errors import Refusal
 from speakscore.store.handle import Store
 from speakscore.store.responses import UNFINISHED, Page
 from speakscore.store.submission import Submission
@@ -58,17 +61,17 @@ class FeatureVector(BaseModel):
 
 
 def _accept(store: Store, tenant: str, upload: Upload, idempotency_key: str | None) -> Result:
-    language = upload.language
+    language = upload.language and language_code(upload.language)
     if language is None and upload.model:
         with store.read() as conn:
             language = bundles.find(conn, tenant, upload.model).manifest.language
     text = upload.text if upload.text and not upload.text.isspace() else None
+    if text and not any(map(str.isalnum, text)):
+        raise Refusal("text has no word that can be read. Leave it out for an open answer.")
     submission = Submission(
         tenant=tenant,
         audio=upload.audio.file.read(),
-        task=Task(
-            language or Task.language, text, upload.prompt or None, tuple(filter(None, upload.keywords))
-        ),
+        task=Task(language or Task.language, text, upload.prompt or None, listed(upload.keywords)),
         item_id=upload.item_id,
         speaker=upload.speaker,
         group=upload.group,

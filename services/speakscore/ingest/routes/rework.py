@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Moment, Name
@@ -15,9 +15,6 @@ router = APIRouter(prefix="/v1", tags=["responses"])
 
 
 class RescoreScope(BaseModel):
-    # A misspelt filter would rescore every answer, and send each a callback.
-    model_config = ConfigDict(extra="forbid")
-
     status: Status | None = None
     speaker: Name | None = None
     item_id: Name | None = None

@@ -102,5 +102,5 @@ def score(result: Assessment, recognition: Recognition, bundle: Bundle) -> None:
     distance = weights @ prediction.distances
     spoken_s = sum(word.duration_s for word in recognition.words)
     if distance > bundle.manifest.parameters["familiar_distance"] and spoken_s > _STEADY_FROM_S:
-        detail = f"The sound is unlike what the model learnt from: it lies {distance:.1f} SD from the usual."
+        detail = "The voice or the recording is unlike those that the model learnt from."
         result.flags.append(Flag(code="unfamiliar", detail=detail))

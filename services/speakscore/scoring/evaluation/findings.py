@@ -104,3 +104,16 @@ def overlap_warnings(scored: Sequence[ScoredAnswer], bundle: Bundle) -> list[str
         for kind, names in here.items()
         if (shared := len(set(names) & set(known.get(kind, ()))))
     ]
+
+
+def scale_warnings(scored: Sequence[ScoredAnswer], scales: Scales) -> list[str]:
+    """Marks out of 4 all fit on a scale to 10."""
+    warnings = []
+    for trait, (low, high) in scales.items():
+        machine, human = score_pairs(trait, rated_for(trait, scored))
+        if len(human) and human.max() <= (low + high) / 2 < np.median(machine):
+            warnings.append(
+                f"The model gives {trait} from {low:g} to {high:g}, and no rating is above {human.max():g}. "
+                "If they are on another scale, only r means anything."
+            )
+    return warnings

@@ -10,9 +10,12 @@ from speakscore.errors import SpeakscoreError
 from speakscore.tables import Row, column_name
 
 Scales = Mapping[str, tuple[float, float]]
+# For each trait, the settled rating and the single ones. Text says why the answer cannot be rated.
+Marks = Mapping[str, tuple[float | str | None, Sequence[float | str | None]]]
 
 TECHNICAL = "rated TD"
 NO_ATTEMPT = "rated 0, for no attempt"
+NOT_RATED = "not rated"
 _MAX_LISTED = 20
 
 
@@ -97,10 +100,8 @@ def refuse_off_scale(errors: Sequence[str]) -> None:
         raise RatingError("\n".join(lines))
 
 
-def combine(
-    marks: Mapping[str, tuple[float | str | None, Sequence[float | str | None]]],
-) -> dict[str, Ratings] | str:
-    """From each trait's settled rating and single ones: the answer's ratings, or why it is left out.
+def combine(marks: Marks) -> dict[str, Ratings] | str:
+    """The answer's ratings, or why it is left out.
 
     One rater's TD or 0 leaves the answer out, unless a settled rating overrules it.
     """
@@ -112,16 +113,24 @@ def combine(
         numbers = [mark for mark in singles if mark is not None and not isinstance(mark, str)]
         if not isinstance(settled, str) and (numbers or settled is not None):
             ratings[trait] = Ratings.of(settled, numbers)
-    return ratings or "not rated"
+    return ratings or NOT_RATED
 
 
-def row_ratings(row: Row, columns: Mapping[str, TraitColumns], scales: Scales) -> dict[str, Ratings] | str:
+def row_marks(row: Row, columns: Mapping[str, TraitColumns], scales: Scales) -> Marks:
     def mark(trait: str, column: str | None) -> float | str | None:
         return checked(cell_rating(row, column), scales[trait], column) if column else None
 
-    return combine(
-        {
-            trait: (mark(trait, found.settled), [mark(trait, column) for column in found.singles])
-            for trait, found in columns.items()
-        }
-    )
+    return {
+        trait: (mark(trait, found.settled), [mark(trait, column) for column in found.singles])
+        for trait, found in columns.items()
+    }
+
+
+def pooled(rows: Sequence[Marks]) -> Marks:
+    """Of one answer that has a row for each rater. Its traits' own columns then hold single ratings."""
+    if len(rows) == 1:
+        return rows[0]
+    return {
+        trait: (None, [mark for row in rows for mark in row[trait][1] or [row[trait][0]]])
+        for trait in rows[0]
+    }
