@@ -71,15 +71,15 @@ def _trials(take: Take, words: list[str], place: int, random: np.random.Generato
 
 
 def _marks(item: Item, heard: Sequence[Heard], speaker: str) -> list[bool]:
-    """By the transcript alone, and by the sounds too."""
+    """Right by the transcript alone, right by the sounds too, and sent to review."""
     if not heard:
-        return [False, False]
+        return [False] * 3
     recognition = aligned_by_encoder(heard, item.task, phone_model_without(speaker))
     said = " ".join(word.text for word in recognition.words)
-    fillings = (
+    plain, full = (
         find_filling(item.text, item.accepted, said, LANGUAGE, n) for n in (None, recognition.filling)
     )
-    return [filling.accepted is not None for filling in fillings]
+    return [plain.accepted is not None, full.accepted is not None, full.among_others]
 
 
 def main() -> None:
@@ -105,7 +105,9 @@ def main() -> None:
             marks[title].append(
                 _marks(Item(kind="blank_filling", text=text, accepted=[key]), heard, take.speaker)
             )
-    print("| Said | The key holds | Answers | Marked right by the transcript alone | Marked right |")
+    print(
+        "| Said | The key holds | Answers | Marked right by the transcript alone | Marked right | Reviewed |"
+    )
     for title, own in sorted(marks.items()):
         print(f"| {title} | {len(own)} |", " | ".join(f"{share:.1%}" for share in np.mean(own, axis=0)), "|")
 

@@ -2,7 +2,10 @@
 
 import os
 import re
+import shutil
+import signal
 import subprocess
+import sys
 from json import loads
 from pathlib import Path
 
@@ -14,8 +17,9 @@ from speakscore.store.callbacks import new_secret
 from tests.adaptive.builders import ANSWERS, BLANK, PATIENCE_MS, microphone_file, ok, pass_microphone_check
 from tests.browser import chromium
 from tests.receiver import Receiver
-from tests.servers import eventually
-from tests.service import serving
+from tests.servers import eventually, free_port
+from tests.service import environment, serving
+from tests.tools import need
 
 DOCS = Path(__file__).parents[2] / "docs"
 SECRET = new_secret()
@@ -96,3 +100,41 @@ def test_the_printed_link_opens_the_demonstration(service):
     token = re.search(rf"{service.url}/take#(\S+)", service.output.read_text())[1]
     step = ok(service.client.post("/take/api/next", headers={"Authorization": f"Bearer {token}"}))
     assert (step["title"], step["status"]) == ("Demonstration speaking test", "answering")
+
+
+def shell(service, script, folder, **variables):
+    """As a user who has the clone's `.venv` active, and the service's settings."""
+    need("curl")
+    shutil.copy(SAMPLE, folder / "answer.wav")
+    env = environment(service.output.with_name("data")) | {
+        "URL": service.url,
+        "KEY": service.key,
+        **variables,
+    }
+    env |= {"no_proxy": "127.0.0.1", "PATH": f"{Path(sys.executable).parent}:{env['PATH']}"}
+    command = ["sh", "-ec", script.replace("curl -sS", "curl -sS --fail")]
+    with (folder / "printed").open("w") as printed:
+        process = subprocess.Popen(command, cwd=folder, env=env, stdout=printed, start_new_session=True)
+    assert process.wait() == 0
+    return process
+
+
+def test_the_commands_of_the_page_on_tests_run(service, tmp_path):
+    start, turn = re.findall(r"```sh\n(.*?)```", (DOCS / "tests.md").read_text("utf-8"), re.DOTALL)
+    shell(service, start, tmp_path)
+    test = loads((tmp_path / "printed").read_text())["id"]
+    shell(service, turn, tmp_path, TEST=test)
+    assert [turn["state"] for turn in ok(service.client.get(f"/v1/tests/{test}"))["turns"]] == ["scored"]
+
+
+def test_the_receiver_of_the_page_on_callbacks_takes_a_real_one(service, tmp_path):
+    (tmp_path / "receiver.py").write_text(example("callbacks.md", "python"))
+    process = shell(service, example("callbacks.md", "sh").replace("9000", str(free_port())), tmp_path)
+    try:
+        query = {
+            "subject": re.search(r'"id":"(\w+)"', (tmp_path / "printed").read_text())[1],
+            "state": "delivered",
+        }
+        assert eventually(lambda: ok(service.client.get("/v1/callbacks", params=query))["items"])
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)

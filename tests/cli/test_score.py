@@ -55,9 +55,11 @@ def test_help_imports_no_numeric_library(tmp_path):
 
 def test_the_manuals_commands_work(tmp_path):
     shutil.copy(SAMPLE, tmp_path / "answer.wav")
-    manual = (Path(__file__).parents[2] / "docs" / "results.md").read_text()
+    manual = "".join(
+        (Path(__file__).parents[2] / page).read_text() for page in ("README.md", "docs/results.md")
+    )
     commands = re.findall(r"^speakscore (.*)", manual, re.MULTILINE)
-    assert len(commands) == 4
+    assert len(commands) == 6
     for command in commands:
         done = run(tmp_path, *shlex.split(command, comments=True))
         assert (done.returncode, "autumn" in done.stdout, "unscorable" in done.stdout) == (0, True, False)
