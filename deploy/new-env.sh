@@ -13,4 +13,4 @@ REDIS_PASSWORD=$(random)
 S3_PASSWORD=$(random)
 GRAFANA_PASSWORD=$(random)
 END
-echo "Wrote .env. The API key and Grafana's password are in it."
+echo "Wrote .env. The API key and Grafana's password are in it. Other settings go in settings.env."

@@ -120,3 +120,14 @@ def test_speech_that_nearly_passes_for_an_option_goes_to_review(misfit, reviewed
         replace(rated.recognition(), fit=fit, choice=0), Features(), Task(choices=("Maybe", "No")), None
     )
     assert (cause(result), result.needs_review) == (("no_attempt", "wrong_text"), reviewed)
+
+
+def test_a_reading_that_was_given_up_is_flagged_by_a_model_that_does_not_judge_it():
+    whole, half = (
+        judge(SPEECH, "en-classic", text=text) for text in (SAMPLE_TEXT, f"{SAMPLE_TEXT} {OTHER_TEXT}")
+    )
+    assert ("unread_text" in flags(whole), "unread_text" in flags(half), half.needs_review) == (
+        False,
+        True,
+        True,
+    )

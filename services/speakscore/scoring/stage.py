@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from speakscore.assessment import Assessment, AudioFacts, Reason, SpokenWord, Transcript
+from speakscore.assessment import Assessment, AudioFacts, Flag, Reason, SpokenWord, Transcript
 from speakscore.bundle import Bundle
 from speakscore.languages import get_language
 from speakscore.records import Features, Recognition, Task
@@ -13,6 +13,7 @@ from speakscore.scoring.screening import doubts, doubts_of_refusal, screen
 
 # What Whisper writes for noise or for another language is invented.
 _WITHOUT_TRANSCRIPT = ("no_speech", "other_language", "too_noisy")
+_MOSTLY_READ = 0.65
 
 
 def transcript_of(recognition: Recognition) -> Transcript:
@@ -66,5 +67,8 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     else:
         result.scores, result.explanation, flags = table_scorer.score(features, bundle, recognition)
         result.flags += flags
+        if result.reading and (share := result.reading.completeness) < _MOSTLY_READ:
+            detail = f"Only {share:.0%} of the text was read, and the model does not judge that."
+            result.flags.append(Flag(code="unread_text", detail=detail))
     result.needs_review = bool(result.flags)
     return result

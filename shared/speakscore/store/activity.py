@@ -33,6 +33,7 @@ class Point(BaseModel):
 
 
 class Activity(BaseModel):
+    tenant: str
     step_s: int
     points: list[Point]
     total: Point
@@ -103,6 +104,7 @@ def recent(conn: Connection, tenant: str, hours: int) -> Activity:
     backlog, oldest = conn.execute(waiting).one()
     swept_at = monitoring.last_successes(conn).get("sweep")
     return Activity(
+        tenant=tenant,
         step_s=step * 60,
         points=[_point(first + index * step, steps[index], index in watched) for index in range(_POINTS)],
         total=_point(first, total, bool(watched)),

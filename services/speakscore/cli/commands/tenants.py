@@ -51,12 +51,12 @@ def add_key(
 
 
 @keys_app.command("list")
-def list_keys() -> None:
+def list_keys(tenant: Annotated[str | None, typer.Option(help="Only its keys.")] = None) -> None:
     """The keys in force, apart from SPEAKSCORE_API_KEY."""
     from speakscore.store import keys
 
-    with opened_store() as store, store.read() as conn:
-        found = keys.listing(conn)
+    with opened_store(tenant) as store, store.read() as conn:
+        found = keys.listing(conn, tenant)
     when = "%Y-%m-%d %H:%M"
     rows = (
         [

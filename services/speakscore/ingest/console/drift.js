@@ -2,6 +2,9 @@ import { get, query, request } from "./api.js";
 import { DISTRIBUTIONS, distributionChart, legend } from "./charts.js";
 import { badge, card, field, form, h, heading, note, number, quantity, signed, table, when } from "./dom.js";
 
+// Beside a bandwidth or a range, "narrower" would be taken for the value itself.
+const direction = ({ direction }) => ({ wider: "more varied", narrower: "less varied" })[direction] ?? direction;
+
 const SHOWN_FIRST = 8;
 const UNCHECKED_POLL_MS = 1000;
 
@@ -15,7 +18,7 @@ export const distributions = (features) => [
         h("figcaption", {}, feature.label),
         h("small", { class: feature.drifted && "moved" },
           quantity(feature.reference_mean, feature.unit)[0], " → ", quantity(feature.live_mean, feature.unit),
-          feature.drifted && `, ${feature.direction}`),
+          feature.drifted && `, ${direction(feature)}`),
         distributionChart(feature)))),
   legend(DISTRIBUTIONS),
 ];
@@ -51,7 +54,7 @@ function modelCard(report, again) {
           features.map((feature) => [
             h("span", { class: feature.drifted && "moved" }, feature.label),
             quantity(feature.reference_mean, feature.unit), quantity(feature.live_mean, feature.unit),
-            `${signed(feature.effect_size)} ${feature.direction}`, number(feature.threshold),
+            `${signed(feature.effect_size)} ${direction(feature)}`, number(feature.threshold),
             effects(feature.score_effect),
           ]))),
     ],

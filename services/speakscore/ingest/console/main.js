@@ -23,6 +23,7 @@ let visit = new AbortController();
 function signInPage() {
   const signIn = async (data) => {
     setKey(data.get("key"));
+    named = false;
     await get("v1/responses?limit=1");
     await show();
   };
@@ -34,11 +35,21 @@ function signInPage() {
       note("speakscore serve prints the key when it starts. The console shows that key's tenant.")));
 }
 
+let named = false;
+
+async function nameTenant() {
+  if (!hasKey() || named) return;
+  const { tenant } = await get("v1/activity").catch(() => ({}));
+  named = Boolean(tenant);
+  document.querySelector("#sign-out").textContent = named ? `Sign out of ${tenant}` : "Sign out";
+}
+
 async function show() {
   visit.abort();
   const { signal } = (visit = new AbortController());
   if (location.hash.startsWith("#key=")) {
     setKey(decodeURIComponent(location.hash.slice("#key=".length)));
+    named = false;
     history.replaceState(null, "", "#/overview");
   }
   const [path, search] = location.hash.slice(2).split("?");
@@ -52,6 +63,7 @@ async function show() {
     if (hasKey()) again(RETRY_MS);
   }
   if (signal.aborted) return;
+  nameTenant();
   document.body.classList.toggle("signed-out", !hasKey());
   document.querySelector("main").replaceChildren(h("div", { class: `page ${name}` }, hasKey() ? content : signInPage()));
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
