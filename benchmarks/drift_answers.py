@@ -9,18 +9,14 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from speakscore.asr.speech import find_speech
-from speakscore.asr.stage import default_whisper
 from speakscore.audio import decode
 from speakscore.bundle import Bundle, shipped_bundles
-from speakscore.languages.en import LANGUAGE
-from speakscore.records import SAMPLE_RATE_HZ
 from speakscore.reference import Observation
 from speakscore.scoring.stage import assess
 from training import degrade
 from training.corpus import sentences
 from training.recognitions import extracted
-from training.takes import Hearing, Take, joined_takes, sentence_takes
+from training.takes import Take, joined_takes, sentence_takes
 
 FASTER = "Speech 20% faster"
 CHANGES: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
@@ -44,12 +40,8 @@ class ChangedTake(Take):
     def key(self) -> str:
         return f"{self.sentences[0].id}-{self.change.split()[0].lower()}"
 
-    def _hear(self) -> Hearing:
-        (sentence,) = self.sentences
-        random = np.random.default_rng(int(sentence.id))
-        samples = decode(degrade.encoded(CHANGES[self.change](sentence.samples(), random)))
-        speech, bounds_s = find_speech(samples), np.array([0, len(samples) / SAMPLE_RATE_HZ])
-        return Hearing(samples, bounds_s, speech.voiced, tuple(default_whisper().hear(speech, LANGUAGE)))
+    def changed(self, samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        return decode(degrade.encoded(CHANGES[self.change](samples, random)))
 
 
 @cache

@@ -18,6 +18,7 @@ from typing import Any
 
 import psutil
 
+from speakscore.client import Client
 from tests.service import SPEAKSCORE, Running, environment, serving
 from training.corpus import sentences
 
@@ -35,20 +36,9 @@ def choose(count: int) -> list[Answer]:
 
 
 def through_http(service: Running, answers: list[Answer]) -> list[dict[str, Any]]:
-    replies = [
-        service.client.post("/v1/responses", files={"audio": path.read_bytes()}, data={"text": text})
-        for path, text in answers
-    ]
-    addresses = [reply.raise_for_status().headers["location"] for reply in replies]
-    results = []
-    for address in reversed(addresses):
-        while (result := service.client.get(address, params={"wait": 300}).json())["status"] in (
-            "queued",
-            "processing",
-        ):
-            pass
-        results.append(result)
-    return results[::-1]
+    with Client(service.url, service.key) as client:
+        ids = [client.submit(path, text=text).id for path, text in answers]
+        return [client.wait(response_id).model_dump(mode="json") for response_id in ids]
 
 
 def in_process(folder: Path, answers: list[Answer]) -> list[dict[str, Any]]:

@@ -29,7 +29,7 @@ class Answer:
 
     @property
     def ratings(self) -> np.ndarray:
-        return np.mean([sentence.ratings for sentence in self.take.sentences], axis=0)
+        return self.take.ratings
 
     @property
     def is_joined(self) -> bool:

@@ -46,7 +46,7 @@ def _frame_labels(sentence: Sentence, words: Sequence[Word], times_s: np.ndarray
 
 
 def _examples(
-    takes: Iterable[Take], alignments: dict[str, tuple[Word, ...]], layers: Sequence[int] = LAYERS
+    takes: Iterable[Take], alignments: dict[str, tuple[Word, ...]]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Frames, their phones and their folds."""
     rng, rows, phones, folds = np.random.default_rng(0), [], [], []
@@ -63,7 +63,7 @@ def _examples(
                     own[(own == _SILENCE) & hearing.voiced[window.frames[inside]]] = _UNKNOWN
                 labels[inside] = own
             kept = (labels != _UNKNOWN) & ((labels != _SILENCE) | (rng.random(len(labels)) < 0.3))
-            rows.append(window.layers(layers)[kept].astype(np.float16))
+            rows.append(window.layers(LAYERS)[kept].astype(np.float16))
             phones.append(labels[kept])
             folds.append(np.full(kept.sum(), fold_of(take.speaker)))
     return np.concatenate(rows), np.concatenate(phones), np.concatenate(folds)

@@ -11,7 +11,7 @@ from speakscore.languages.en import LANGUAGE
 from speakscore.records import SAMPLE_RATE_HZ
 from training import degrade
 from training.cache import cached
-from training.corpus import Sentence, joined_answers, sentences
+from training.corpus import Joined, joined_answers, sentences
 
 
 @dataclass(frozen=True)
@@ -23,32 +23,24 @@ class Hearing:
 
 
 @dataclass(frozen=True)
-class Take:
+class Take(Joined):
     """One sentence or several joined, as recorded or degraded at random."""
 
-    sentences: tuple[Sentence, ...]
     degraded: bool = False
 
     @property
     def key(self) -> str:
         return f"{self.sentences[0].id}-{len(self.sentences)}{'-degraded' if self.degraded else ''}"
 
-    @property
-    def speaker(self) -> str:
-        return self.sentences[0].speaker
-
-    @property
-    def text(self) -> str:
-        return " ".join(sentence.text + "." for sentence in self.sentences)
-
     def hearing(self) -> Hearing:
         return cached(f"heard/{self.key}", Hearing, self._hear)
 
+    def changed(self, samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        return degrade.at_random(samples, random) if self.degraded else samples
+
     def _hear(self) -> Hearing:
         parts = [sentence.samples() for sentence in self.sentences]
-        samples = np.concatenate(parts)
-        if self.degraded:
-            samples = degrade.at_random(samples, np.random.default_rng(int(self.sentences[0].id)))
+        samples = self.changed(np.concatenate(parts), np.random.default_rng(int(self.sentences[0].id)))
         speech = find_speech(samples)
         starts_s = np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE_HZ
         return Hearing(samples, starts_s, speech.voiced, tuple(default_whisper().hear(speech, LANGUAGE)))

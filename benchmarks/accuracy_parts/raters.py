@@ -15,7 +15,7 @@ _CASES = {"with the text": True, "without it": False}
 
 
 def _ratings(takes: Sequence[Take]) -> np.ndarray:
-    return np.array([np.mean([sentence.ratings for sentence in take.sentences], axis=0) for take in takes])
+    return np.array([take.ratings for take in takes])
 
 
 def _agreements(takes: Sequence[Take], results: Sequence[Assessment]) -> list[Agreement]:
