@@ -22,8 +22,8 @@ import psycopg
 import typer
 
 from benchmarks.chaos_traffic import Traffic
-from speakscore.store.callbacks import new_secret
 from speakscore.store.jobs import STAGES
+from speakscore.store.signing import new_secret
 from tests.cluster import Cluster, Process, cluster, is_ready
 from tests.servers import Server, eventually, free_port
 from tests.service import SPEAKSCORE, environment

@@ -18,7 +18,7 @@ from speakscore.reference import Observation, build_reference
 from speakscore.result import Result
 from speakscore.store import archives, bundles, rollout, tables
 from speakscore.store.bundles import StoredBundle
-from speakscore.store.handle import Store
+from speakscore.store.handle import EMPTIED, Store
 from tests.stored import make_bundle
 
 # Mean, SD, and the share of variance between speakers.
@@ -117,6 +117,7 @@ def store_answers(
         rows.append(shared | unused | own)
         first = {"response_id": own["id"], "revision": 1, "cause": "first", "status": "scored"}
         revisions.append(shared | first | {"result": result.model_dump(mode="json")})
+    store.blobs.put(EMPTIED, b"")  # constructed answers have no audio
     with store.write() as conn:
         conn.execute(insert(tables.responses), rows)
         conn.execute(insert(tables.revisions), revisions)

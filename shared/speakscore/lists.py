@@ -8,7 +8,7 @@ LIST_SEPARATORS = ";|,、，；\n"
 
 def split_list(written: str, separators: str = LIST_SEPARATORS) -> list[str]:
     """The comma of 1,000 separates nothing."""
-    parts = re.split(rf"(?!(?<=\d),\d{{3}}\b)[{re.escape(separators)}]", written)
+    parts = re.split(rf"(?!(?<=\d),\d{{3}}(?!\d))[{re.escape(separators)}]", written)
     return [part.strip() for part in parts if part.strip()]
 
 

@@ -137,8 +137,8 @@ def test_the_demonstration_bank_has_every_kind_and_says_that_it_is_uncalibrated(
 
 def test_commas_separate_keywords_and_are_ambiguous_among_accepted_answers():
     header = "id,kind,prompt,text,keywords,accepted\n"
-    rows = 'a,open_answer,Why?,,"family, old friend",\nb,blank_filling,,It is ___.,,"1,000"\n'
+    rows = 'a,open_answer,Why?,,"family, old friend",\nb,blank_filling,,It is ___.,,"1,000km"\n'
     items = parse_bank((header + rows).encode(), "bank.csv").items
-    assert (items["a"].keywords, items["b"].accepted) == (("family", "old friend"), ("1,000",))
-    assert "could be one answer or 2" in problems(header + rows.replace("1,000", "on, off"), "bank.csv")
+    assert (items["a"].keywords, items["b"].accepted) == (("family", "old friend"), ("1,000km",))
+    assert "could be one answer or 2" in problems(header + rows.replace("1,000km", "on, off"), "bank.csv")
     assert "could be one answer or 2" in problems(YAML.replace("[on, off]", "on, off"))

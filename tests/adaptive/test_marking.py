@@ -152,3 +152,18 @@ def test_the_task_is_the_same_whichever_option_is_right():
 
     assert task(CHOICE) == task(CHOICE | {"correct": CHOICE["options"][2]})
     assert task(BLANK).brief
+
+
+@pytest.mark.parametrize(
+    ("text", "accepted", "said"),
+    [
+        ("He ___ a dog.", "has", "He has a dog, owns, keeps, wants, sees."),
+        ("He ___ a dog.", "has", "He has a dog. He have a dog."),
+        ("I have ___ apple.", "an", "A, an, the."),
+        ("They ___ happy.", "are", "Is, are."),
+        ("Put the book ___ the table in the kitchen.", "on", "In, on."),
+        ("She ___ to school every day.", "goes", "She go, went, goes every day."),
+    ],
+)
+def test_guesses_at_a_point_of_grammar_go_to_review(text, accepted, said):
+    assert marked(BLANK | {"text": text, "accepted": [accepted]}, scored(said=said)).needs_review

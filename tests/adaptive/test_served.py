@@ -13,7 +13,7 @@ import pytest
 
 from speakscore.client import verify_callback
 from speakscore.sample import SAMPLE
-from speakscore.store.callbacks import new_secret
+from speakscore.store.signing import new_secret
 from tests.adaptive.builders import ANSWERS, BLANK, PATIENCE_MS, microphone_file, ok, pass_microphone_check
 from tests.browser import chromium
 from tests.receiver import Receiver

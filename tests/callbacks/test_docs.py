@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 from speakscore.callbacks.sender import signed_headers
 from speakscore.ingest.app import create_app
 from speakscore.store import jobs
-from speakscore.store.callbacks import new_secret
+from speakscore.store.signing import new_secret
 from tests.live_api import live_api
 from tests.servers import eventually
 from tests.service import KEY

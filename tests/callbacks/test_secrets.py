@@ -4,7 +4,7 @@ from typer.testing import CliRunner
 from speakscore.cli.main import app
 from speakscore.errors import SpeakscoreError
 from speakscore.store import callbacks
-from speakscore.store.callbacks import new_secret, rotate_secret, secrets_in_force, set_secret
+from speakscore.store.signing import new_secret, rotate_secret, secrets_in_force, set_secret
 
 
 def test_an_old_secret_signs_for_the_overlap_and_no_longer(any_store):

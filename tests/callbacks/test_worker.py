@@ -14,7 +14,7 @@ from speakscore.callbacks.sender import Sender
 from speakscore.callbacks.shares import PER_RECEIVER
 from speakscore.callbacks.worker import Worker
 from speakscore.client import BadSignature, verify_callback
-from speakscore.store import callback_log, callbacks, erasure, rework
+from speakscore.store import callback_log, callbacks, erasure, rework, signing
 from speakscore.store.tables import now
 from tests.receiver import Receiver
 from tests.servers import eventually, kill_tree
@@ -53,7 +53,7 @@ def events(store, state=None, tenant="default"):
 
 def secret_of(store, tenant="default") -> str:
     with store.read() as conn:
-        return callbacks.secrets_in_force(conn, tenant)[0]
+        return signing.secrets_in_force(conn, tenant)[0]
 
 
 def replies(*statuses):

@@ -46,7 +46,8 @@ def test_a_second_unnamed_rater_does_not_overwrite_the_first(store, load):
 @pytest.mark.parametrize(("cells", "left"), [("TD,TD,", []), ("TD,3,", []), ("TD,3,3", [3]), ("2,3,TD", [])])
 def test_a_correction_to_td_withdraws_the_marks(store, load, cells, left):
     load("id,fluency_1,fluency_2,fluency\n@,4,4,")
-    load(f"id,fluency_1,fluency_2,fluency\n@,{cells}")
+    assert load(f"id,fluency_1,fluency_2,fluency\n@,{cells}").problems
+    load(f"id,fluency_1,fluency_2,fluency\n@,{cells}", "rater")
     assert targets(store) == left
 
 

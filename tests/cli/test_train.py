@@ -271,3 +271,19 @@ def test_evaluate_names_its_model_and_finds_one_that_was_added(folder):
     assert run(f"evaluate test.csv --model {reference} --cache cache", folder).stdout.startswith(
         f"Evaluation of {reference}"
     )
+
+
+def test_the_rows_of_one_recording_are_pooled_or_named(folder):
+    rows = [
+        "0-0.wav,a,r1,3,",
+        "0-0.wav,a,r2,4,",
+        "0-1.wav,a,r1,3,",
+        "0-1.wav,b,r2,3,",
+        *["0-2.wav,a,r1,3,"] * 2,
+    ]
+    (folder / "pooled.csv").write_text("\n".join(["audio,speaker,rater,overall,overall_1", *rows]))
+    found = from_table(read_audio_table(folder / "pooled.csv"), {"overall": (1, 6)})
+    assert ([each.ratings["overall"].target for each in found.answers], found.left_out) == (
+        [3.5],
+        {"in bad rows": 2},
+    )

@@ -6,7 +6,7 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
-from speakscore.store import callback_log, callbacks, responses
+from speakscore.store import callback_log, responses, signing
 from tests.service import open_store
 from tests.stored import finish, result_of, submit, wav
 
@@ -35,6 +35,4 @@ def test_a_restored_store_has_its_results_audio_secret_and_unfinished_work(any_s
         assert finish(restored) == waiting
         with restored.read() as conn, any_store.read() as original:
             assert [event.subject for event in callback_log.page(conn, "default", "pending").items] == [done]
-            assert callbacks.secrets_in_force(conn, "default") == callbacks.secrets_in_force(
-                original, "default"
-            )
+            assert signing.secrets_in_force(conn, "default") == signing.secrets_in_force(original, "default")

@@ -198,6 +198,7 @@ def test_fields_as_people_write_them(api, store):
     with store.read() as conn:
         task = responses.get(conn, "default", sent["id"]).task
     assert (task.language, task.keywords) == ("en", ("family", "1,000", "old friend"))
+    assert post(api, keywords=",".join(["keyword"] * 100)).status_code == 202
     assert "no word" in post(api, text="...").json()["detail"]
 
 

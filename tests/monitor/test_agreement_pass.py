@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from speakscore.store import ratings
-from speakscore.store.handle import EMPTIED
 from speakscore.store.tables import now
 from tests.service import client_for, new_tenant
 from tests.stored import finish, scored, submit
@@ -127,7 +126,6 @@ def test_the_window_rolls(store, api, tmp_path):
         )
     assert findings(store)[0]["answers"] == 80
     assert findings(store, agreement_window=40)[0]["status"] == "ok"
-    store.blobs.put(EMPTIED, b"")  # constructed answers have no audio
     api.delete(f"/v1/responses/{ids[0]}")
     assert findings(store)[0]["answers"] == 79
 

@@ -6,6 +6,7 @@ import pytest
 from benchmarks.accuracy_parts import sounds
 from speakscore.records import Features, Task, TextFit, Word
 from speakscore.sample import SAMPLE_TEXT
+from speakscore.scoring.screening import doubts
 from speakscore.scoring.stage import assess
 from tests import rated
 from tests.corpus import DATA, needs_corpus
@@ -131,3 +132,9 @@ def test_a_reading_that_was_given_up_is_flagged_by_a_model_that_does_not_judge_i
         True,
         True,
     )
+
+
+def test_sentences_that_the_recogniser_skipped_go_to_review_where_their_content_counts():
+    recognition, features = rated.recognition(spans=6), Features({"unaligned_share": 0.4})
+    found = [doubts(recognition, features, task) for task in (Task(), Task(keywords=("train",)))]
+    assert [[flag.code for flag in own] for own in found] == [[], ["unclear_speech"]]

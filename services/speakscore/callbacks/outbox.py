@@ -10,8 +10,8 @@ from sqlalchemy import Connection, Select, bindparam, func, insert, select, upda
 from speakscore.callbacks.sender import Reply
 from speakscore.store.callback_log import State
 from speakscore.store.callback_tables import callback_attempts, callback_events
-from speakscore.store.callbacks import secrets_in_force
 from speakscore.store.database import upsert
+from speakscore.store.signing import secrets_in_force
 from speakscore.store.tables import now, revisions, stage_runs
 
 _EVENT = callback_events.c

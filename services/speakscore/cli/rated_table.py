@@ -54,6 +54,20 @@ class Grouping:
         return f"{self.column} under {self.cut:g}" if number < self.cut else f"{self.column} {self.cut:g} up"
 
 
+def _check_one_answer(rows: Sequence[AudioRow]) -> None:
+    first, raters = rows[0], {rows[0].row.text("rater")}
+    for row in rows[1:]:
+        if (row.task, row.speaker, row.group) != (first.task, first.speaker, first.group):
+            raise RowError(
+                row.row.line, f"line {first.row.line} has this recording with another task, speaker or group."
+            )
+        if (rater := row.row.text("rater")) in raters:
+            raise RowError(
+                row.row.line, f"an earlier line has this recording with the same rater, {rater!r}."
+            )
+        raters.add(rater)
+
+
 def from_table(
     table: AudioTable, scales: Scales, group_by: Sequence[str] = (), cache: Path | None = None
 ) -> RatedSet:
@@ -85,6 +99,7 @@ def from_table(
             if isinstance(ratings, str):
                 rated.leave_out(ratings)
             else:
+                _check_one_answer([row for row, _ in rows])
                 rated.answers.append(answer(rows[0][0], ratings))
         except RowError as error:
             rated.leave_out("in bad rows", str(error))

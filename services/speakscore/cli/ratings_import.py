@@ -68,7 +68,7 @@ def _refuse_to_overwrite(conn: Connection, tenant: str, response_id: str, cells:
     """Without a name, nothing says whether this is a correction or a second rater."""
     before = {(mark.rater, mark.trait): mark.value for mark in ratings.marks(conn, tenant, response_id)}
     for cell in cells:
-        if cell.rater == _UNNAMED and (value := before.get((_UNNAMED, cell.trait), cell.value)) != cell.value:
+        if (value := before.get((cell.rater, cell.trait), cell.value)) != cell.value:
             raise Refusal(
                 f"an unnamed rater gave {cell.trait} {value:g} before. "
                 f"Give --rater {_UNNAMED} to correct that, or another name for another rater."

@@ -25,6 +25,7 @@ _FEW_WORDS = 6  # fewer than this make no answer to a prompt, unless they are on
 _ON_TOPIC, _OFF_TOPIC = 0.35, 0.2  # cosines
 _REPEATED_SHARE = 0.5
 _UNALIGNED_SHARE = 0.6
+_SKIPPED_SHARE, _SKIPPED_S = 1 / 3, 5.0  # where what was said counts, and not only how
 
 
 class Verdict(Enum):
@@ -157,7 +158,12 @@ def _doubts(recognition: Recognition, features: Features, task: Task) -> Iterato
         yield "doubtful_text", "The speech may not be the given text."
     if _too_little(recognition, features, task) is Verdict.DOUBTFUL:
         yield "short_answer", "The answer is only a few words, which are little to judge by."
-    if not recognition.fit and (lost := features.measures.get("unaligned_share", 0)) > _UNALIGNED_SHARE:
+    lost, has_content = (
+        features.measures.get("unaligned_share", 0),
+        task.prompt or task.keywords or task.samples,
+    )
+    skipped = has_content and lost > _SKIPPED_SHARE and lost * _voiced_s(recognition) > _SKIPPED_S
+    if not recognition.fit and (lost > _UNALIGNED_SHARE or skipped):
         yield "unclear_speech", f"No words were made out in {lost:.0%} of the speech."
     if text_of(recognition, task) or task.brief:
         return

@@ -9,6 +9,8 @@ from speakscore.phrases import find_phrases, spoken_words
 
 # What people say around a lone answer without guessing at another.
 _LEAD_INS = frozenset(["a", "the", "it", "it's", "is", "i", "think", "answer", "word", "です", "だ", "ます"])
+_LITTLE_LETTERS = 3
+_MAX_ADDED_WORDS = 2  # before or after the sentence
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,31 @@ def _in_its_place(
     return said[start + 1 : end], right - left - 1 - len(wanted)
 
 
+def _among_others(
+    said: list[str], around: list[list[str]], wanted: list[str], accepted: set[str], language: Language
+) -> bool:
+    """`wanted` is the answer that was found, in the transcript or else by its sounds."""
+    (before, after), printed = around, [word for part in around for word in part]
+    place, misheard = _in_its_place(said, before, wanted, after)
+    if not _holds(said, wanted, language):
+        misheard += len(wanted) + 1  # what was taken for another word may have been written as two
+    elif not _holds(place, wanted, language):
+        return True
+
+    def others(words: list[str], excused: set[str]) -> set[str]:
+        return {w for w in {*words} - excused if not any(sound_alike(w, own, language) for own in wanted)}
+
+    # Where the answer is a little word itself, another little word is another guess.
+    is_little = all(len(word) <= _LITTLE_LETTERS for word in wanted) and bool(language.joiner)
+    excused = {"", *accepted} | (set() if is_little else {*printed, *_LEAD_INS})
+    anywhere = others(said, {*accepted, *printed, *_LEAD_INS})
+    return (
+        len(others(_without_sentence(place, [*before, "_", *after]), excused)) > misheard
+        or min(len(anywhere), len(said) - len(printed) - len(wanted)) > _MAX_ADDED_WORDS
+        or not set(map(language.stem, anywhere)).isdisjoint(map(language.stem, wanted))
+    )
+
+
 def find_filling(
     text: str, accepted: tuple[str, ...], transcript: str, language: Language, by_sound: int | None = None
 ) -> Filling:
@@ -68,26 +95,23 @@ def find_filling(
 
     `by_sound` is the answer that the aligner heard. It counts unless the transcript has another form of it.
     """
-    before, after = (spoken_words(part, language) for part in BLANK.split(text))
-    sentence = [*before, "_", *after]
+    around = [spoken_words(part, language) for part in BLANK.split(text)]
+    sentence = [*around[0], "_", *around[1]]
     said = [word for word in spoken_words(transcript, language) if word not in language.fillers]
-    expected = {
-        *sentence,
-        *_LEAD_INS,
-        *(word for answer in accepted for word in spoken_words(answer, language)),
-    }
-    for answer in accepted:
-        wanted = spoken_words(answer, language)
+    spoken = {answer: spoken_words(answer, language) for answer in accepted}
+
+    def is_written(wanted: list[str]) -> bool:
         printed_too = len(said) > len(wanted) and _holds(sentence, wanted, language)
-        if _holds(_without_sentence(said, sentence) if printed_too else said, wanted, language):
-            place, misheard = _in_its_place(said, before, wanted, after)
-            stray = [
-                w for w in {*place} - expected if not any(sound_alike(w, own, language) for own in wanted)
-            ]
-            return Filling(answer, among_others=len(stray) > misheard or not _holds(place, wanted, language))
-    if by_sound is None or find_phrases([accepted[by_sound]], transcript, language):
+        return _holds(_without_sentence(said, sentence) if printed_too else said, wanted, language)
+
+    found = next((answer for answer in accepted if is_written(spoken[answer])), None)
+    if (
+        found is None
+        and by_sound is not None
+        and not find_phrases([accepted[by_sound]], transcript, language)
+    ):
+        found = accepted[by_sound]
+    if found is None:
         return Filling(None)
-    wanted = spoken_words(accepted[by_sound], language)
-    place, misheard = _in_its_place(said, before, wanted, after)
-    # What was taken for another word may have been written as two.
-    return Filling(accepted[by_sound], among_others=len({*place} - expected) > misheard + len(wanted) + 1)
+    every = {word for words in spoken.values() for word in words}
+    return Filling(found, _among_others(said, around, spoken[found], every, language))

@@ -88,7 +88,7 @@ class SqliteDatabase(Database):
         path.touch(mode=0o600)  # It holds transcripts and secrets, and its folder may be open to others.
         if (mode := path.stat().st_mode) & stat.S_IRWXO:  # as when it was restored from a copy
             with suppress(PermissionError):
-                path.chmod(mode & stat.S_IRWXU)
+                path.chmod(mode & ~stat.S_IRWXO)
         self._lock_path = path.with_name(f"{path.name}.lock")
         self._thread = threading.local()
         options = {"timeout": 30, "isolation_level": None}

@@ -3,19 +3,13 @@
 import math
 from typing import Any
 
-import numpy as np
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Connection, Row, insert, select, update
+from sqlalchemy import Connection, Row, insert, select
 
 from speakscore.adaptive.form import AdaptiveForm, AnyForm, FixedForm, Form
-from speakscore.adaptive.irt import Parameters
-from speakscore.adaptive.progress import Progress
-from speakscore.adaptive.selection import Exposure, Pool, choose_item
-from speakscore.items.item import BankItem
 from speakscore.store import item_tables, items
-from speakscore.store.database import upsert
 from speakscore.store.errors import NotFound, Refusal
-from speakscore.store.item_tables import exposures, forms
+from speakscore.store.item_tables import forms
 
 _ITEM = item_tables.items.c
 
@@ -56,7 +50,7 @@ def _listed(form: Form) -> list[str] | None:
     return [place.id for place in form.items] if isinstance(form, FixedForm) else form.items
 
 
-def _pool(conn: Connection, tenant: str, form: Form) -> list[Row[Any]]:
+def pool_rows(conn: Connection, tenant: str, form: Form) -> list[Row[Any]]:
     """The items that the form can use now. An edit or a retirement takes effect at once."""
     query = select(_ITEM.id, _ITEM.kind, _ITEM.discrimination, _ITEM.thresholds)
     query = query.where(_ITEM.tenant == tenant, _ITEM.language == form.language, ~_ITEM.retired)
@@ -69,7 +63,7 @@ def _pool(conn: Connection, tenant: str, form: Form) -> list[Row[Any]]:
 
 def check_usable(conn: Connection, tenant: str, form: Form) -> set[str]:
     """Refuses a form that too few items are left for. Returns the ids of those that it can use."""
-    pool = _pool(conn, tenant, form)
+    pool = pool_rows(conn, tenant, form)
     usable = {row.id for row in pool}
     if isinstance(form, FixedForm):
         _check_listed(form, usable)
@@ -110,46 +104,3 @@ def put(conn: Connection, tenant: str, form_id: str, form: Form) -> StoredForm:
         insert(forms).values(tenant=tenant, id=form_id, version=stored.version, form=fields, candidates=0)
     )
     return stored
-
-
-def _exposures_of(tenant: str, stored: StoredForm) -> tuple[ColumnElement[bool], ...]:
-    table = exposures.c
-    return table.tenant == tenant, table.form_id == stored.id, table.form_version == stored.version
-
-
-def draw(conn: Connection, tenant: str, stored: StoredForm, progress: Progress) -> BankItem | None:
-    """The next item, counted as shown. None where the pool has no other."""
-    form, given = stored.form, progress.latest
-    if isinstance(form, FixedForm):
-        return items.get(conn, tenant, form.items[len(given)].id)
-    if not (rows := _pool(conn, tenant, form)):
-        return None
-    pool = Pool.of(
-        [row.kind for row in rows], [Parameters(row.discrimination, row.thresholds) for row in rows]
-    )
-    # The update also locks the form's row, so two candidates cannot both take an item's last showing.
-    candidates = conn.execute(
-        update(forms)
-        .where(forms.c.tenant == tenant, forms.c.id == stored.id, forms.c.version == stored.version)
-        .values(candidates=forms.c.candidates + int(not given))
-        .returning(forms.c.candidates)
-    ).scalar_one()
-    counts = select(exposures.c.item_id, exposures.c.shown).where(*_exposures_of(tenant, stored))
-    shown = {row.item_id: row.shown for row in conn.execute(counts)}
-    index = choose_item(
-        pool,
-        progress.ability.value,
-        [index for index, row in enumerate(rows) if row.id in given],
-        Exposure(np.array([shown.get(row.id, 0) for row in rows]), candidates, form.max_exposure),
-        form.balance,
-        np.random.default_rng(),
-    )
-    if index is None:
-        return None
-    key = {"tenant": tenant, "form_id": stored.id, "form_version": stored.version, "item_id": rows[index].id}
-    conn.execute(
-        upsert(conn, exposures)
-        .values(**key, shown=1)
-        .on_conflict_do_update(index_elements=list(key), set_={"shown": exposures.c.shown + 1})
-    )
-    return items.get(conn, tenant, rows[index].id)

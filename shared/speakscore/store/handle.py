@@ -39,6 +39,7 @@ class Store:
         embedded = URL.create("sqlite", database=str(settings.embedded_database))
         self.database = connect(settings.database_url or embedded)
         self.blobs = open_blobs(settings.storage_url or str(settings.data_dir / "files"))
+        self._found: str | None = None  # a recording that was in the store at the last check
         self.broker = Broker(settings)
         self.limits = Limits(settings, [self.database.folder, self.blobs.folder])
 
@@ -79,9 +80,12 @@ class Store:
 
     def check_recordings(self) -> None:
         """On a wrong bucket or an absent mount, answers would fail, and erasing would leave the voices."""
+        if self._found and self.blobs.holds(self._found):
+            return
         with self.read() as conn:
             keys = [responses.audio_key(*row) for query in _SAMPLES for row in conn.execute(query)]
-        if keys and not any(map(self.blobs.holds, [*keys, EMPTIED])):
+        self._found = next(filter(self.blobs.holds, keys), None)
+        if keys and not self._found and not self.blobs.holds(EMPTIED):
             raise WrongStore(
                 "The audio store is not the database's: it has neither the newest recordings nor the oldest. "
                 "Check SPEAKSCORE_STORAGE_URL and its mount. "

@@ -108,6 +108,8 @@ def submit(
         recipe = bundle.recipe() if bundle else recipe_for(None, language)
         store.limits.check_disks()
         store.limits.admit(conn, tenant, submission.priority)
+    if store.blobs.folder:  # its mount can drop at any time
+        store.check_recordings()
 
     moment = now()
     result = Result(

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, insert, update
 
 from speakscore.adaptive.progress import Verdict
 from speakscore.result import Result
-from speakscore.store import callbacks, forms, sittings, tables
+from speakscore.store import callbacks, drawing, sittings, tables
 from speakscore.store.errors import Conflict
 from speakscore.store.item_tables import sitting_turns
 from speakscore.store.item_tables import sittings as sitting_rows
@@ -46,7 +46,7 @@ def show_next(conn: Connection, tenant: str, sitting_id: str) -> Sitting:
         )
     elif stop_reason := progress.stop_reason:
         end(conn, sitting, stop_reason)
-    elif item := progress.retry or forms.draw(conn, tenant, sitting.form, progress):
+    elif item := progress.retry or drawing.draw(conn, tenant, sitting.form, progress):
         row = {"sitting_id": sitting.id, "number": len(sitting.turns) + 1, "tenant": tenant, "showings": 1}
         row |= {"item_id": item.id, "item_version": item.version, "shown_at": tables.now()}
         conn.execute(insert(sitting_turns), row)

@@ -5,7 +5,7 @@ import re
 from sqlalchemy import Connection, select
 
 from speakscore.settings import Settings
-from speakscore.store import callbacks
+from speakscore.store import signing
 from speakscore.store.database import upsert
 from speakscore.store.errors import Conflict, NotFound, Refusal
 from speakscore.store.tables import tenants
@@ -22,9 +22,9 @@ def _insert(conn: Connection, name: str) -> bool:
 def ensure_default(conn: Connection, settings: Settings) -> None:
     is_new = _insert(conn, DEFAULT_TENANT)
     if settings.webhook_secret:
-        callbacks.set_secret(conn, DEFAULT_TENANT, settings.webhook_secret.get_secret_value())
+        signing.set_secret(conn, DEFAULT_TENANT, settings.webhook_secret.get_secret_value())
     elif is_new:
-        callbacks.set_secret(conn, DEFAULT_TENANT, callbacks.new_secret())
+        signing.set_secret(conn, DEFAULT_TENANT, signing.new_secret())
 
 
 def add(conn: Connection, name: str) -> str:
@@ -33,8 +33,8 @@ def add(conn: Connection, name: str) -> str:
         raise Refusal(f"A tenant's name is up to 63 small letters, digits, `-` and `_`, unlike {name!r}.")
     if not _insert(conn, name):
         raise Conflict(f"The tenant {name!r} exists already.")
-    secret = callbacks.new_secret()
-    callbacks.set_secret(conn, name, secret)
+    secret = signing.new_secret()
+    signing.set_secret(conn, name, secret)
     return secret
 
 

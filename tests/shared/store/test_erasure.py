@@ -72,7 +72,11 @@ def test_retention_erases_only_what_is_old_and_finished(any_store):
 def test_a_process_on_the_wrong_audio_store_neither_erases_nor_fails_an_answer(store, tmp_path):
     response_id = submit(store)
     with closing(open_store(store.settings.data_dir, storage_url=str(tmp_path / "not mounted"))) as wrong:
-        for action in (wrong.check, lambda: erasure.erase(wrong, "default", response_id)):
+        for action in (
+            wrong.check,
+            lambda: submit(wrong),
+            lambda: erasure.erase(wrong, "default", response_id),
+        ):
             with pytest.raises(Unavailable, match="not the database's"):
                 action()
         assert Runner(wrong, lambda work: work.audio()).run_next(QUEUES[0])

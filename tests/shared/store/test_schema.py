@@ -101,7 +101,7 @@ def test_a_worker_that_falls_silent_inside_a_transaction_does_not_keep_its_job(
 def test_a_restored_database_is_closed_to_other_users(store):
     (path := store.settings.embedded_database).chmod(0o644)
     open_store(path.parent).close()
-    assert path.stat().st_mode & 0o777 == 0o600
+    assert path.stat().st_mode & 0o777 == 0o640
 
 
 def test_a_connection_that_postgresql_ended_is_not_used_again(postgres, empty_postgres_url, tmp_path):

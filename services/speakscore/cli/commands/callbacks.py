@@ -58,10 +58,10 @@ def replay(
 @callbacks_app.command()
 def secret(tenant: TenantOption = "default") -> None:
     """Print the secret that signs the tenant's callbacks."""
-    from speakscore.store import callbacks
+    from speakscore.store import signing
 
     with opened_store(tenant) as store, store.read() as conn:
-        print(callbacks.secrets_in_force(conn, tenant)[0])
+        print(signing.secrets_in_force(conn, tenant)[0])
 
 
 @callbacks_app.command()
@@ -72,8 +72,8 @@ def rotate_secret(
     tenant: TenantOption = "default",
 ) -> None:
     """Print a new secret."""
-    from speakscore.store import callbacks
+    from speakscore.store import signing
 
     with opened_store(tenant) as store, store.write() as conn:
-        made = callbacks.rotate_secret(conn, tenant, overlap_hours * 3600)
+        made = signing.rotate_secret(conn, tenant, overlap_hours * 3600)
     print(made)

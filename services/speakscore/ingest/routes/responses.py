@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from fastapi import APIRouter, File, Header, Query, Request, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field, Json
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json
 from starlette.concurrency import run_in_threadpool
 
 from speakscore.ingest.dependencies import StoreDep, Tenant, Wanted
@@ -32,6 +32,14 @@ Wait = Annotated[
 ]
 
 
+def _split(given: Any) -> Any:
+    return (
+        list(listed(given))
+        if isinstance(given, list) and all(isinstance(one, str) for one in given)
+        else given
+    )
+
+
 class Upload(BaseModel):
     # A misspelt `text` would be scored without its text, and nobody would know.
     model_config = ConfigDict(extra="forbid")
@@ -40,7 +48,7 @@ class Upload(BaseModel):
     text: Text | None = Field(None, description="What was to be read aloud.")
     language: Name | None = Field(None, description="`en`, or that of `model`, if left out.")
     prompt: Text | None = Field(None, description="The question that was asked.")
-    keywords: list[Keyword] = Field([], max_length=200)
+    keywords: Annotated[list[Keyword], BeforeValidator(_split)] = Field([], max_length=200)
     item_id: Name | None = None
     speaker: Name | None = Field(None, description="The candidate. Drift tests are sharper with it.")
     group: Name | None = Field(None, description="For fairness figures, such as a first language.")
@@ -71,7 +79,9 @@ def _accept(store: Store, tenant: str, upload: Upload, idempotency_key: str | No
     submission = Submission(
         tenant=tenant,
         audio=upload.audio.file.read(),
-        task=Task(language or Task.language, text, upload.prompt or None, listed(upload.keywords)),
+        task=Task(
+            language or Task.language, text, upload.prompt or None, tuple(filter(None, upload.keywords))
+        ),
         item_id=upload.item_id,
         speaker=upload.speaker,
         group=upload.group,

@@ -127,10 +127,12 @@ def row_marks(row: Row, columns: Mapping[str, TraitColumns], scales: Scales) -> 
 
 
 def pooled(rows: Sequence[Marks]) -> Marks:
-    """Of one answer that has a row for each rater. Its traits' own columns then hold single ratings."""
-    if len(rows) == 1:
-        return rows[0]
-    return {
-        trait: (None, [mark for row in rows for mark in row[trait][1] or [row[trait][0]]])
-        for trait in rows[0]
-    }
+    """Of an answer with a row for each rater. A trait's own column, alone in a row, is one rater's."""
+    marks = {}
+    for trait in rows[0]:
+        cells = [
+            (own, [mark for mark in singles if mark is not None]) for own, singles in (r[trait] for r in rows)
+        ]
+        settled = next((own for own, singles in cells if singles and own is not None), None)
+        marks[trait] = settled, [mark for own, singles in cells for mark in (singles if singles else (own,))]
+    return rows[0] if len(rows) == 1 else marks
