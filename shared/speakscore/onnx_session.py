@@ -1,5 +1,6 @@
 """Runs an ONNX graph."""
 
+import ctypes
 import os
 import time
 from collections.abc import Mapping
@@ -17,6 +18,7 @@ from speakscore.errors import SpeakscoreError
 _GIVE_BACK_EVERY_S = 3.0
 _GIVING_BACK = onnxruntime.RunOptions()
 _GIVING_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+_TRIM_HEAP = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)  # glibc keeps what was freed, too
 
 
 def _share_one_arena() -> None:
@@ -67,4 +69,5 @@ class Session:
         options = None
         if time.monotonic() - self._gave_back_at > _GIVE_BACK_EVERY_S:
             options, self._gave_back_at = _GIVING_BACK, time.monotonic()
+            _TRIM_HEAP(0)
         return self._session.run(None, inputs, options)

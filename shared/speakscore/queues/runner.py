@@ -72,20 +72,22 @@ class Runner:
         self._store = store
         self._function = function
         self._claims = itertools.count(1)
+        self.saw_more = False  # other jobs were due when the last was taken
 
     def run_next(self, queue: str) -> bool:
         """False if no job was due."""
         store = self._store
-        with store.read() as conn:
-            if not jobs.any_due(conn, queue):
-                return False
+        if not self.saw_more:  # a message often finds no work, and that needs no write
+            with store.read() as conn:
+                if not jobs.any_due(conn, queue):
+                    return False
         order = PRIORITIES if next(self._claims) % _SHARE_OF_OTHERS else (*PRIORITIES[1:], PRIORITIES[0])
         with store.write() as conn:
             lease = jobs.claim(conn, queue, store.settings.lease_s, order)
-            more = jobs.any_due(conn, queue)
+            self.saw_more = jobs.any_due(conn, queue)
         if lease is None:
             return False
-        if more:
+        if self.saw_more:
             store.broker.wake(queue)
         with self._renewing(lease):
             self._run(lease)

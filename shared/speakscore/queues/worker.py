@@ -71,10 +71,10 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
     def work(queue: str) -> None:
         deadline = time.monotonic() + _SLICE_S
         try:
-            while (
-                runners and not stopping.value and time.monotonic() < deadline and runners[0].run_next(queue)
-            ):
-                pass
+            while runners and not stopping.value and time.monotonic() < deadline:
+                # A job that came in meanwhile has a message of its own.
+                if not (runners[0].run_next(queue) and runners[0].saw_more):
+                    break
         except Unavailable as error:
             log.warning("the store is down; work waits", extra={"stage": stage.name, "error": str(error)})
         except Exception:

@@ -57,7 +57,9 @@ def latest_by_machine(conn: Connection, response_id: str) -> Result | None:
 
 def save(conn: Connection, response: Response, assessment: Assessment, cause: str) -> Result:
     """Add a revision to an answer that this transaction has locked."""
-    result = _settled(conn, response.result(assessment, now()))
+    result = response.result(assessment, now())
+    if response.revision:  # only a result can be settled
+        result = _settled(conn, result)
     if response.item_id is not None:
         result = item_hooks.complete(conn, response, result)
     shared = {"revision": result.revision, "status": result.status, "bundle_id": response.bundle_id}
@@ -103,7 +105,8 @@ def _save_outcome(conn: Connection, lease: Lease, assessment: Assessment) -> Non
 
 
 def _save_features(conn: Connection, job: Job, data: bytes) -> None:
-    conn.execute(_DROP_FEATURES, {"id": job.response_id})
+    if job.purpose != "first":
+        conn.execute(_DROP_FEATURES, {"id": job.response_id})
     row = {"response_id": job.response_id, "tenant": job.tenant, "bundle_id": job.bundle_id, "data": data}
     conn.execute(_ADD_FEATURES, row)
 
