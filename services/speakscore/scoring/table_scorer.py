@@ -1,14 +1,12 @@
 """Scores an answer with a bundle made by `speakscore train`."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from speakscore.assessment import Explanation, Flag, Score
 from speakscore.bundle import Bundle
 from speakscore.measures import MEASURES
 from speakscore.records import Features, Recognition
-from speakscore.scoring.predictors import Vote
+from speakscore.scoring.predictors import Linear, Predictor, Vote
 from speakscore.scoring.table_inputs import Inputs, Layout, answer_inputs, standardised
 from speakscore.scoring.table_model import TableModel, load_model
 
@@ -54,6 +52,29 @@ def distances(rows: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])
 
 
+def _parts(layout: Layout) -> tuple[list[str], np.ndarray]:
+    """What an explanation can name, and the number of each column's among them."""
+    numbers: dict[str, int] = {}
+    parts = [
+        numbers.setdefault(
+            MEASURES[name].label if name in MEASURES else FAMILY_LABELS.get(family, family), len(numbers)
+        )
+        for family, names in layout.items()
+        for name in names
+    ]
+    return list(numbers), np.array(parts)
+
+
+def _moves(predictor: Predictor, rows: np.ndarray, weights: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """For each part up to the last that it reads, what the prediction loses if those columns are average."""
+    if isinstance(predictor, Linear):  # it may read thousands, too many to copy for each part
+        return np.bincount(parts, weights @ rows / predictor.spread * predictor.weights[:, 0])
+    predict = predictor.mean_level if isinstance(predictor, Vote) else predictor.predict
+    changed = rows * (parts != np.arange(-1, parts.max() + 1)[:, None])[:, None]
+    pooled = predict(changed.reshape(-1, rows.shape[1])).reshape(len(changed), -1) @ weights
+    return pooled[0] - pooled[1:]
+
+
 def _effects(
     model: TableModel,
     inputs: Inputs,
@@ -62,21 +83,14 @@ def _effects(
     scales: dict[str, tuple[float, float]],
 ) -> dict[str, float]:
     """How far each measure puts the scores above those of an answer that is average in it alone."""
-    parts = defaultdict(list)
-    features = [(family, name) for family in layout for name in layout[family]]
-    for column, (family, name) in enumerate(features):
-        parts[MEASURES[name].label if name in MEASURES else FAMILY_LABELS.get(family, family)].append(column)
-    changed = np.repeat(rows[None], len(parts) + 1, axis=0)
-    for variant, columns in zip(changed[1:], parts.values(), strict=True):
-        variant[:, columns] = 0
-    effects = np.zeros(len(parts) + 1)
+    labels, parts = _parts(layout)
+    effects = np.zeros(len(labels) + 1)
     for name, trait in model.traits.items():
-        predict = trait.predictor.mean_level if isinstance(trait.predictor, Vote) else trait.predictor.predict
-        predicted = predict(changed.reshape(-1, rows.shape[1])[:, trait.columns]).reshape(len(changed), -1)
         gain, _, points = trait.calibration
-        pooled = gain * predicted @ inputs.weights
-        effects += np.append(pooled[0] - pooled[1:], points * inputs.hesitation) / np.ptp(scales[name])
-    return dict(zip([*parts, _HESITATION], (effects / len(scales)).tolist(), strict=True))
+        moves = _moves(trait.predictor, rows[:, trait.columns], inputs.weights, parts[trait.columns])
+        effects[: len(moves)] += gain * moves / np.ptp(scales[name])
+        effects[-1] += points * inputs.hesitation / np.ptp(scales[name])
+    return dict(zip([*labels, _HESITATION], (effects / len(scales)).tolist(), strict=True))
 
 
 def _flags(measures: dict[str, float], distance: float, bundle: Bundle) -> list[Flag]:
