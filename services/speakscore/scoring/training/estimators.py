@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.linalg import solve
@@ -31,6 +31,8 @@ class TrainingSet:
     weights: np.ndarray
     directions: np.ndarray  # of each feature: 1 where more goes with better speech, -1 where less, or 0
     seed: int
+    # By target and features. The two kinds of bagging grow the same trees, which is most of training's time.
+    trees: dict[tuple[bytes, bytes], DecisionTreeClassifier] = field(default_factory=dict, init=False)
 
 
 Fit = Callable[[TrainingSet], list[list[Predictor]]]
@@ -66,8 +68,10 @@ def _voting_trees(data: TrainingSet, target: np.ndarray, subsets: list[np.ndarra
     settings = {"criterion": "entropy", "min_samples_leaf": 2, "ccp_alpha": np.log2(total) / total}
     trees, votes = [], []
     for subset in subsets:
-        tree = DecisionTreeClassifier(**settings, random_state=data.seed)
-        trees.append(tree.fit(data.rows[:, subset], classes, data.weights))
+        if (key := (classes.tobytes(), subset.tobytes())) not in data.trees:
+            tree = DecisionTreeClassifier(**settings, random_state=data.seed)
+            data.trees[key] = tree.fit(data.rows[:, subset], classes, data.weights)
+        trees.append(tree := data.trees[key])
         shares, sizes = tree.tree_.value[:, 0], tree.tree_.weighted_n_node_samples[:, None]
         confidence = (shares * sizes + 1) / (sizes + len(levels))  # Laplace's estimate
         choice = np.eye(len(levels))[shares.argmax(axis=1)]

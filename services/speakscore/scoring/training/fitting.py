@@ -85,7 +85,7 @@ def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, 
             wanted = np.column_stack([rated[trait] - costs[trait] * hesitation for trait in traits])
             present = ~np.isnan(wanted[:, 0])
             predictions = cross_validate(matrix, wanted, speakers, tried, plan)
-            rows = standardised(matrix.rows[present[matrix.answers]], *scaling)
+            winners = defaultdict(list)
             for place, trait in enumerate(traits):
                 trials = [
                     _trial(
@@ -97,12 +97,20 @@ def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, 
                 best = next(
                     t for t in trials if t.qwk >= max(other.qwk for other in trials) - _CLEARLY_BETTER
                 )
-                (settings,) = matrix.fit(best.candidate, rows, present[matrix.answers], wanted[:, [place]])
-                margins = interval_margins(best.scores[present], rated[trait][present])
-                columns = matrix.columns(best.candidate)
-                models[trait] = TraitModel(settings[best.setting], columns, best.calibration, margins)
+                winners[best.candidate].append((place, trait, best))
                 qwk = {each: max(t.qwk for t in trials if t.candidate == each) for each in tried}
                 choices[trait] = Choice(best.candidate, np.where(present, best.scores, np.nan), qwk)
+            chosen = present[matrix.answers]
+            rows = standardised(matrix.rows[chosen], *scaling)
+            for (
+                candidate,
+                own,
+            ) in winners.items():  # together, since a ridge's cost is the same for any number
+                (fitted,) = matrix.fit([candidate], rows, chosen, wanted[:, [place for place, _, _ in own]])
+                for (_, trait, best), settings in zip(own, fitted, strict=True):
+                    margins = interval_margins(best.scores[present], rated[trait][present])
+                    columns = matrix.columns(candidate)
+                    models[trait] = TraitModel(settings[best.setting], columns, best.calibration, margins)
     return Fitted(TableModel(*scaling, {trait: models[trait] for trait in scales}), choices)
 
 

@@ -1,6 +1,6 @@
 """Cross-validation split by speaker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -44,18 +44,16 @@ class Matrix:
         return rows if len(columns) == rows.shape[1] else rows[:, columns]
 
     def fit(
-        self, candidate: Candidate, rows: np.ndarray, chosen: np.ndarray, wanted: np.ndarray
-    ) -> list[list[Predictor]]:
+        self, candidates: Iterable[Candidate], rows: np.ndarray, chosen: np.ndarray, wanted: np.ndarray
+    ) -> Iterator[list[list[Predictor]]]:
         """`rows` are the `chosen` ones, standardised, and `wanted` has a column for each trait."""
-        directions = self._directions[self.columns(candidate)]
-        data = TrainingSet(
-            self.view(rows, candidate),
-            wanted[self.answers[chosen]],
-            self.weights[chosen],
-            directions,
-            self._seed,
-        )
-        return ESTIMATORS[candidate.estimator].fit(data)
+        targets, weights = wanted[self.answers[chosen]], self.weights[chosen]
+        sets: dict[tuple[str, ...], TrainingSet] = {}
+        for candidate in candidates:
+            if candidate.families not in sets:
+                view, directions = self.view(rows, candidate), self._directions[self.columns(candidate)]
+                sets[candidate.families] = TrainingSet(view, targets, weights, directions, self._seed)
+            yield ESTIMATORS[candidate.estimator].fit(sets[candidate.families])
 
 
 def cross_validate(
@@ -72,8 +70,8 @@ def cross_validate(
         learning, held = learning[matrix.answers], held[matrix.answers]
         rows, held_rows = (standardised(matrix.rows[part], *scaling) for part in (learning, held))
         predictions = {}
-        for candidate in tried:
-            for trait, settings in enumerate(matrix.fit(candidate, rows, learning, wanted)):
+        for candidate, traits in zip(tried, matrix.fit(tried, rows, learning, wanted), strict=True):
+            for trait, settings in enumerate(traits):
                 for setting, predictor in enumerate(settings):
                     shares = predictor.predict(matrix.view(held_rows, candidate))[:, 0] * matrix.weights[held]
                     predictions[candidate, trait, setting] = np.bincount(
