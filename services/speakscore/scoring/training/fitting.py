@@ -102,10 +102,8 @@ def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, 
                 choices[trait] = Choice(best.candidate, np.where(present, best.scores, np.nan), qwk)
             chosen = present[matrix.answers]
             rows = standardised(matrix.rows[chosen], *scaling)
-            for (
-                candidate,
-                own,
-            ) in winners.items():  # together, since a ridge's cost is the same for any number
+            # Together, since a ridge costs the same for any number of traits.
+            for candidate, own in winners.items():
                 (fitted,) = matrix.fit([candidate], rows, chosen, wanted[:, [place for place, _, _ in own]])
                 for (_, trait, best), settings in zip(own, fitted, strict=True):
                     margins = interval_margins(best.scores[present], rated[trait][present])

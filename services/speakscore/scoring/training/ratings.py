@@ -128,11 +128,16 @@ def row_marks(row: Row, columns: Mapping[str, TraitColumns], scales: Scales) -> 
 
 def pooled(rows: Sequence[Marks]) -> Marks:
     """Of an answer with a row for each rater. A trait's own column, alone in a row, is one rater's."""
+    if len(rows) == 1:
+        return rows[0]
     marks = {}
     for trait in rows[0]:
-        cells = [
-            (own, [mark for mark in singles if mark is not None]) for own, singles in (r[trait] for r in rows)
-        ]
-        settled = next((own for own, singles in cells if singles and own is not None), None)
-        marks[trait] = settled, [mark for own, singles in cells for mark in (singles if singles else (own,))]
-    return rows[0] if len(rows) == 1 else marks
+        settled, singles = None, list[float | str | None]()
+        for own, numbered in (row[trait] for row in rows):
+            if any(mark is not None for mark in numbered):
+                settled = own if settled is None else settled
+                singles += numbered
+            else:
+                singles.append(own)
+        marks[trait] = settled, singles
+    return marks
