@@ -61,7 +61,7 @@ def timed(arguments: list[str], folder: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--answers", type=int, nargs="+", default=[250, 2500])
+    parser.add_argument("--answers", type=int, nargs="+", default=[2500, 25_000])
     print("| Command | Answers | Time | CPU time | Peak memory |\n| --- | --- | --- | --- | --- |")
     for count in parser.parse_args().answers:
         with TemporaryDirectory() as name:
