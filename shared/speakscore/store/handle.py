@@ -80,6 +80,8 @@ class Store:
 
     def check_recordings(self) -> None:
         """On a wrong bucket or an absent mount, answers would fail, and erasing would leave the voices."""
+        if not (self.settings.database_url or self.settings.storage_url):
+            return  # both are in the data folder
         if self._found and self.blobs.holds(self._found):
             return
         with self.read() as conn:
