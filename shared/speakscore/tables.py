@@ -35,6 +35,10 @@ class RowError(TableError):
         self.cause = cause
 
 
+def one_line(written: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(written.replace("\0", "").split()))
+
+
 def column_name(written: str) -> str:
     """`Item ID`, `item-id` and `item_id` name one column."""
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", written).casefold()).strip("_")
@@ -48,12 +52,11 @@ class Row:
 
     def text(self, column: str) -> str | None:
         """On one line. None for an empty cell or a column that the table lacks."""
-        words = self.cells.get(column, "").replace("\0", "").split()
-        return unicodedata.normalize("NFC", " ".join(words)) or None
+        return one_line(self.cells.get(column, "")) or None
 
     def items(self, column: str, separators: str = LIST_SEPARATORS) -> tuple[str, ...]:
         parts = split_list(self.cells.get(column, ""), separators)
-        return tuple(filter(None, (Row(self.line, {column: part}).text(column) for part in parts)))
+        return tuple(filter(None, map(one_line, parts)))
 
     def number(self, column: str) -> float | None:
         """None for an empty cell, `NA` and the like."""

@@ -1,7 +1,6 @@
 """Reads an item bank from YAML or from a table."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -18,7 +17,7 @@ from speakscore.items.item import ID_PATTERN, MEDIA_PATTERN, Item, Phrase
 from speakscore.items.media import Media, read_media
 from speakscore.items.outcome import Kind
 from speakscore.lists import split_list
-from speakscore.tables import Row, RowError, column_name, parse_table
+from speakscore.tables import Row, RowError, column_name, one_line, parse_table
 
 MAX_BYTES = 5 * 2**20
 MAX_ITEMS = 10_000
@@ -142,7 +141,7 @@ def _phrases(key: str, written: str) -> list[str]:
             "Put | between answers, or leave out the comma."
         )
     parts = plainly if len(plainly) > 1 else any_way
-    return [unicodedata.normalize("NFC", " ".join(part.replace("\0", "").split())) for part in parts]
+    return [one_line(part) for part in parts]
 
 
 def _item(fields: dict[str, Any], bank: Bank, folder: Path | None) -> Item:
