@@ -138,7 +138,7 @@ def evaluate(
     lanes = share_cores(None)
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
     from speakscore.cli import evaluation_view
-    from speakscore.cli.modelling import model_to_evaluate
+    from speakscore.cli.evaluated_model import model_to_evaluate
     from speakscore.scoring.evaluation import findings
 
     bundle = model_to_evaluate(model, language or "en", stored, tenant)
@@ -156,9 +156,8 @@ def evaluate(
         "model": bundle.model_name.model_dump(),
         **findings.evaluate(scored, scales, rated.left_out),
     }
-    evaluation["warnings"] += findings.overlap_warnings(scored, bundle) + findings.scale_warnings(
-        scored, scales
-    )
+    evaluation["warnings"] += findings.overlap_warnings(scored, bundle)
+    evaluation["warnings"] += findings.scale_warnings(scored, scales)
     if unrated := [trait for trait in manifest.traits if trait not in scales]:
         evaluation["warnings"].append(f"There are no ratings of {', '.join(unrated)}.")
     title = f"Evaluation of {manifest.name}@{manifest.version} on {table.name if table else 'stored answers'}"
