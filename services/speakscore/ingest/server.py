@@ -8,7 +8,7 @@ from types import FrameType
 import uvicorn
 
 from speakscore.ingest.app import create_app
-from speakscore.store import erasure, keys
+from speakscore.store import keys
 from speakscore.store.handle import Store
 
 log = logging.getLogger(__name__)
@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 def run(store: Store, listener: socket.socket) -> None:
     """Until SIGTERM, and then until the requests in hand are answered."""
-    erasure.refuse_wrong_store(store)  # or its uploads would go where no worker looks
+    store.refuse_wrong_audio_store()  # or its uploads would go where no worker looks
     app = create_app(store)
 
     class Server(uvicorn.Server):

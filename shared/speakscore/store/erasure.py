@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, delete, insert, select
 
 from speakscore.store import sitting_upkeep
-from speakscore.store.errors import NotFound, Unavailable, WrongStore
+from speakscore.store.errors import NotFound
 from speakscore.store.handle import Store
 from speakscore.store.responses import audio_key
 from speakscore.store.tables import loose_audio, now, responses
@@ -16,16 +16,6 @@ _BATCH = 100
 _RETENTION_PASS_S = 20
 
 log = logging.getLogger(__name__)
-
-
-def refuse_wrong_store(store: Store) -> None:
-    """A store that is only down is no reason to keep the rows: the sweeper deletes the audio later."""
-    try:
-        store.check_recordings()
-    except WrongStore:
-        raise
-    except Unavailable:
-        pass
 
 
 def delete_audio(store: Store, keys: list[str]) -> None:
@@ -42,12 +32,12 @@ def delete_loose_audio(store: Store) -> None:
             conn.scalars(select(loose_audio.c.key).where(loose_audio.c.delete_at <= now()).limit(_BATCH))
         )
     if keys:
-        refuse_wrong_store(store)
+        store.refuse_wrong_audio_store()
         delete_audio(store, keys)
 
 
 def _erase(store: Store, condition: ColumnElement[bool]) -> int:
-    refuse_wrong_store(store)
+    store.refuse_wrong_audio_store()  # if it is only down, the sweeper deletes the audio later
     with store.write() as conn:
         rows = conn.execute(
             delete(responses).where(condition).returning(responses.c.tenant, responses.c.id)

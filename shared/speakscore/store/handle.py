@@ -94,6 +94,15 @@ class Store:
                 f"If they are gone for good, put an empty file named {EMPTIED} in the store."
             )
 
+    def refuse_wrong_audio_store(self) -> None:
+        """Unlike `check_recordings`, passes a store that is only down."""
+        try:
+            self.check_recordings()
+        except WrongStore:
+            raise
+        except Unavailable:
+            pass
+
     def close(self) -> None:
         self.broker.close()
         self.database.engine.dispose()
