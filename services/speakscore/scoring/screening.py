@@ -158,10 +158,8 @@ def _doubts(recognition: Recognition, features: Features, task: Task) -> Iterato
         yield "doubtful_text", "The speech may not be the given text."
     if _too_little(recognition, features, task) is Verdict.DOUBTFUL:
         yield "short_answer", "The answer is only a few words, which are little to judge by."
-    lost, has_content = (
-        features.measures.get("unaligned_share", 0),
-        task.prompt or task.keywords or task.samples,
-    )
+    lost = features.measures.get("unaligned_share", 0)
+    has_content = task.prompt or task.keywords or task.samples
     skipped = has_content and lost > _SKIPPED_SHARE and lost * _voiced_s(recognition) > _SKIPPED_S
     if not recognition.fit and (lost > _UNALIGNED_SHARE or skipped):
         yield "unclear_speech", f"No words were made out in {lost:.0%} of the speech."

@@ -16,9 +16,8 @@ _MAX_ADDED_WORDS = 2  # before or after the sentence
 @dataclass(frozen=True)
 class Filling:
     accepted: str | None
-    among_others: bool = (
-        False  # it came with other words, or out of its place, and may be one guess of several
-    )
+    # It came with other words, or out of its place, and may be one guess of several.
+    among_others: bool = False
 
 
 def sound_alike(first: str, second: str, language: Language) -> bool:
