@@ -28,7 +28,7 @@ def values(scores):
     return {trait: score["value"] for trait, score in scores.items()}
 
 
-@pytest.mark.parametrize("release", ["0.1.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 def test_a_kept_data_folder(release, tmp_path):
     shutil.unpack_archive(KEPT / f"{release}.zip", tmp_path)
     with closing(sqlite3.connect(tmp_path / "speakscore.db")) as untouched:
