@@ -28,9 +28,9 @@ chaos: .venv/.installed-dev
 # Needs speechocean762; see docs/accuracy.md.
 models: .venv/.installed-dev
 	$(BIN)/python -m pip install -q torch==2.13.0
-	$(BIN)/python -m training.phones
-	$(BIN)/python -m training.listener
-	$(BIN)/python -m training.en
+	$(BIN)/python -m recipes.phones
+	$(BIN)/python -m recipes.frame_scorer
+	$(BIN)/python -m recipes.en
 
 # One version of each library for every Python, so that all get what the tests ran on.
 LOCK := $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --fork-strategy fewest \

@@ -5,8 +5,8 @@ import sys
 
 from benchmarks.accuracy_parts import delivery, raters, reading, screening, steadiness, transfer
 from benchmarks.accuracy_parts.study import Study
-from speakscore.bundle import shipped_bundles
-from training.corpus import DATA
+from recipes.corpus import DATA
+from speakscore.models.bundle import shipped_bundles
 
 PARTS = {
     part.__name__: part

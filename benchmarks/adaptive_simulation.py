@@ -8,8 +8,8 @@ Every figure follows from the seeds, and none is a timing.
 import numpy as np
 import typer
 
-from speakscore.adaptive.calibration import calibrate
-from speakscore.adaptive.simulation import Simulation, draw_items, simulate
+from speakscore.items.calibration import calibrate
+from speakscore.sittings.simulation import Simulation, draw_items, simulate
 
 CANDIDATES, ITEMS, RANDOM_LENGTH, ADAPTIVE_LENGTH = 2000, 200, 20, 10
 

@@ -14,19 +14,19 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from wordfreq import top_n_list
 
-from speakscore.asr.speech import find_speech
+from recipes.phones import phone_model_without
+from recipes.recognitions import extracted
+from recipes.utterances import Utterance, sentence_utterances
+from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.stage import aligned_by_encoder, default_whisper
-from speakscore.asr.whisper.model import Heard
+from speakscore.asr.vad import find_speech
 from speakscore.items.blanks import find_filling, sound_alike
 from speakscore.items.item import Item
 from speakscore.languages.en import LANGUAGE, listed_pronunciations, pronunciations
 from speakscore.records import SAMPLE_RATE_HZ
-from training.phones import phone_model_without
-from training.recognitions import extracted
-from training.takes import Take, sentence_takes
 
 WELL_PRONOUNCED, LEAST_PHONES = 9, 3
-Trial = tuple[str, Sequence[Heard], str]  # its title, what was said, and the accepted answer
+Trial = tuple[str, Sequence[EncodedWindow], str]  # its title, what was said, and the accepted answer
 
 
 @cache
@@ -50,14 +50,14 @@ def _wrong_keys(word: str, sentence: list[str], random: np.random.Generator) -> 
     }
 
 
-def _heard(*parts: np.ndarray) -> Sequence[Heard]:
+def _heard(*parts: np.ndarray) -> Sequence[EncodedWindow]:
     pause = np.zeros(SAMPLE_RATE_HZ // 3, np.float32)
     samples = np.concatenate([pause, *(piece for part in parts for piece in (part, pause))])
     return default_whisper().hear(find_speech(samples), LANGUAGE)
 
 
-def _trials(take: Take, words: list[str], place: int, random: np.random.Generator) -> Iterator[Trial]:
-    hearing, timed = take.hearing(), extracted(take)[0].fit.words[place]
+def _trials(take: Utterance, words: list[str], place: int, random: np.random.Generator) -> Iterator[Trial]:
+    hearing, timed = take.hearing(), extracted(take)[0].text_alignment.words[place]
     start, end = (round(time_s * SAMPLE_RATE_HZ) for time_s in (timed.start_s, timed.end_s))
     keys = {"the word": words[place]} | _wrong_keys(words[place], words, random)
     for said, heard in (("Sentence", hearing.windows), ("Word alone", _heard(hearing.samples[start:end]))):
@@ -70,7 +70,7 @@ def _trials(take: Take, words: list[str], place: int, random: np.random.Generato
     )
 
 
-def _marks(item: Item, heard: Sequence[Heard], speaker: str) -> list[bool]:
+def _marks(item: Item, heard: Sequence[EncodedWindow], speaker: str) -> list[bool]:
     """Right by the transcript alone, right by the sounds too, and sent to review."""
     if not heard:
         return [False] * 3
@@ -88,7 +88,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=10, help="use one sentence in so many")
     options = parser.parse_args()
     random, marks = np.random.default_rng(0), defaultdict(list)
-    for take in sentence_takes(options.split)[:: options.every]:
+    for take in sentence_utterances(options.split)[:: options.every]:
         words, ratings = take.sentences[0].text.lower().split(), take.sentences[0].word_ratings
         places = [
             place
@@ -97,7 +97,7 @@ def main() -> None:
             and len(pronunciations(word)[0]) >= LEAST_PHONES
             and words.count(word) == 1
         ]
-        if not places or extracted(take)[0].fit is None:
+        if not places or extracted(take)[0].text_alignment is None:
             continue
         place = int(random.choice(places))
         text = " ".join([*words[:place], "___", *words[place + 1 :]])

@@ -9,14 +9,14 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from speakscore.audio import decode
-from speakscore.bundle import Bundle, shipped_bundles
-from speakscore.reference import Observation
+from recipes import degrade
+from recipes.corpus import sentences
+from recipes.recognitions import extracted
+from recipes.utterances import Utterance, joined_utterances, sentence_utterances
+from speakscore.audio.decoding import decode
+from speakscore.models.bundle import Bundle, shipped_bundles
+from speakscore.monitoring.reference import Observation
 from speakscore.scoring.stage import assess
-from training import degrade
-from training.corpus import sentences
-from training.recognitions import extracted
-from training.takes import Take, joined_takes, sentence_takes
 
 FASTER = "Speech 20% faster"
 CHANGES: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
@@ -33,7 +33,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class ChangedTake(Take):
+class ChangedTake(Utterance):
     change: str = ""
 
     @property
@@ -49,7 +49,7 @@ def bundle() -> Bundle:
     return shipped_bundles()["en"]
 
 
-def _answers(takes: Sequence[Take], with_text: bool) -> list[Answer]:
+def _answers(takes: Sequence[Utterance], with_text: bool) -> list[Answer]:
     answers = []
     for take in track(takes, "Scoring", console=Console(stderr=True), transient=True):
         result, observation = assess(*extracted(take, with_text), bundle()), None
@@ -63,7 +63,7 @@ def _answers(takes: Sequence[Take], with_text: bool) -> list[Answer]:
 @cache
 def clean(split: str, joined: bool) -> list[Answer]:
     """Sentences with their text, and joined answers without."""
-    return _answers(joined_takes(split) if joined else sentence_takes(split), with_text=not joined)
+    return _answers(joined_utterances(split) if joined else sentence_utterances(split), with_text=not joined)
 
 
 def changed_takes(split: str, change: str) -> list[ChangedTake]:

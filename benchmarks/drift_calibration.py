@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks import drift_answers
 from benchmarks.drift_answers import Answer
 from speakscore.monitor.drift import bundled_reference, compare
-from speakscore.reference import Observation, Reference, Sample
+from speakscore.monitoring.reference import Observation, Reference, Sample
 
 PEER_DRIFT_SHARE = 0.5  # Evidently declares drift when this share of the columns has drifted
 HELD_OUT_SPEAKERS, WINDOWS_FOR_EACH_SPLIT = 50, 5

@@ -12,16 +12,16 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import insert
 
-from speakscore.measures import MEASURES
+from speakscore.db.columns import now
+from speakscore.models.measures import MEASURES
 from speakscore.monitor.service import chores
-from speakscore.monitor_settings import MonitorSettings
-from speakscore.reference import build_reference
-from speakscore.store import tables
-from speakscore.store.counters import minute_of
-from speakscore.store.handle import Store
-from speakscore.store.monitor_tables import monitor_minutes
-from tests.service import client_for, open_store
-from tests.traffic import add_model, marks_near, population, store_answers, store_ratings
+from speakscore.monitoring.counters import minute_of
+from speakscore.monitoring.reference import build_reference
+from speakscore.monitoring.tables import monitor_minutes
+from speakscore.responses.store import Store
+from speakscore.settings.monitor import MonitorSettings
+from tests.support.service import client_for, open_store
+from tests.support.traffic import add_model, marks_near, population, store_answers, store_ratings
 
 BATCH, ITEMS, WORDS = 100, 20, 10
 ALL_MEASURES = dict.fromkeys(MEASURES, (1.0, 0.2, 0.5))
@@ -38,7 +38,7 @@ def fill(store: Store, folder: Path, count: int) -> None:
     answers = population(1, BATCH // 5, 5, measures=ALL_MEASURES)
     bundle = add_model(store, folder, reference=build_reference(population(0, measures=ALL_MEASURES)))
     for batch in range(count // BATCH):
-        at = tables.now() - timedelta(days=6) * (1 - batch * BATCH / count)
+        at = now() - timedelta(days=6) * (1 - batch * BATCH / count)
         keep = partial(store_answers, store, bundle, at=at, words=WORDS, item_id=f"item-{batch % ITEMS}")
         keep(answers[:2], needs_review=True)
         keep(answers[2:4], lottery=0.01)
@@ -46,7 +46,7 @@ def fill(store: Store, folder: Path, count: int) -> None:
         rated = slice(batch % 90, batch % 90 + 2)
         for rater in (1, 2):
             store_ratings(store, ids[rated], marks_near(answers[4:][rated], batch + rater), f"r{rater}")
-    last, names = minute_of(tables.now()), ("scored", "unscorable", "backlog", "latency:1.0", "latency:2.0")
+    last, names = minute_of(now()), ("scored", "unscorable", "backlog", "latency:1.0", "latency:2.0")
     minutes = range(last - 7 * 24 * 60, last)
     with store.write() as conn:
         rows = [

@@ -13,16 +13,17 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import insert, update
 
-from speakscore.adaptive.form import AdaptiveForm
-from speakscore.adaptive.simulation import draw_items
+from speakscore.db.columns import now
 from speakscore.ingest.steps import next_step
+from speakscore.items import banks
 from speakscore.items.bank_file import Bank
+from speakscore.items.form import AdaptiveForm
 from speakscore.items.item import Item
-from speakscore.store import item_banks, sitting_intake
-from speakscore.store.handle import Store
-from speakscore.store.item_tables import sitting_turns, sittings
-from speakscore.store.tables import now
-from tests.service import open_store
+from speakscore.responses.store import Store
+from speakscore.sittings.simulation import draw_items
+from speakscore.sittings.tables import sitting_turns, sittings
+from speakscore.workflow import sitting_intake
+from tests.support.service import open_store
 
 LENGTH, TIMED_TESTS = 10, 20
 
@@ -33,7 +34,7 @@ def fill(store: Store, item_count: int, test_count: int, random: np.random.Gener
         for index, parameters in enumerate(draw_items(item_count, random, categories=4))
     }
     forms = {"form": AdaptiveForm(mode="adaptive", max_items=LENGTH, standard_error=None)}
-    item_banks.import_bank(store, "default", Bank("bank", items=items, forms=forms))
+    banks.import_bank(store, "default", Bank("bank", items=items, forms=forms))
     test = {"tenant": "default", "form_id": "form", "form_version": 1, "metadata": {}, "revision": 1}
     test |= {"created_at": now(), "expires_at": now(), "stop_reason": "length"}
     turn = {"tenant": "default", "item_id": "i0", "item_version": 1, "shown_at": now(), "showings": 1}

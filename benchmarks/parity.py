@@ -18,9 +18,9 @@ from typing import Any
 
 import psutil
 
+from recipes.corpus import sentences
 from speakscore.client import Client
-from tests.service import SPEAKSCORE, Running, environment, serving
-from training.corpus import sentences
+from tests.support.service import SPEAKSCORE, Running, environment, serving
 
 PARTS = ("status", "model", "scores", "reason", "needs_review", "flags", "transcript", "reading", "measures")
 _IDLE_S = 10

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.speed_parts import local_rows, service_rows
 from benchmarks.speed_parts.bench import Bench, Sizes
 from benchmarks.speed_parts.table import heading
-from training.corpus import DATA
+from recipes.corpus import DATA
 
 ROWS = {
     "sentences": local_rows.throughput("sentences", target=3),

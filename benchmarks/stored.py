@@ -17,16 +17,16 @@ import typer
 from fastapi.testclient import TestClient
 from sqlalchemy import insert
 
-from speakscore.callbacks import outbox
-from speakscore.store import sweeper
-from speakscore.store.bundles import StoredBundle
-from speakscore.store.callback_tables import callback_events
-from speakscore.store.handle import Store
-from speakscore.store.tables import now
-from tests.servers import PostgresServer
-from tests.service import client_for, open_store
-from tests.stored import submit
-from tests.traffic import add_model, population, store_answers
+from speakscore.callbacks import claims
+from speakscore.db.columns import now
+from speakscore.models.queries import StoredBundle
+from speakscore.responses import sweeper
+from speakscore.responses.store import Store
+from speakscore.webhooks.tables import callback_events
+from tests.support.servers import PostgresServer
+from tests.support.service import client_for, open_store
+from tests.support.stored import submit
+from tests.support.traffic import add_model, population, store_answers
 
 STEP = 1000
 REPEATS = 31
@@ -50,7 +50,7 @@ def _cases(store: Store, api: TestClient, ids: list[str]) -> dict[str, Callable[
 
     def poll_outbox() -> object:
         with store.read() as conn:
-            return outbox.due_receivers(conn)
+            return claims.due_receivers(conn)
 
     middle = api.get(f"/v1/responses/{ids[len(ids) // 2]}").json()
     speaker, since = middle["speaker"], middle["updated_at"]

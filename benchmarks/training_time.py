@@ -14,20 +14,20 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from speakscore.cli.extraction import FileShelf
 from speakscore.features.families import FAMILIES
-from speakscore.measures import MEASURES
+from speakscore.modelling.extraction import FileCache
+from speakscore.models.measures import MEASURES
 from speakscore.records import Features, FeatureTable, Recipe
-from tests.rated import shelve
-from tests.service import SPEAKSCORE
-from tests.stored import wav
+from tests.support.rated import shelve
+from tests.support.service import SPEAKSCORE
+from tests.support.stored import wav
 
 TRAITS = ("fluency", "accuracy", "content", "richness")
 ENCODER = tuple(f"encoder_{number}" for number in range(6 * 2 * 512))  # whisper-base's layers, mean and SD
 
 
 def write_table(folder: Path, count: int) -> None:
-    random, shelf = np.random.default_rng(0), FileShelf(folder / "cache")
+    random, extractions = np.random.default_rng(0), FileCache(folder / "cache")
     names = {name: family.names or ENCODER for name, family in FAMILIES.items()}
     lines = [",".join(["audio", "speaker", "group", *TRAITS])]
     for number, ability in enumerate(random.normal(size=count)):
@@ -40,7 +40,7 @@ def write_table(folder: Path, count: int) -> None:
         measures = {
             n: v for table in readable for n, v in zip(table.names, table.values[0].tolist(), strict=True)
         }
-        shelve(shelf, str(audio), Features(measures, tables), Recipe())
+        shelve(extractions, str(audio), Features(measures, tables), Recipe())
         marks = np.clip(np.rint(2 + ability + random.normal(0, 0.5, len(TRAITS))), 0, 4)
         lines.append(",".join(map(str, [audio.name, number // 10, number // 10 % 4, *marks])))
     (folder / "ratings.csv").write_text("\n".join(lines))

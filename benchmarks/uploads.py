@@ -19,10 +19,10 @@ import numpy as np
 import psutil
 import typer
 
-from tests.cluster import Process, is_ready
-from tests.servers import PostgresServer, RedisServer, eventually, free_port
-from tests.service import KEY, SPEAKSCORE, environment
-from tests.stored import wav
+from tests.support.cluster import Process, is_ready
+from tests.support.servers import PostgresServer, RedisServer, eventually, free_port
+from tests.support.service import KEY, SPEAKSCORE, environment
+from tests.support.stored import wav
 
 UPLOAD_BYTES = 200_000
 WARM_UP = 20

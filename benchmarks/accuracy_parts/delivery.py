@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.accuracy_parts import sounds
-from benchmarks.accuracy_parts.study import Study, generator, scores, share, table
-from speakscore.assessment import Assessment
+from benchmarks.accuracy_parts.study import Study, scores, share, table
+from recipes import degrade, sounds
+from recipes.corpus import TRAITS, Sentence
+from recipes.degrade import generator
+from recipes.recognitions import extracted
+from recipes.utterances import Utterance
 from speakscore.records import SAMPLE_RATE_HZ, Task
-from training import degrade
-from training.corpus import TRAITS, Sentence
-from training.recognitions import extracted
-from training.takes import Take
+from speakscore.result import Assessment
 
 _FLUENCY = TRAITS.index("fluency")
 _HIGH = 7
@@ -28,7 +28,7 @@ def fluency(study: Study) -> Iterator[str]:
     before, rows = scores(map(study.judge_take, takes))[:, _FLUENCY], []
     for number, (name, change) in enumerate(_CHANGES.items()):
 
-        def changed(take: Take, change=change) -> np.ndarray:
+        def changed(take: Utterance, change=change) -> np.ndarray:
             return change(take.hearing().samples, extracted(take)[0].words, generator(take.key))
 
         after = scores(study.judge(f"fluency-{number}/{t.key}", partial(changed, t)) for t in takes)[
@@ -39,7 +39,7 @@ def fluency(study: Study) -> Iterator[str]:
 
 
 def start_of(sentence: Sentence, word_count: int) -> np.ndarray:
-    end_s = extracted(Take((sentence,)))[0].fit.words[word_count - 1].end_s
+    end_s = extracted(Utterance((sentence,)))[0].text_alignment.words[word_count - 1].end_s
     return np.append(sentence.samples()[: int((end_s + 0.04) * SAMPLE_RATE_HZ)], sounds.silence(0.5))
 
 

@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchmarks.accuracy_parts.study import Study, scores, table
-from speakscore.agreement import Agreement, measure_agreement
-from speakscore.assessment import Assessment
-from training.corpus import TRAITS
-from training.takes import Take, joined_takes, sentence_takes
+from recipes.corpus import TRAITS
+from recipes.utterances import Utterance, joined_utterances, sentence_utterances
+from speakscore.ratings.agreement import Agreement, measure_agreement
+from speakscore.result import Assessment
 
 _RESAMPLES = 1000
 _CASES = {"with the text": True, "without it": False}
 
 
-def _ratings(takes: Sequence[Take]) -> np.ndarray:
+def _ratings(takes: Sequence[Utterance]) -> np.ndarray:
     return np.array([take.ratings for take in takes])
 
 
-def _agreements(takes: Sequence[Take], results: Sequence[Assessment]) -> list[Agreement]:
+def _agreements(takes: Sequence[Utterance], results: Sequence[Assessment]) -> list[Agreement]:
     firsts = [take.sentences[0] for take in takes]
     groups = {
         "Children": [s.age < 18 for s in firsts],
@@ -38,7 +38,7 @@ def _with_interval(agreement: Agreement, statistic: str = "r") -> str:
     return f"{found.value:.3f} ({found.low:.2f} to {found.high:.2f})"
 
 
-def _word_agreement(takes: Sequence[Take], results: Sequence[Assessment]) -> Agreement:
+def _word_agreement(takes: Sequence[Utterance], results: Sequence[Assessment]) -> Agreement:
     """An omitted word, or one of an unscorable answer, has no score and counts as 0."""
     machine, human, speakers = [], [], []
     for take, result in zip(takes, results, strict=True):
@@ -51,7 +51,7 @@ def _word_agreement(takes: Sequence[Take], results: Sequence[Assessment]) -> Agr
     return measure_agreement(machine, human, speakers=speakers, resamples=_RESAMPLES)
 
 
-def _held(takes: Sequence[Take], results: Sequence[Assessment]) -> list[str]:
+def _held(takes: Sequence[Utterance], results: Sequence[Assessment]) -> list[str]:
     inside = [
         [
             bool(r.scores) and r.scores[t].low <= mark <= r.scores[t].high
@@ -62,7 +62,7 @@ def _held(takes: Sequence[Take], results: Sequence[Assessment]) -> list[str]:
     return [f"{held:.1%}" for held in np.mean(inside, axis=0)]
 
 
-def _tables(study: Study, name: str, takes: Sequence[Take]) -> Iterator[str]:
+def _tables(study: Study, name: str, takes: Sequence[Utterance]) -> Iterator[str]:
     for case, with_text in _CASES.items():
         results = [study.judge_take(take, with_text) for take in takes]
         agreements, machine, human = _agreements(takes, results), scores(results), _ratings(takes)
@@ -88,8 +88,8 @@ def _tables(study: Study, name: str, takes: Sequence[Take]) -> Iterator[str]:
 
 
 def sentences(study: Study) -> Iterator[str]:
-    return _tables(study, "sentences", sentence_takes(study.split))
+    return _tables(study, "sentences", sentence_utterances(study.split))
 
 
 def joined(study: Study) -> Iterator[str]:
-    return _tables(study, "joined answers", joined_takes(study.split))
+    return _tables(study, "joined answers", joined_utterances(study.split))

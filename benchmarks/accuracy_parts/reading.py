@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from benchmarks.accuracy_parts.study import Study, generator, share, table
-from speakscore.assessment import Reading
+from benchmarks.accuracy_parts.study import Study, share, table
+from recipes.corpus import sentences
+from recipes.degrade import generator
+from recipes.utterances import Utterance
 from speakscore.records import Task
-from training.corpus import sentences
-from training.takes import Take
+from speakscore.result import Reading
 
 _NOTHING = Reading(completeness=0, words=[])
 
@@ -33,7 +34,7 @@ def miscues(study: Study) -> Iterator[str]:
         replaced.append(changed.words and changed.words[at].miscue)
         left_out.append(longer.words and longer.words[at].miscue)
         put_in.append(any(insertion.before == at for insertion in shorter.insertions))
-        read = study.judge_take(Take((sentence,)), with_text=True).reading.words
+        read = study.judge_take(Utterance((sentence,)), with_text=True).reading.words
         faultless += [
             word.miscue for word, mark in zip(read, sentence.word_ratings, strict=True) if mark == 10
         ]

@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.accuracy_parts import sounds
 from benchmarks.accuracy_parts.delivery import start_of
-from benchmarks.accuracy_parts.study import Study, generator, share, table
+from benchmarks.accuracy_parts.study import Study, share, table
 from benchmarks.speed_parts.workloads import corpus_clips, spread
-from speakscore.assessment import Assessment
+from recipes import degrade, sounds
+from recipes.corpus import Sentence, sentences
+from recipes.degrade import generator
+from recipes.utterances import sentence_utterances
 from speakscore.records import Task
-from training import degrade
-from training.corpus import Sentence, sentences
-from training.takes import sentence_takes
+from speakscore.result import Assessment
 
 Spoil = Callable[[Sentence, np.random.Generator], np.ndarray | bytes]
 _FORMATS = (("wav", "pcm_s16le"), ("ogg", "libopus"), ("webm", "libopus"), ("ipod", "aac"), ("flac", "flac"))
@@ -86,7 +86,7 @@ def _bad_rows(study: Study) -> Iterator[list[str]]:
 
 def screening(study: Study) -> Iterator[str]:
     rows = list(_bad_rows(study))
-    fair = [take for take in sentence_takes(study.split) if take.sentences[0].ratings[0] >= 5]
+    fair = [take for take in sentence_utterances(study.split) if take.sentences[0].ratings[0] >= 5]
     for case, with_text in (("with the text", True), ("without it", False)):
         refused = share(not study.judge_take(take, with_text).scores for take in fair)
         rows.append([f"Sentences rated 5 or more, {case}", "Any refusal, which is a mistake", refused])

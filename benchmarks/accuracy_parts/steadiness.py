@@ -1,34 +1,15 @@
 """What must not move a score: the length of an answer, and how it was recorded."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
-from benchmarks.accuracy_parts.sounds import silence
-from benchmarks.accuracy_parts.study import Study, generator, scores, table
+from benchmarks.accuracy_parts.study import Study, scores, table
 from benchmarks.speed_parts.workloads import spread
+from recipes.conditions import RECORDINGS
+from recipes.corpus import TRAITS, joined_answers
 from speakscore.records import SAMPLE_RATE_HZ
-from training import degrade
-from training.corpus import TRAITS, joined_answers
-from training.degrade import encoded
-
-Change = Callable[[np.ndarray], np.ndarray | bytes]
-
-RECORDINGS: dict[str, tuple[Change, float]] = {
-    "Opus, 24 kbit/s": (lambda s: encoded(s, "ogg", "libopus", bit_rate=24_000), 0.25),
-    "MP3, 64 kbit/s": (lambda s: encoded(s, "mp3", "libmp3lame", 44_100, 64_000), 0.25),
-    "AAC, 64 kbit/s": (lambda s: encoded(s, "ipod", "aac", 44_100, 64_000), 0.25),
-    "48 kHz stereo": (lambda s: encoded(np.stack([s, s]), rate_hz=48_000), 0.25),
-    "48 kHz stereo, the voice in one channel": (
-        lambda s: encoded(np.stack([0 * s, s]), rate_hz=48_000),
-        0.25,
-    ),
-    "15 dB quieter": (lambda s: s * 10 ** (-15 / 20), 0.25),
-    "5 s of silence at both ends": (lambda s: np.concatenate([silence(5), s, silence(5)]), 0.25),
-    "8 kHz telephone": (degrade.telephone, 0.5),
-    "White noise at 20 dB SNR": (lambda s: degrade.with_noise(s, 20, generator(str(len(s)))), 0.5),
-}
 
 
 def recordings(study: Study) -> Iterator[str]:

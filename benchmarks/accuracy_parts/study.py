@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.speed_parts.workloads import spread
-from speakscore.assessment import Assessment
-from speakscore.bundle import Bundle
-from speakscore.cli.pipeline import extract
+from recipes.cache import cached
+from recipes.corpus import TRAITS, Sentence, sentences
+from recipes.degrade import encoded
+from recipes.recognitions import extracted
+from recipes.utterances import Utterance, joined_utterances
+from speakscore.modelling.evaluation.display import markdown
+from speakscore.models.bundle import Bundle
 from speakscore.records import Features, Recognition, Task
-from speakscore.scoring.evaluation.display import markdown
+from speakscore.result import Assessment
+from speakscore.runtime.pipeline import extract
 from speakscore.scoring.stage import assess
-from training.cache import cached
-from training.corpus import TRAITS, Sentence, sentences
-from training.degrade import encoded
-from training.recognitions import extracted
-from training.takes import Take, joined_takes
 
 UNSCORABLE = 2.0  # what an answer without scores counts as
 Recording = Callable[[], np.ndarray | bytes]
@@ -29,13 +29,13 @@ class Study:
     answer_count: int  # joined answers in each trial of a change
     sentence_count: int  # sentences of each bad kind
 
-    def answers(self) -> Sequence[Take]:
-        return spread(joined_takes(self.split), self.answer_count)
+    def answers(self) -> Sequence[Utterance]:
+        return spread(joined_utterances(self.split), self.answer_count)
 
     def sentences(self, rated_from: float = 0) -> Sequence[Sentence]:
         return spread([s for s in sentences(self.split) if s.ratings[0] >= rated_from], self.sentence_count)
 
-    def judge_take(self, take: Take, with_text: bool = False) -> Assessment:
+    def judge_take(self, take: Utterance, with_text: bool = False) -> Assessment:
         return assess(*extracted(take, with_text), self.bundle)
 
     def hear(self, key: str, recording: Recording, task: Task) -> tuple[Recognition, Features]:
@@ -54,10 +54,6 @@ class Study:
 def scores(results: Iterable[Assessment]) -> np.ndarray:
     """A row for each result, in the order of TRAITS."""
     return np.array([[r.scores[t].value if r.scores else UNSCORABLE for t in TRAITS] for r in results])
-
-
-def generator(*names: str) -> np.random.Generator:
-    return np.random.default_rng(list(" ".join(names).encode()))
 
 
 def share(hits: Iterable[object]) -> str:

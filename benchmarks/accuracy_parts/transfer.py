@@ -4,28 +4,31 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from benchmarks.accuracy_parts.study import Study, scores, table
-from speakscore.records import Marks, Task
+from recipes.corpus import TRAITS
+from recipes.en_answers import Answer, training_answers
+from recipes.en_calibration import calibrate
+from recipes.en_fitting import fit_model
+from speakscore.records import FramePredictions, Task
 from speakscore.scoring.stage import assess
-from training.corpus import TRAITS
-from training.en_answers import Answer, training_answers
-from training.en_calibration import calibrate
-from training.en_fitting import fit_model
 
 
 def _unmarked(answer: Answer) -> Answer:
     """The listener learnt from the ratings of both age groups, so its marks are blanked."""
 
-    def blank(marks: Marks) -> Marks:
-        return Marks(np.zeros_like(marks.spans), np.zeros_like(marks.words))
+    def blank(marks: FramePredictions) -> FramePredictions:
+        return FramePredictions(np.zeros_like(marks.spans), np.zeros_like(marks.words))
 
     words = {
-        name: replace(own, evidence=replace(own.evidence, marks=blank(own.evidence.marks)))
+        name: replace(own, evidence=replace(own.evidence, predictions=blank(own.evidence.predictions)))
         for name, own in answer.words.items()
     }
     return replace(
-        answer, recognition=replace(answer.recognition, marks=blank(answer.recognition.marks)), words=words
+        answer,
+        recognition=structs.replace(answer.recognition, predictions=blank(answer.recognition.predictions)),
+        words=words,
     )
 
 
@@ -39,7 +42,8 @@ def transfer(study: Study) -> Iterator[str]:
         for kind, joined in (("sentences", False), ("joined answers", True)):
             tested = [answer for answer in others if answer.is_joined == joined]
             machine = scores(
-                assess(replace(a.recognition, fit=None), a.features, Task(), bundle) for a in tested
+                assess(structs.replace(a.recognition, text_alignment=None), a.features, Task(), bundle)
+                for a in tested
             )
             human = np.array([answer.ratings for answer in tested])
             cells = (

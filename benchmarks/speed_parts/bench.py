@@ -11,7 +11,7 @@ from typing import Any, Literal
 from benchmarks.speed_parts import workloads
 from benchmarks.speed_parts.table import CHECKPOINT
 from benchmarks.speed_parts.workloads import Workload
-from speakscore.speech_settings import core_count
+from speakscore.settings.speech import core_count
 
 Engine = Literal["speakscore", "peer", "fastest"]
 

@@ -31,9 +31,9 @@ def peer(job: dict[str, Any]) -> Engine:
     from faster_whisper import BatchedInferencePipeline, WhisperModel
 
     fastest = job["engine"] == "fastest"
-    lanes = min(job["cores"], len(job["timed"])) if fastest else 1
+    workers = min(job["cores"], len(job["timed"])) if fastest else 1
     model = WhisperModel(
-        job["model"], "cpu", compute_type="int8", cpu_threads=job["cores"] // lanes, num_workers=lanes
+        job["model"], "cpu", compute_type="int8", cpu_threads=job["cores"] // workers, num_workers=workers
     )
 
     def transcribe(path: str) -> str:
@@ -41,7 +41,7 @@ def peer(job: dict[str, Any]) -> Engine:
         segments, _ = engine.transcribe(path, language=job["language"], word_timestamps=True, **options)
         return "".join(segment.text for segment in segments)
 
-    pool = ThreadPoolExecutor(lanes)
+    pool = ThreadPoolExecutor(workers)
     return lambda paths: list(pool.map(transcribe, paths))
 
 

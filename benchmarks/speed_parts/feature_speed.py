@@ -10,9 +10,9 @@ from timeit import repeat
 from threadpoolctl import threadpool_limits
 
 from speakscore.asr.stage import recognise_samples
-from speakscore.audio import decode
+from speakscore.audio.decoding import decode
 from speakscore.features.stage import measure
-from speakscore.recipes import recipe_for
+from speakscore.models.recipe import recipe_for
 from speakscore.records import Task
 
 

@@ -10,7 +10,7 @@ from statistics import median
 from benchmarks.speed_parts.bench import Bench, run_child
 from benchmarks.speed_parts.table import Row
 from benchmarks.speed_parts.workloads import Workload, timed_workload
-from tests.service import SPEAKSCORE
+from tests.support.service import SPEAKSCORE
 
 Rows = Callable[[Bench], Iterator[Row]]
 _NUMERIC = {"numpy", "scipy", "pandas", "sklearn", "librosa", "numba", "onnxruntime", "ctranslate2", "av"}

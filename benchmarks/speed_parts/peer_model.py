@@ -10,7 +10,7 @@ import numpy as np
 from ctranslate2.specs import WhisperSpec
 from tokenizers import Tokenizer
 
-from speakscore.asr.whisper.convert import Weights, fetch, read_weights
+from speakscore.asr.recognisers.whisper.convert import Weights, fetch, read_weights
 
 
 def _set_linear(spec: Any, weights: Weights, *names: str) -> None:

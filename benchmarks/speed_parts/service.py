@@ -14,9 +14,9 @@ import psutil
 
 from benchmarks.speed_parts.workloads import Workload, sentence_workload
 from speakscore.client import Client
-from speakscore.speech_settings import core_count
-from tests.servers import eventually
-from tests.service import Running, serving
+from speakscore.settings.speech import core_count
+from tests.support.servers import eventually
+from tests.support.service import Running, serving
 
 _SAMPLE_EVERY_S = 2
 

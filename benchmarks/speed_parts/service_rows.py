@@ -9,7 +9,7 @@ from benchmarks.speed_parts.bench import Bench
 from benchmarks.speed_parts.service import Memory, Service, warm_service
 from benchmarks.speed_parts.table import Row
 from benchmarks.speed_parts.workloads import Workload, corpus_clips, spread
-from tests.servers import PostgresServer, RedisServer
+from tests.support.servers import PostgresServer, RedisServer
 
 
 def _throughput(bench: Bench, service: Service, case: str, workload: Workload, rounds: int) -> Iterator[Row]:

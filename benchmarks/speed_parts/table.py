@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from speakscore.records import DEFAULT_RECOGNISER
-from speakscore.speech_settings import core_count
+from speakscore.settings.speech import core_count
 
 CHECKPOINT = DEFAULT_RECOGNISER.removeprefix("whisper:")
 

@@ -13,13 +13,13 @@ from typing import TypeVar
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from speakscore.audio import decode
+from recipes.corpus import DATA, joined_answers, sentences
+from recipes.degrade import encoded
+from speakscore.audio.decoding import decode
 from speakscore.languages import get_language
-from speakscore.phrases import spoken_words
+from speakscore.languages.phrases import spoken_words
 from speakscore.records import SAMPLE_RATE_HZ
-from speakscore.speech_settings import SpeechSettings
-from training.corpus import DATA, joined_answers, sentences
-from training.degrade import encoded
+from speakscore.settings.speech import SpeechSettings
 
 Item = TypeVar("Item")
 

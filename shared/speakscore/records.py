@@ -1,10 +1,14 @@
-"""What the stages hand to each other. Times are seconds from the start of the recording."""
+"""What the stages hand to each other. Times are seconds from the start of the recording.
+
+Records are stored as msgpack under their field names, so a renamed field keeps its key through `name=`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
+import msgspec
 import numpy as np
 
 SAMPLE_RATE_HZ = 16_000
@@ -24,7 +28,7 @@ class Task:
     samples: tuple[str, ...] = ()  # model answers, compared in meaning only
     choices: tuple[str, ...] = ()  # texts of which one is to be read
     brief: bool = False  # a single word can be the whole answer
-    fillings: tuple[str, ...] = ()  # what may fill a blank; listened for apart from the transcript
+    fillings: tuple[str, ...] = ()  # what may fill a blank; aligned apart from the transcript
     around_blank: tuple[str, ...] = ()  # the sentence before it and after it
 
 
@@ -95,7 +99,7 @@ class Interval:
 
 @dataclass(frozen=True)
 class Span:
-    """A sentence-sized stretch of an answer. Spans do not overlap."""
+    """A sentence-sized segment of an answer. Spans do not overlap."""
 
     start_s: float
     end_s: float
@@ -118,8 +122,8 @@ def by_span(words: Sequence[Word], spans: Sequence[Span]) -> list[slice]:
 
 
 @dataclass(frozen=True)
-class Marks:
-    """The listener's first impression of a row of words, from 0 to 10."""
+class FramePredictions:
+    """The frame scorer's predictions for a sequence of words, from 0 to 10."""
 
     spans: np.ndarray  # a row for each span: overall, pronunciation, fluency and prosody
     words: np.ndarray
@@ -144,23 +148,22 @@ class Fault:
     detail: str
 
 
-@dataclass(frozen=True)
-class TextFit:
-    """The given text laid against the audio, apart from the transcript."""
+class TextAlignment(msgspec.Struct, frozen=True):
+    """The forced alignment of the given text, which is independent of the transcript."""
 
     words: tuple[Word, ...]  # one for each word of the text; an omitted one has no phones and no length
     embeddings: np.ndarray | None = None  # the encoder's states and then the decoder's, a row for each word
-    misfit: float = 0.0  # nats for each voiced frame that the text falls short of the likeliest phones
-    marks: Marks | None = None
+    # Nats for each frame of speech by which the alignment falls short of the likeliest phones.
+    alignment_cost: float = msgspec.field(default=0.0, name="misfit")
+    predictions: FramePredictions | None = msgspec.field(default=None, name="marks")
 
 
-@dataclass(frozen=True)
-class Recognition:
+class Recognition(msgspec.Struct, frozen=True):
     """The ASR stage's output."""
 
     signal: Signal = Signal()
     fault: Fault | None = None
-    voiced: tuple[Interval, ...] = ()  # where the voice-activity model heard speech
+    speech_intervals: tuple[Interval, ...] = msgspec.field(default=(), name="voiced")  # from the VAD
     pitch_hz: np.ndarray | None = None  # every 10 ms, 0 where unvoiced; it spares a second decoding
     text: str = ""
     words: tuple[Word, ...] = ()
@@ -170,10 +173,11 @@ class Recognition:
     likeliest_language: str | None = None
     likeliest_probability: float | None = None
     embeddings: np.ndarray | None = None  # encoder statistics, a row for each of `words`
-    misfit: float | None = None  # of the transcript, as in `TextFit`
-    marks: Marks | None = None  # of the transcript
-    fit: TextFit | None = None  # of the task's text, or of the choice that fits best
-    choice: int | None = None  # index of the choice that `fit` is about
+    alignment_cost: float | None = msgspec.field(default=None, name="misfit")  # of the transcript
+    predictions: FramePredictions | None = msgspec.field(default=None, name="marks")  # for the transcript
+    # Of the task's text, or of the choice that aligns best.
+    text_alignment: TextAlignment | None = msgspec.field(default=None, name="fit")
+    choice: int | None = None  # index of the choice that `text_alignment` is about
     filling: int | None = None  # index of the task's filling that was heard
 
 
@@ -191,3 +195,28 @@ class Features:
 
     measures: dict[str, float] = field(default_factory=dict)  # readable, about the whole answer
     families: dict[str, FeatureTable] = field(default_factory=dict)  # those of the recipe, in its unit
+
+
+Record = TypeVar("Record")
+
+
+def _encode_array(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray):
+        return [value.dtype.str, value.shape, value.tobytes()]
+    raise NotImplementedError(f"cannot pack a {type(value).__name__}")
+
+
+def _decode_array(_: type, value: Any) -> np.ndarray:
+    dtype, shape, data = value
+    return np.frombuffer(data, dtype).reshape(shape)
+
+
+def pack(record: object) -> bytes:
+    """The record as msgpack, which runs no code on loading."""
+    return msgspec.msgpack.encode(record, enc_hook=_encode_array)
+
+
+def unpack(kind: type[Record], data: bytes) -> Record:
+    return msgspec.msgpack.decode(data, type=kind, dec_hook=_decode_array)

@@ -1,12 +1,132 @@
 """The one result shape of the API, the callbacks and `--json`."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from speakscore.assessment import Assessment, Reason, Score
-from speakscore.items.outcome import ItemOutcome
+
+class ModelName(BaseModel):
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
+    name: str
+    version: str
+    # `construct` is taken by a method of BaseModel.
+    rates: str = Field(alias="construct", description="What the model rates, such as `delivery`.")
+
+
+class Score(BaseModel):
+    value: float
+    low: float = Field(description="With `high`, a 90% interval for the raters' score.")
+    high: float
+    scale: tuple[float, float]
+
+
+class Reason(BaseModel):
+    kind: Literal["no_attempt", "technical", "no_model"]
+    code: str
+    detail: str
+
+
+class Flag(BaseModel):
+    code: str
+    detail: str
+
+
+class SpokenWord(BaseModel):
+    text: str
+    start_s: float
+    end_s: float
+    score: float | None = None
+
+
+class Transcript(BaseModel):
+    text: str
+    words: list[SpokenWord]
+
+
+class ReadWord(BaseModel):
+    text: str
+    miscue: Literal["omitted", "substituted"] | None = None
+    score: float | None = None
+    heard: str | None = Field(default=None, description="What was said in place of a substituted word.")
+
+
+class Insertion(BaseModel):
+    text: str
+    before: int = Field(description="Index of the word of the text that it came before.")
+
+
+class Reading(BaseModel):
+    completeness: float
+    words: list[ReadWord]
+    insertions: list[Insertion] = []
+
+
+class AudioFacts(BaseModel):
+    duration_s: float
+
+
+class Explanation(BaseModel):
+    raised: list[str] = []
+    lowered: list[str] = []
+    weakest_words: list[str] = []
+
+
+class Assessment(BaseModel):
+    """The part of a result that the scoring stage decides."""
+
+    status: Literal["queued", "processing", "scored", "unscorable", "failed"]
+    model: ModelName | None = None
+    language: str
+    scores: dict[str, Score] | None = None
+    reason: Reason | None = None
+    needs_review: bool = False
+    flags: list[Flag] = []
+    transcript: Transcript | None = None
+    reading: Reading | None = None
+    choice: int | None = Field(
+        default=None, description="Index of the option that was read, if there were options."
+    )
+    filling: int | None = Field(
+        default=None, description="Index of a blank's accepted answer, if the sounds had it."
+    )
+    measures: dict[str, float] = {}
+    explanation: Explanation | None = None
+    audio: AudioFacts | None = None
+
+
+Kind = Literal["reading", "multiple_choice", "blank_filling", "sentence_generation", "open_answer"]
+
+
+class Vocabulary(BaseModel):
+    words: int
+    distinct_words: int
+    rare_word_share: float | None = None
+
+
+class ItemOutcome(BaseModel):
+    """A field that does not apply to the item's kind is null."""
+
+    id: str
+    version: int
+    kind: Kind
+    trait: str = Field(description="What the category is cut from; `correct` for right-or-wrong kinds.")
+    value: float | None = Field(None, description="The trait's value.")
+    category: int | None = Field(None, description="From 0. Null where the answer tells nothing of ability.")
+    categories: int
+    credit: float | None = Field(None, description="The value as a share of its scale, 0 to 1.")
+    correct: bool | None = None
+    option: str | None = Field(None, description="The option that was read.")
+    accepted: str | None = Field(None, description="The accepted answer that was said.")
+    completeness: float | None = None
+    miscues: int | None = Field(None, description="Words omitted, substituted or inserted.")
+    words_used: list[str] | None = Field(None, description="Of the required words or keywords.")
+    words_missing: list[str] | None = None
+    coverage: float | None = Field(None, description="The share of those words that was used.")
+    closeness: float | None = Field(None, description="Similarity in meaning to the nearest sample answer.")
+    relevance: float | None = Field(None, description="Similarity in meaning to the prompt.")
+    vocabulary: Vocabulary | None = None
 
 
 class Settlement(BaseModel):

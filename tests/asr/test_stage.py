@@ -4,14 +4,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from speakscore.asr.phone_model import shipped_phone_model
-from speakscore.asr.recogniser import RecogniserError
-from speakscore.asr.speech import find_speech
+from speakscore.asr.acoustic.phone_model import shipped_phone_model
+from speakscore.asr.recognisers.base import RecogniserError
 from speakscore.asr.stage import aligned_by_encoder, default_whisper, recognise, recognise_samples
-from speakscore.audio import decode
+from speakscore.asr.vad import find_speech
+from speakscore.audio.decoding import decode
 from speakscore.languages.en import LANGUAGE
-from speakscore.packing import pack, unpack
-from speakscore.records import Recipe, Recognition, Task
+from speakscore.records import Recipe, Recognition, Task, pack, unpack
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 
 SPEECH = decode(SAMPLE.read_bytes())
@@ -34,7 +33,7 @@ def test_a_text_is_followed_across_windows_and_changes_nothing_in_the_transcript
     samples = np.tile(np.pad(SPEECH, 8000), 4)
     plain, read = (recognise_samples(samples, Task(text=t), Recipe()) for t in (None, f"{SAMPLE_TEXT} " * 4))
     assert read.words == plain.words
-    starts_s = [word.start_s for word in read.fit.words if word.text == "favourite"]
+    starts_s = [word.start_s for word in read.text_alignment.words if word.text == "favourite"]
     assert np.diff(starts_s) == pytest.approx([len(samples) / 4 / 16000] * 3, abs=0.06)
 
 

@@ -3,20 +3,18 @@
 import re
 import threading
 from datetime import UTC, datetime
-from pathlib import Path
 
 from fastapi.testclient import TestClient
 
 from speakscore.callbacks.sender import signed_headers
 from speakscore.ingest.app import create_app
-from speakscore.store import jobs
-from speakscore.store.signing import new_secret
-from tests.live_api import live_api
-from tests.servers import eventually
-from tests.service import KEY
-from tests.stored import finish, result_of, scored, submit
-
-DOCS = Path(__file__).parents[2] / "docs"
+from speakscore.responses import jobs
+from speakscore.tenants.signing import new_secret
+from tests.support.live_api import live_api
+from tests.support.paths import DOCS
+from tests.support.servers import eventually
+from tests.support.service import KEY
+from tests.support.stored import finish, result_of, scored, submit
 
 
 def run_example(page: str) -> dict:

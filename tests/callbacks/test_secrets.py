@@ -3,8 +3,8 @@ from typer.testing import CliRunner
 
 from speakscore.cli.main import app
 from speakscore.errors import SpeakscoreError
-from speakscore.store import callbacks
-from speakscore.store.signing import new_secret, rotate_secret, secrets_in_force, set_secret
+from speakscore.tenants.signing import new_secret, rotate_secret, secrets_in_force, set_secret
+from speakscore.webhooks import outbox
 
 
 def test_an_old_secret_signs_for_the_overlap_and_no_longer(any_store):
@@ -45,7 +45,7 @@ def test_the_commands_rotate_the_secret_and_show_and_replay_events(store):
     before, rotated = run("secret"), run("rotate-secret")
     assert run("secret") == rotated != before
     with store.write() as conn:
-        callbacks.enqueue_document(conn, "default", "test-7", 1, "https://hooks.example/", {})
+        outbox.enqueue_document(conn, "default", "test-7", 1, "https://hooks.example/", {})
     event, subject, *_ = run("log").splitlines()[1].split()
     assert subject == "test-7"
     assert (run("replay"), run("replay", event)) == ("Events replayed: 0", "Events replayed: 1")

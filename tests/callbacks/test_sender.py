@@ -10,10 +10,10 @@ from ipaddress import ip_address
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from speakscore.callback_url import Guard
 from speakscore.callbacks.sender import Reply, Sender
-from tests.receiver import Receiver
-from tests.tools import need
+from speakscore.webhooks.urls import Guard
+from tests.support.receiver import Receiver
+from tests.support.tools import need
 
 OLD, NEW, OTHER = (f"whsec_{letter * 32}" for letter in "abc")
 BODY = '{"text": "こんにちは"}'.encode()

@@ -8,18 +8,21 @@ from datetime import timedelta
 import pytest
 from standardwebhooks import Webhook
 
-from speakscore.callback_url import Guard
-from speakscore.callbacks import backoff, outbox
+from speakscore.callbacks import backoff, claims
 from speakscore.callbacks.sender import Sender
 from speakscore.callbacks.shares import PER_RECEIVER
 from speakscore.callbacks.worker import Worker
 from speakscore.client import BadSignature, verify_callback
-from speakscore.store import callback_log, callbacks, erasure, rework, signing
-from speakscore.store.tables import now
-from tests.receiver import Receiver
-from tests.servers import eventually, kill_tree
-from tests.service import SPEAKSCORE, client_for, environment, new_tenant
-from tests.stored import failed, finish, result_of, submit
+from speakscore.db.columns import now
+from speakscore.responses import erasure, rework
+from speakscore.tenants import signing
+from speakscore.webhooks import outbox
+from speakscore.webhooks import queries as callback_log
+from speakscore.webhooks.urls import Guard
+from tests.support.receiver import Receiver
+from tests.support.servers import eventually, kill_tree
+from tests.support.service import SPEAKSCORE, client_for, environment, new_tenant
+from tests.support.stored import failed, finish, result_of, submit
 
 
 @pytest.fixture(autouse=True)
@@ -122,7 +125,7 @@ def test_a_stalled_receiver_with_a_backlog_holds_up_no_other(store):
     with Receiver(held_until(release)) as stalled, Receiver() as healthy:
         with store.write() as conn:
             for number in range(100):
-                callbacks.enqueue_document(conn, "default", str(number), 1, stalled.url, {"type": "test"})
+                outbox.enqueue_document(conn, "default", str(number), 1, stalled.url, {"type": "test"})
         with delivering(store):
             try:
                 eventually(lambda: len(stalled.requests) == PER_RECEIVER)
@@ -139,7 +142,7 @@ def test_two_workers_send_each_event_once(any_store):
     with Receiver() as receiver, delivering(any_store), delivering(any_store):
         with any_store.write() as conn:
             for number in range(150):
-                callbacks.enqueue_document(conn, "default", str(number), 1, receiver.url, {"type": "test"})
+                outbox.enqueue_document(conn, "default", str(number), 1, receiver.url, {"type": "test"})
         eventually(lambda: not events(any_store, "pending"))
     assert len(receiver.requests) == 150
 
@@ -148,7 +151,7 @@ def test_an_event_that_a_dead_worker_held_is_sent_when_its_lease_ends(any_store)
     with Receiver() as receiver:
         answered(any_store, receiver.url)
         with any_store.write() as conn:
-            [lost] = outbox.claim(conn, dict.fromkeys(outbox.due_receivers(conn), 1), lease_s=0.5)
+            [lost] = claims.claim(conn, dict.fromkeys(claims.due_receivers(conn), 1), lease_s=0.5)
         with delivering(any_store):
             [event] = eventually(lambda: events(any_store, "delivered"))
     assert event.attempts[0].created_at >= lost.leased_until
@@ -190,7 +193,7 @@ def test_a_tenant_has_its_own_secret_and_sees_only_its_own_events(store, api):
 def test_the_log_comes_in_pages(store, api):
     with store.write() as conn:
         for number in range(3):
-            callbacks.enqueue_document(conn, "default", str(number), 1, "https://hooks.example/", {})
+            outbox.enqueue_document(conn, "default", str(number), 1, "https://hooks.example/", {})
     first = api.get("/v1/callbacks?limit=2").json()
     last = api.get("/v1/callbacks", params={"limit": 2, "cursor": first["next_cursor"]}).json()
     assert [event["subject"] for event in first["items"] + last["items"]] == ["2", "1", "0"]

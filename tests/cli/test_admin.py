@@ -2,15 +2,15 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from speakscore.cli.main import app
 from speakscore.errors import SpeakscoreError
-from tests.service import environment
-from tests.stored import failed, finish, make_bundle, result_of, submit
+from tests.support.paths import DOCS
+from tests.support.service import environment
+from tests.support.stored import failed, finish, make_bundle, result_of, submit
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_a_roll_out(run, store, tmp_path):
 
 
 def test_the_example_of_the_roll_out_page_runs(run, tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "rollout.md").read_text()
+    page = (DOCS / "rollout.md").read_text()
     monkeypatch.chdir(make_bundle(tmp_path).rename(tmp_path / "own").parent)
     lines = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines()
     printed = [run(*shlex.split(line, comments=True)[1:]) for line in lines]

@@ -3,11 +3,11 @@ import subprocess
 
 import pytest
 
-from speakscore.reference import build_reference
+from speakscore.monitoring.reference import build_reference
 from speakscore.sample import SAMPLE
-from tests.service import SPEAKSCORE
-from tests.stored import make_bundle, wav
-from tests.traffic import add_model, check, population, store_answers
+from tests.support.service import SPEAKSCORE
+from tests.support.stored import make_bundle, wav
+from tests.support.traffic import add_model, check, population, store_answers
 
 
 def drift(*arguments) -> subprocess.CompletedProcess:

@@ -1,10 +1,11 @@
 import pytest
 
-from speakscore.cli.rated_store import from_store
-from speakscore.cli.ratings_import import import_ratings
-from speakscore.store import ratings
-from speakscore.tables import parse_table
-from tests.stored import submit
+from speakscore.modelling.datasets.ratings_import import import_ratings
+from speakscore.modelling.datasets.stored import from_store
+from speakscore.ratings import queries as ratings
+from speakscore.tabular.reader import parse_table
+from speakscore.workflow import results
+from tests.support.stored import submit
 
 SCALES = {"fluency": (0.0, 4.0)}
 
@@ -28,7 +29,7 @@ def targets(store, scales=SCALES):
 
 
 def test_marks_on_another_scale_are_not_mixed_in(store, answer, load):
-    ratings.rate(store, "default", answer, ratings.Rating("console", {"fluency": 1}))
+    results.rate(store, "default", answer, ratings.Rating("console", {"fluency": 1}))
     assert from_store(store, "default", SCALES, "en").left_out == {"rated on another scale, of 0 to 10": 1}
     load("id,fluency\n@,3")
     assert (targets(store), targets(store, {"fluency": (0, 10)})) == ([3], [1])

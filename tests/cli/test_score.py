@@ -3,12 +3,12 @@ import re
 import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 from speakscore.result import Result
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
-from speakscore.speech_settings import SpeechSettings
-from tests.service import SPEAKSCORE, environment
+from speakscore.settings.speech import SpeechSettings
+from tests.support.paths import ROOT
+from tests.support.service import SPEAKSCORE, environment
 
 
 def run(folder, *arguments, **settings):
@@ -55,9 +55,7 @@ def test_help_imports_no_numeric_library(tmp_path):
 
 def test_the_manuals_commands_work(tmp_path):
     shutil.copy(SAMPLE, tmp_path / "answer.wav")
-    manual = "".join(
-        (Path(__file__).parents[2] / page).read_text() for page in ("README.md", "docs/results.md")
-    )
+    manual = "".join((ROOT / page).read_text() for page in ("README.md", "docs/results.md"))
     commands = re.findall(r"^speakscore (.*)", manual, re.MULTILINE)
     assert len(commands) == 6
     for command in commands:

@@ -6,17 +6,17 @@ import shutil
 import signal
 import socket
 import subprocess
-from pathlib import Path
 
 import psutil
 import pytest
 
-from speakscore.cli.serving import share_cores
+from speakscore.runtime.serving import share_cores
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
-from tests.servers import eventually, is_running
-from tests.service import SPEAKSCORE, environment, serving
-from tests.stored import wav
-from tests.tools import need
+from tests.support.paths import DOCS
+from tests.support.servers import eventually, is_running
+from tests.support.service import SPEAKSCORE, environment, serving
+from tests.support.stored import wav
+from tests.support.tools import need
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_the_curl_line_works_as_pasted_and_gives_the_score_of_the_score_command(
 
 def test_the_examples_of_the_api_page_run(service, tmp_path):
     need("curl")
-    page = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+    page = (DOCS / "api.md").read_text()
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).replace("curl -sS", "curl -sS --fail")
     shutil.copy(SAMPLE, tmp_path / "answer.wav")
     env = environment(tmp_path) | {"URL": service.url, "KEY": service.key, "no_proxy": "127.0.0.1"}

@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 from speakscore.cli.main import app
 from speakscore.errors import SpeakscoreError
 from speakscore.ingest.app import create_app
-from speakscore.store import responses
-from tests.live_api import live_api
-from tests.service import KEY
-from tests.stored import finish, scored, wav
+from speakscore.responses import queries as responses
+from tests.support.live_api import live_api
+from tests.support.service import KEY
+from tests.support.stored import finish, scored, wav
 
 
 @dataclass

@@ -3,32 +3,33 @@ import os
 import re
 import shlex
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 from sqlalchemy import func, select
 from typer.testing import CliRunner
 
-from speakscore.audio_table import read_audio_table
-from speakscore.bundle import open_bundle
-from speakscore.cli import extraction, rated_store
-from speakscore.cli.experimenting import standard_rows
-from speakscore.cli.extraction import FileShelf, cached_extract
+from recipes import constructed
 from speakscore.cli.main import app
-from speakscore.cli.rated_table import from_table
 from speakscore.errors import SpeakscoreError
+from speakscore.modelling import extraction
+from speakscore.modelling.datasets import stored
+from speakscore.modelling.datasets.table import from_table
+from speakscore.modelling.experiments.inputs import standard_rows
+from speakscore.modelling.extraction import FileCache, cached_extract
+from speakscore.models.bundle import open_bundle
 from speakscore.records import FeatureTable, Recipe, Task
+from speakscore.responses import erasure
+from speakscore.responses.tables import extractions
 from speakscore.sample import SAMPLE
-from speakscore.store import erasure
-from speakscore.store.extractions import extractions
-from tests import rated
-from tests.browser import chromium
-from tests.corpus import needs_corpus
-from tests.service import environment, new_tenant
-from tests.stored import submit, wav
-from tests.tools import need
-from training import constructed
+from speakscore.tabular.manifest import read_audio_table
+from tests.support import rated
+from tests.support.browser import chromium
+from tests.support.corpus import needs_corpus
+from tests.support.paths import DOCS
+from tests.support.service import environment, new_tenant
+from tests.support.stored import submit, wav
+from tests.support.tools import need
 
 FAMILIES = ",".join(rated.MEASURES)
 
@@ -159,7 +160,7 @@ def test_stored_answers_train_on_sent_and_imported_ratings_and_erasure_empties_t
     lines, ids = ["ID;Overall 1;Overall 2"], []
     for number, (speaker, _, measured, marks) in enumerate(rated.population(25)):
         ids.append(submit(store, audio=wav(number), speaker=speaker))
-        rated.shelve(rated_store.StoreShelf(store, "default"), ids[-1], measured, Recipe())
+        rated.shelve(stored.StoreShelf(store, "default"), ids[-1], measured, Recipe())
         if number < 5:
             rating = {"rater": "r1", "scores": {"overall": marks[0]}, "scales": {"overall": [1, 6]}}
             assert api.post(f"/v1/responses/{ids[-1]}/ratings", json=rating).is_success
@@ -184,17 +185,17 @@ def test_stored_answers_train_on_sent_and_imported_ratings_and_erasure_empties_t
 
 
 def test_another_family_or_unit_does_not_recognise_again(tmp_path, monkeypatch):
-    shelf, recipe = FileShelf(tmp_path / "cache"), Recipe(aligner="none", families=("chen",))
-    heard, first = cached_extract(shelf, str(SAMPLE), Task(), recipe)
+    extractions, recipe = FileCache(tmp_path / "cache"), Recipe(aligner="none", families=("chen",))
+    heard, first = cached_extract(extractions, str(SAMPLE), Task(), recipe)
     monkeypatch.delattr(extraction, "extract")
     moved = str(shutil.copy(SAMPLE, tmp_path))
     for unit in ("span", "answer"):
         again, more = cached_extract(
-            shelf, moved, Task(), Recipe(aligner="none", families=("ros", "chen"), unit=unit)
+            extractions, moved, Task(), Recipe(aligner="none", families=("ros", "chen"), unit=unit)
         )
         assert (again.recognition.words, list(more.families)) == (heard.recognition.words, ["ros", "chen"])
     monkeypatch.delattr(extraction, "measure")
-    assert cached_extract(shelf, moved, Task(), recipe)[1].measures == first.measures
+    assert cached_extract(extractions, moved, Task(), recipe)[1].measures == first.measures
 
 
 @pytest.fixture(scope="module")
@@ -207,7 +208,7 @@ def papers(tmp_path_factory):
             measured.families[family] = FeatureTable(tuple(f"{family}_{n}" for n in range(22)), values)
         measured.families["kwd"] = FeatureTable(("kwd_first",), np.zeros((1, 1)))
         rated.shelve(
-            FileShelf(folder / "cache"), str(folder / f"0-{number}.wav"), measured, Recipe(aligner="sphinx")
+            FileCache(folder / "cache"), str(folder / f"0-{number}.wav"), measured, Recipe(aligner="sphinx")
         )
     return folder
 
@@ -246,7 +247,7 @@ def test_onos_four_traits_train_and_serve_on_constructed_answers(language, tmp_p
         need("espeak-ng")
     speakers = {"en": constructed.english_speakers, "ja": constructed.japanese_speakers}[language](1)
     constructed.write_table(tmp_path / "ratings.csv", language, speakers, 4)
-    page = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8").replace("\\\n", "")
+    page = (DOCS / "training.md").read_text("utf-8").replace("\\\n", "")
     command = re.search(r"^speakscore (train ratings\.csv .*richness.*)$", page, re.MULTILINE)[1]
     options = "--families chen,decoded,vocabulary,content --cache cache --json"
     found = json.loads(run(f"{command} {options}", tmp_path).stdout)["traits"]

@@ -6,9 +6,11 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
-from speakscore.store import callback_log, responses, signing
-from tests.service import open_store
-from tests.stored import finish, result_of, submit, wav
+from speakscore.responses import queries as responses
+from speakscore.tenants import signing
+from speakscore.webhooks import queries as callback_log
+from tests.support.service import open_store
+from tests.support.stored import finish, result_of, submit, wav
 
 
 def test_a_restored_store_has_its_results_audio_secret_and_unfinished_work(any_store, request, tmp_path):

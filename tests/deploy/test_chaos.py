@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from benchmarks import chaos
-from tests.cluster import cluster
-from tests.tools import need
+from tests.support import chaos
+from tests.support.cluster import cluster
+from tests.support.tools import need
 
 SHORT_LEASES = {"lease_s": 4, "callback_timeout_s": 3}
 

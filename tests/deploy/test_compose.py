@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from tests import compose
-from tests.cluster import SERVICES
-from tests.tools import need
+from tests.support import compose
+from tests.support.cluster import SERVICES
+from tests.support.tools import need
 
 
 @pytest.fixture(scope="module")

@@ -9,16 +9,17 @@ import httpx
 import yaml
 from sqlalchemy import update
 
+from speakscore.db.columns import now
 from speakscore.ingest.app import create_app
-from speakscore.store import tables
-from tests.live_api import live_api
-from tests.servers import Server, eventually, kill_tree
-from tests.service import KEY, SPEAKSCORE, environment
-from tests.stored import finish, submit
-from tests.tools import need
-from tests.traffic import add_model, marks_near, population, store_answers, store_ratings
+from speakscore.responses.tables import jobs as jobs_table
+from tests.support.live_api import live_api
+from tests.support.paths import ROOT
+from tests.support.servers import Server, eventually, kill_tree
+from tests.support.service import KEY, SPEAKSCORE, environment
+from tests.support.stored import finish, submit
+from tests.support.tools import need
+from tests.support.traffic import add_model, marks_near, population, store_answers, store_ratings
 
-ROOT = Path(__file__).parents[2]
 PROMETHEUS, GRAFANA = ROOT / "deploy" / "prometheus", ROOT / "deploy" / "grafana"
 DASHBOARDS = [json.loads(path.read_text()) for path in sorted(GRAFANA.glob("dashboards/*.json"))]
 
@@ -116,7 +117,7 @@ def test_prometheus_sees_the_alerts_fire_and_answers_every_dashboard_query(store
         finish(store)
         submit(store)
         with store.write() as conn:
-            conn.execute(update(tables.jobs).values(created_at=tables.now() - timedelta(minutes=5)))
+            conn.execute(update(jobs_table).values(created_at=now() - timedelta(minutes=5)))
         eventually(lambda: {"SpeakscoreDrift", "SpeakscoreBacklogOld"} <= prometheus.firing(), every_s=0.5)
 
         queries = [

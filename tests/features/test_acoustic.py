@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from speakscore.audio.pitch import track_pitch
 from speakscore.features.acoustic import STATISTICS, statistics
 from speakscore.features.contours import contours
-from speakscore.pitch import track_pitch
 from speakscore.records import Span
-from tests.features.answers import evenly, features_of, recognised, silence, voice
+from tests.support.measured import evenly, features_of, recognised, silence, voice
 
 ACOUSTIC = ("eng", "zcr", "vpr", "f0", "mfc")
 NOISE = np.random.default_rng(0).normal(0, 0.1, 16_000).astype(np.float32)

@@ -5,7 +5,7 @@ import pytest
 from speakscore.features.chen import reference_vowel_lengths
 from speakscore.languages.en import VOWELS
 from speakscore.records import Phone, Word
-from tests.features.answers import evenly, features_of, measures_of, recognised
+from tests.support.measured import evenly, features_of, measures_of, recognised
 
 
 def test_timing_features_leave_out_the_silence_at_both_ends():

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from speakscore.audio import decode
-from speakscore.bundle import find_bundle
-from speakscore.cli.pipeline import extract
+from recipes.degrade import encoded
+from speakscore.audio.decoding import decode
 from speakscore.languages import get_language
+from speakscore.models.bundle import find_bundle
 from speakscore.records import Recipe, Task
+from speakscore.runtime.pipeline import extract
 from speakscore.scoring.stage import assess
-from tests.corpus import DATA, needs_corpus
-from tests.features.answers import silence
-from training.degrade import encoded
+from tests.support.corpus import DATA, needs_corpus
+from tests.support.measured import silence
 
 ONO = ("voa", "ros", "kwd", "eng", "zcr", "vpr", "f0", "mfc")
 

@@ -1,24 +1,22 @@
 import re
 import subprocess
 import sys
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
+from speakscore.audio.pitch import track_pitch
 from speakscore.errors import SpeakscoreError
 from speakscore.features.families import FAMILIES
 from speakscore.features.stage import measure
-from speakscore.measures import MEASURES, grows_with_length
-from speakscore.packing import pack, unpack
-from speakscore.pitch import track_pitch
-from speakscore.records import Features, Phone, Recipe, Recognition, Span, Task, Word
-from tests.features.answers import evenly, features_of, measures_of, recognised, voice
+from speakscore.models.measures import MEASURES, grows_with_length
+from speakscore.records import Features, Phone, Recipe, Recognition, Span, Task, Word, pack, unpack
+from tests.support.measured import evenly, features_of, measures_of, recognised, voice
+from tests.support.paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 TWO_SPANS = recognised(
     [Word("good", 0, 0.5), Word("morning", 0.5, 1), Word("to", 2, 2.25), Word("you", 2.25, 5)],
     spans=(Span(0, 1, np.array([1, 0], np.float16)), Span(2, 5, np.array([5, 8], np.float16))),
@@ -64,7 +62,7 @@ def test_the_audio_is_decoded_once():
 
 
 def test_with_the_pitch_given_the_readable_measures_need_no_audio():
-    recognition = replace(TWO_SPANS, pitch_hz=track_pitch(voice(120, 5)).hz)
+    recognition = structs.replace(TWO_SPANS, pitch_hz=track_pitch(voice(120, 5)).hz)
     assert measure(recognition, Task(), Recipe(), pytest.fail) == features_of(TWO_SPANS, voice(120, 5))
 
 
@@ -87,7 +85,7 @@ def test_features_that_grow_with_length_are_marked():
 
 
 def test_the_readable_measures_import_nothing_slow():
-    script = "import sys, tests.features.answers as a; a.measures_of('hi there'); print(*sys.modules)"
+    script = "import sys, tests.support.measured as a; a.measures_of('hi there'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
     assert not {"librosa", "numba", "scipy", "pandas", "wordfreq", "onnx", "huggingface_hub"} & set(loaded)
 

@@ -5,7 +5,7 @@ import pytest
 import wordfreq
 
 from speakscore.records import Interval, Task, Word
-from tests.features.answers import evenly, features_of, measures_of, recognised, silence, voice
+from tests.support.measured import evenly, features_of, measures_of, recognised, silence, voice
 
 
 def test_abundance_of_vocabulary():
@@ -14,7 +14,9 @@ def test_abundance_of_vocabulary():
 
 def test_rates_of_speech_count_speech_without_words():
     words = [Word("banana", 1.0, 1.6), Word("bread", 2.0, 2.4)]
-    measures = features_of(recognised(words, 4.0, voiced=(Interval(1.0, 1.6), Interval(2.0, 3.4)))).measures
+    measures = features_of(
+        recognised(words, 4.0, speech_intervals=(Interval(1.0, 1.6), Interval(2.0, 3.4)))
+    ).measures
     assert measures["syllable_rate"] == pytest.approx(4 / 2.0)
     assert measures["speech_share"] == pytest.approx(2.0 / 4.0)
     assert measures["unaligned_share"] == pytest.approx(0.5)
@@ -56,7 +58,7 @@ def test_written_fillers_are_pauses_and_not_words():
 )
 def test_a_pitched_sound_without_a_word_is_a_filled_pause(between, rate):
     samples = np.concatenate([voice(150, 0.5), between, voice(150, 0.5)], dtype=np.float32)
-    recognition = recognised(evenly("green tea", 0.5, 0.5), voiced=(Interval(0, 1.5),))
+    recognition = recognised(evenly("green tea", 0.5, 0.5), speech_intervals=(Interval(0, 1.5),))
     assert features_of(recognition, samples).measures["filled_pause_rate"] == rate
 
 

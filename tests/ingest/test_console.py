@@ -4,20 +4,21 @@ from collections.abc import Iterator
 import pytest
 from playwright.sync_api import Page, expect
 
-from speakscore.assessment import Flag, Insertion, Reading, ReadWord, SpokenWord, Transcript
-from speakscore.audio import decode
-from speakscore.cli.pipeline import extract
+from speakscore.audio.decoding import decode
 from speakscore.ingest.app import create_app
+from speakscore.models import queries as bundles
 from speakscore.records import Task
+from speakscore.responses import queries as responses
+from speakscore.result import Flag, Insertion, Reading, ReadWord, SpokenWord, Transcript
+from speakscore.runtime.pipeline import extract
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from speakscore.scoring.stage import assess
-from speakscore.store import bundles, responses
-from tests.adaptive.builders import CHOICE, put_items
-from tests.browser import chromium
-from tests.live_api import live_api
-from tests.service import KEY, new_tenant
-from tests.stored import finish, result_of, scored, submit, unscorable, wav
-from tests.traffic import add_model, check, marks_near, population, store_answers, store_ratings
+from tests.support.banks import CHOICE, put_items
+from tests.support.browser import chromium
+from tests.support.live_api import live_api
+from tests.support.service import KEY, new_tenant
+from tests.support.stored import finish, result_of, scored, submit, unscorable, wav
+from tests.support.traffic import add_model, check, marks_near, population, store_answers, store_ratings
 
 MARKUP = "<img src=x>"
 expect.set_options(timeout=60_000)

@@ -8,11 +8,11 @@ from contextlib import closing
 
 import pytest
 
-from speakscore import audio
+from speakscore.audio import decoding
 from speakscore.ingest.app import create_app
-from speakscore.store import keys
-from tests.service import KEY, client_for, new_tenant, open_store
-from tests.stored import wav
+from speakscore.tenants import keys
+from tests.support.service import KEY, client_for, new_tenant, open_store
+from tests.support.stored import wav
 
 
 def upload(api, **options):
@@ -47,7 +47,7 @@ def test_no_body_is_read_without_a_key_or_past_the_limit(store):
     key = {"authorization": f"Bearer {KEY}"}
     assert stream_to(store, {}) == (401, "unauthorised", 0)
     assert stream_to(store, key | {"content-length": str(10**9)}) == (413, "too_large", 0)
-    assert stream_to(store, key) == (413, "too_large", audio.MAX_BYTES // 2**20 + 1)
+    assert stream_to(store, key) == (413, "too_large", decoding.MAX_BYTES // 2**20 + 1)
 
 
 def test_every_route_under_v1_needs_a_key(api):

@@ -3,17 +3,19 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import insert, update
 
-from speakscore.store import counters, tables
-from speakscore.store.tables import now
-from tests.service import client_for, new_tenant, open_store
-from tests.stored import failed, finish, scored, submit, unscorable
-from tests.traffic import add_model, check, marks_near, population, store_answers, store_ratings
+from speakscore.db.columns import now
+from speakscore.monitoring import counters
+from speakscore.responses.tables import jobs as jobs_table
+from speakscore.responses.tables import stage_runs
+from tests.support.paths import DOCS
+from tests.support.service import client_for, new_tenant, open_store
+from tests.support.stored import failed, finish, scored, submit, unscorable
+from tests.support.traffic import add_model, check, marks_near, population, store_answers, store_ratings
 
 NO_KEY = {"Authorization": None}
 
@@ -39,7 +41,7 @@ class Scraped:
 def log_runs(store, count: int, **columns) -> None:
     row = {"tenant": "default", "stage": "asr", "outcome": "done", "wait_s": 0.25, "work_s": 45.0} | columns
     with store.write() as conn:
-        conn.execute(insert(tables.stage_runs), [row] * count)
+        conn.execute(insert(stage_runs), [row] * count)
 
 
 def test_outcomes_latency_and_scores_are_counted(any_store, tmp_path):
@@ -98,7 +100,7 @@ def test_the_backlog_and_its_age(any_store):
     assert Scraped(api)("backlog_answers") == Scraped(api)("oldest_unfinished_age_seconds") == 0
     submit(store, priority="bulk")
     with store.write() as conn:
-        conn.execute(update(tables.jobs).values(created_at=now() - timedelta(hours=1)))
+        conn.execute(update(jobs_table).values(created_at=now() - timedelta(hours=1)))
     submit(store)
     submit(store)
     metric = Scraped(api)
@@ -143,7 +145,7 @@ def test_tenants_are_named_only_to_their_own_key_and_the_operators(api, two_tena
 
 
 def test_the_names_are_documented_and_follow_prometheuss_conventions(api, two_tenants):
-    manual = (Path(__file__).parents[2] / "docs" / "monitoring.md").read_text()
+    manual = (DOCS / "monitoring.md").read_text()
     names = re.findall(r"^# TYPE speakscore_(\w+)", Scraped(api).text, re.M)
     assert names
     assert [name for name in names if f"`{name}`" not in manual] == []

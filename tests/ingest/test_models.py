@@ -3,11 +3,12 @@ import json
 import zipfile
 from contextlib import closing
 
-from speakscore.bundle import open_bundle
+from speakscore.models import archives
+from speakscore.models import queries as bundles
+from speakscore.models.bundle import open_bundle
 from speakscore.records import Recipe
-from speakscore.store import archives, bundles
-from tests.service import client_for, new_tenant, open_store
-from tests.stored import add_bundle, finish, make_bundle, result_of, submit, wav
+from tests.support.service import client_for, new_tenant, open_store
+from tests.support.stored import add_bundle, finish, make_bundle, result_of, submit, wav
 
 
 def add(api, data, **options):
@@ -150,7 +151,7 @@ def test_a_misspelt_filter_rescores_nothing(api, store, tmp_path):
 def test_promoting_the_shipped_model_keeps_it_through_a_release_with_another(api, store, monkeypatch):
     reference = "{name}@{version}".format(**api.post("/v1/models/en/promote").json())
     api.post(f"/v1/models/{reference}/promote")
-    monkeypatch.setattr("speakscore.store.bundles.this_release", dict)
+    monkeypatch.setattr("speakscore.models.queries.this_release", dict)
     submit(store)
     with store.read() as conn:
         assert bundles.resolve(conn, "default", "en").reference == reference

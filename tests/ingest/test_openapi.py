@@ -19,11 +19,11 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from speakscore.ingest.app import create_app
+from speakscore.responses.store import Store
 from speakscore.settings import Settings
-from speakscore.store.handle import Store
-from tests.adaptive.builders import Taker, graded_pool, put_items
-from tests.service import KEY, client_for, open_store
-from tests.stored import add_bundle, finish, submit, wav
+from tests.support.banks import Taker, graded_pool, put_items
+from tests.support.service import KEY, client_for, open_store
+from tests.support.stored import add_bundle, finish, submit, wav
 
 EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", 4))
 CHECKS = [

@@ -1,9 +1,11 @@
 import pytest
 from sqlalchemy import select
 
-from speakscore.store import ratings, tables
-from tests.service import client_for
-from tests.stored import add_bundle, finish, scored, submit, unscorable
+from speakscore.db.columns import metadata
+from speakscore.ratings import queries as ratings
+from speakscore.ratings.tables import ratings as ratings_table
+from tests.support.service import client_for
+from tests.support.stored import add_bundle, finish, scored, submit, unscorable
 
 
 @pytest.fixture
@@ -24,9 +26,7 @@ def rate(any_store, tmp_path):
 
 def events(store):
     with store.read() as conn:
-        return list(
-            conn.scalars(select(tables.metadata.tables["callback_events"].c.revision).order_by("revision"))
-        )
+        return list(conn.scalars(select(metadata.tables["callback_events"].c.revision).order_by("revision")))
 
 
 def test_several_raters_any_trait_and_corrections(rate, any_store):
@@ -78,7 +78,7 @@ def test_a_final_rating_settles_the_result_and_outlasts_a_rescore(rate, any_stor
     assert [one["scores"]["overall"]["value"] for one in rate.get("/revisions")] == [4, 6, 7, 7, 7]
     assert events(any_store) == [1, 2, 3, 4, 5]
     with any_store.read() as conn:
-        assert set(conn.scalars(select(tables.ratings.c.flagged))) == {True}
+        assert set(conn.scalars(select(ratings_table.c.flagged))) == {True}
 
 
 def test_a_final_rating_gives_an_unscorable_answer_its_score(rate, any_store):

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from speakscore.store import responses
-from tests.service import client_for, new_tenant
-from tests.stored import add_bundle, failed, finish, scored, submit, wav
+from speakscore.responses import queries as responses
+from tests.support.service import client_for, new_tenant
+from tests.support.stored import add_bundle, failed, finish, scored, submit, wav
 
 
 def post(api, audio=None, headers=None, params=None, **fields):

@@ -3,12 +3,12 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, insert, select
 
-from speakscore.store import tables
-from speakscore.store.monitor_tables import monitor_minutes
-from speakscore.store.tables import now
-from tests.service import client_for, new_tenant
-from tests.stored import submit
-from tests.traffic import add_model, check, population, store_answers
+from speakscore.db.columns import now
+from speakscore.monitoring.tables import monitor_minutes
+from speakscore.responses.tables import outcomes
+from tests.support.service import client_for, new_tenant
+from tests.support.stored import submit
+from tests.support.traffic import add_model, check, population, store_answers
 
 
 def test_the_queue_holds_flagged_answers_until_settled_and_the_audit_until_rated(any_store, tmp_path):
@@ -60,7 +60,7 @@ def log_outcomes(store, count: int, ago: timedelta, **columns) -> None:
     }
     row |= {"latency_s": 1.2, "audio_s": 4, "scores": {}, "created_at": now() - ago} | columns
     with store.write() as conn:
-        conn.execute(insert(tables.outcomes), [row] * count)
+        conn.execute(insert(outcomes), [row] * count)
 
 
 def test_activity_over_time(any_store):

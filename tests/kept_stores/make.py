@@ -12,15 +12,19 @@ from unittest.mock import patch
 
 import av
 
-from speakscore.cli import stages
-from speakscore.queues.runner import Runner
+from speakscore.models import archives
+from speakscore.models import queries as bundles
+from speakscore.ratings import queries as ratings
 from speakscore.records import Task
+from speakscore.responses import jobs
+from speakscore.responses.store import Store
+from speakscore.runtime import stages
+from speakscore.runtime.runner import Runner
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
-from speakscore.store import archives, bundles, jobs, ratings
-from speakscore.store.handle import Store
+from speakscore.workflow import results
 from tests.scoring.kept_bundles.make import FOLDER as KEPT_BUNDLES
-from tests.service import new_tenant, open_store
-from tests.stored import failed, finish, submit, wav
+from tests.support.service import new_tenant, open_store
+from tests.support.stored import failed, finish, submit, wav
 
 READING = Task(text=SAMPLE_TEXT)
 RETRIED = {"task": READING, "speaker": "queued", "metadata": {"seat": 4}, "idempotency_key": "k"}
@@ -56,7 +60,7 @@ def fill(folder: Path) -> None:
     send("own model", model=own)
     send("silent", audio=wav(seconds=1))
     run_stages(store)
-    ratings.rate(store, "acme", settled, ratings.Rating("chief", {"overall": 6}, final=True))
+    results.rate(store, "acme", settled, ratings.Rating("chief", {"overall": 6}, final=True))
     send("failed")
     finish(store, failed())
     send("measured")

@@ -4,11 +4,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from speakscore.store import ratings
-from speakscore.store.tables import now
-from tests.service import client_for, new_tenant
-from tests.stored import finish, scored, submit
-from tests.traffic import add_model, check, marks_near, population, store_answers, store_ratings
+from speakscore.db.columns import now
+from speakscore.ratings import queries as ratings
+from tests.support.service import client_for, new_tenant
+from tests.support.stored import finish, scored, submit
+from tests.support.traffic import add_model, check, marks_near, population, store_answers, store_ratings
 
 
 def findings(store, **settings) -> list[dict]:

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from speakscore.monitor.drift import compare
-from speakscore.reference import Observation, Reference, build_reference
-from tests.traffic import population
+from speakscore.monitoring.reference import Observation, Reference, build_reference
+from tests.support.traffic import population
 
 
 def reference_of(answers) -> Reference:

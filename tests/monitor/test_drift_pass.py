@@ -4,12 +4,12 @@ import pytest
 from typer.testing import CliRunner
 
 from speakscore.cli.main import app
+from speakscore.db.columns import now
 from speakscore.monitor.drift_pass import MAX_ITEMS
-from speakscore.store import ratings
-from speakscore.store.ratings import Rating
-from speakscore.store.tables import now
-from tests.service import client_for, new_tenant
-from tests.traffic import add_model, check, population, store_answers
+from speakscore.ratings.queries import Rating
+from speakscore.workflow import results
+from tests.support.service import client_for, new_tenant
+from tests.support.traffic import add_model, check, population, store_answers
 
 NOISY = {"snr_db": -3.0}
 
@@ -63,7 +63,7 @@ def test_final_ratings_do_not_move_the_machines_scores(store, api, tmp_path):
     check(store)
     before = api.get("/v1/drift").json()["score_shift"]
     for one in ids[:5]:
-        ratings.rate(store, "default", one, Rating("r1", {"overall": 0}, final=True))
+        results.rate(store, "default", one, Rating("r1", {"overall": 0}, final=True))
     check(store)
     assert api.get("/v1/drift").json()["score_shift"] == before
 

@@ -4,12 +4,12 @@ import threading
 
 import pytest
 
-from speakscore.findings import AgreementFindings
+from speakscore.db.columns import now
 from speakscore.monitor.service import Chore, check_tenants, keep_doing
-from speakscore.store import monitoring
-from speakscore.store.tables import now
-from tests.servers import eventually, kill_tree
-from tests.service import SPEAKSCORE, environment, new_tenant
+from speakscore.monitoring import queries as monitoring
+from speakscore.monitoring.findings import AgreementFindings
+from tests.support.servers import eventually, kill_tree
+from tests.support.service import SPEAKSCORE, environment, new_tenant
 
 
 def succeeded(store) -> set[str]:

@@ -1,7 +1,7 @@
 import pytest
 
-from speakscore.bundle import FORMAT_VERSION, open_bundle
-from speakscore.reference import Reference
+from speakscore.models.bundle import FORMAT_VERSION, open_bundle
+from speakscore.monitoring.reference import Reference
 from tests.scoring.kept_bundles.make import FOLDER, UNITS, scores
 
 

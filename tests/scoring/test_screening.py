@@ -1,18 +1,16 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec import structs
 
-from benchmarks.accuracy_parts import sounds
-from speakscore.records import Features, Task, TextFit, Word
+from recipes import degrade, sounds
+from recipes.corpus import sentences
+from speakscore.records import Features, Task, TextAlignment, Word
 from speakscore.sample import SAMPLE_TEXT
 from speakscore.scoring.screening import doubts
 from speakscore.scoring.stage import assess
-from tests import rated
-from tests.corpus import DATA, needs_corpus
-from tests.scoring.heard import SPEECH, flags, judge, spoken, talk, values
-from training import degrade
-from training.corpus import sentences
+from tests.support import rated
+from tests.support.corpus import DATA, needs_corpus
+from tests.support.recognised import SPEECH, flags, judge, spoken, talk, values
 
 OTHER_TEXT = "Please bring two pencils and a ruler to the examination on Friday."
 
@@ -116,9 +114,12 @@ def test_heavily_accented_english_is_written_in_english_and_scored_low():
 
 @pytest.mark.parametrize(("misfit", "reviewed"), [(1.35, True), (2.0, False)])
 def test_speech_that_nearly_passes_for_an_option_goes_to_review(misfit, reviewed):
-    fit = TextFit((Word("Maybe", 0, 0),), misfit=misfit)
+    fit = TextAlignment((Word("Maybe", 0, 0),), alignment_cost=misfit)
     result = assess(
-        replace(rated.recognition(), fit=fit, choice=0), Features(), Task(choices=("Maybe", "No")), None
+        structs.replace(rated.recognition(), text_alignment=fit, choice=0),
+        Features(),
+        Task(choices=("Maybe", "No")),
+        None,
     )
     assert (cause(result), result.needs_review) == (("no_attempt", "wrong_text"), reviewed)
 

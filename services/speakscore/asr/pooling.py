@@ -6,20 +6,20 @@ from itertools import pairwise
 
 import numpy as np
 
+from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.spans import span_edges
-from speakscore.asr.whisper.model import Heard
 from speakscore.records import FRAME_S, Span, Word, span_borders_s
 
 
 class States:
     """The frames of an answer's windows, looked up by time."""
 
-    def __init__(self, heard: Sequence[Heard]) -> None:
+    def __init__(self, heard: Sequence[EncodedWindow]) -> None:
         self._heard = heard
         self._starts_s = [window.frames[0] * FRAME_S for window in heard]
         self.layer_count = len(heard[0].inner) + 1
 
-    def _parts(self, start_s: float, end_s: float) -> Iterator[tuple[Heard, slice]]:
+    def _parts(self, start_s: float, end_s: float) -> Iterator[tuple[EncodedWindow, slice]]:
         """Never empty: where no frame was heard in that time, the nearest stands in."""
         first, last = np.maximum(np.searchsorted(self._starts_s, [start_s + 1e-6, end_s]) - 1, 0)
         for window in self._heard[first : max(first, last) + 1]:
@@ -35,12 +35,12 @@ class States:
         return (np.concatenate([w.frames[part] for w, part in self._parts(start_s, end_s)]) + 0.5) * FRAME_S
 
 
-def span_reach_s(spans: Sequence[Span], heard: Sequence[Heard]) -> list[float]:
+def span_reach_s(spans: Sequence[Span], heard: Sequence[EncodedWindow]) -> list[float]:
     """Sound without a word is evidence too, so a span's frames run to the middle of each pause."""
     return [0.0, *span_borders_s(spans), (heard[-1].frames[-1] + 1) * FRAME_S]
 
 
-def spans_of(words: Sequence[Word], heard: Sequence[Heard] = ()) -> tuple[Span, ...]:
+def spans_of(words: Sequence[Word], heard: Sequence[EncodedWindow] = ()) -> tuple[Span, ...]:
     """With windows, each span gets the mean and the standard deviation of every layer."""
     spans = [Span(words[start].start_s, words[end - 1].end_s) for start, end in pairwise(span_edges(words))]
     if not heard or not spans:
@@ -53,7 +53,9 @@ def spans_of(words: Sequence[Word], heard: Sequence[Heard] = ()) -> tuple[Span, 
     )
 
 
-def word_embeddings(words: Sequence[Word], heard: Sequence[Heard], layers: Sequence[int]) -> np.ndarray:
+def word_embeddings(
+    words: Sequence[Word], heard: Sequence[EncodedWindow], layers: Sequence[int]
+) -> np.ndarray:
     states = States(heard)
     rows = [states.between(word.start_s, word.end_s, layers).mean(axis=0) for word in words]
     return np.array(rows, np.float16).reshape(len(words), len(layers) * heard[0].last.shape[1])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from speakscore.asr.speech import FRAME_SAMPLES, frame_power, framed
+from speakscore.asr.vad import FRAME_SAMPLES, frame_power, framed
 from speakscore.records import SAMPLE_RATE_HZ, Signal
 
 _FLOOR = 1e-12

@@ -1,24 +1,26 @@
 """The ASR stage: a recording to aligned words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
-from speakscore.asr.alignment import Alignment
-from speakscore.asr.filling import heard_filling
-from speakscore.asr.listener import shipped_listener
-from speakscore.asr.phone_model import PhoneModel, shipped_phone_model
+from speakscore.asr.acoustic.frame_scorer import shipped_frame_scorer
+from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
+from speakscore.asr.alignment.blanks import heard_filling
+from speakscore.asr.alignment.encoder import Alignment
+from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.pooling import spans_of
-from speakscore.asr.recogniser import RecogniserError, load_recogniser, prepare_recogniser
+from speakscore.asr.recognisers.base import RecogniserError
+from speakscore.asr.recognisers.loading import load_recogniser, prepare_recogniser
+from speakscore.asr.recognisers.whisper import Whisper
+from speakscore.asr.recognisers.whisper.model import spoken_language
 from speakscore.asr.signal_quality import measure_signal
-from speakscore.asr.speech import Speech, find_speech
-from speakscore.asr.whisper import Whisper
-from speakscore.asr.whisper.model import Heard, spoken_language
-from speakscore.audio import AudioError, decode
+from speakscore.asr.vad import Speech, find_speech
+from speakscore.audio.decoding import AudioError, decode
+from speakscore.audio.pitch import track_pitch
 from speakscore.languages import get_language
-from speakscore.pitch import track_pitch
-from speakscore.recipes import best_aligner
+from speakscore.models.recipe import best_aligner
 from speakscore.records import DEFAULT_RECOGNISER, Fault, Recipe, Recognition, Task
 
 
@@ -31,7 +33,7 @@ def warm(recogniser: str) -> None:
     load_recogniser(recogniser)
     if recogniser == DEFAULT_RECOGNISER:
         shipped_phone_model()
-        shipped_listener()
+        shipped_frame_scorer()
 
 
 def default_whisper() -> Whisper:
@@ -44,7 +46,7 @@ def _with_language(recognition: Recognition, probabilities: dict[str, float], co
     if not probabilities:
         return recognition
     likeliest = max(probabilities, key=probabilities.__getitem__)
-    return replace(
+    return structs.replace(
         recognition,
         language_probability=probabilities[code],
         likeliest_language=likeliest,
@@ -52,14 +54,14 @@ def _with_language(recognition: Recognition, probabilities: dict[str, float], co
     )
 
 
-def aligned_by_encoder(heard: Sequence[Heard], task: Task, phone_model: PhoneModel) -> Recognition:
+def aligned_by_encoder(heard: Sequence[EncodedWindow], task: Task, phone_model: PhoneModel) -> Recognition:
     alignment = Alignment.of(default_whisper(), phone_model, heard)
     recognition = alignment.recognition()
     if texts := task.choices or ([task.text] if task.text else []):
         best, fit = alignment.best_fit(texts)
-        recognition = replace(recognition, fit=fit, choice=best if task.choices else None)
+        recognition = structs.replace(recognition, text_alignment=fit, choice=best if task.choices else None)
     if task.fillings:
-        recognition = replace(recognition, filling=heard_filling(alignment, task))
+        recognition = structs.replace(recognition, filling=heard_filling(alignment, task))
     return _with_language(recognition, spoken_language(heard), task.language)
 
 
@@ -69,11 +71,11 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
         heard = default_whisper().hear(speech, language)
-        return shipped_listener().marked(aligned_by_encoder(heard, task, shipped_phone_model()), heard)
+        return shipped_frame_scorer().marked(aligned_by_encoder(heard, task, shipped_phone_model()), heard)
     transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
     words = transcription.words
     if recipe.aligner == "sphinx":
-        from speakscore.asr.sphinx import align_words
+        from speakscore.asr.alignment.sphinx import align_words
 
         words = align_words(speech, words)
     recognition = Recognition(words=words, spans=spans_of(words, transcription.heard))
@@ -82,10 +84,10 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
 
 def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech, task: Task) -> Recognition:
     """Adds what is known of the recording itself."""
-    return replace(
+    return structs.replace(
         recognition,
         signal=measure_signal(samples, speech.voiced),
-        voiced=speech.intervals,
+        speech_intervals=speech.intervals,
         pitch_hz=track_pitch(samples).hz if recognition.words else None,
         text=get_language(task.language).joiner.join(word.text for word in recognition.words),
     )
@@ -96,7 +98,9 @@ def recognise_samples(samples: np.ndarray, task: Task, recipe: Recipe) -> Recogn
     recognition = _aligned(speech, task, recipe) if speech.windows else Recognition()
     if recognition.words and recipe.second_recogniser and task.keywords:
         second = load_recogniser(recipe.second_recogniser).transcribe(speech, language)
-        recognition = replace(recognition, second_text=language.joiner.join(w.text for w in second.words))
+        recognition = structs.replace(
+            recognition, second_text=language.joiner.join(w.text for w in second.words)
+        )
     return with_recording(recognition, samples, speech, task)
 
 

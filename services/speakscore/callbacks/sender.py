@@ -12,8 +12,8 @@ from ipaddress import ip_address
 import httpx
 from standardwebhooks import Webhook
 
-from speakscore.callback_url import Address, CallbackRefused, Guard, host_of
 from speakscore.callbacks.backoff import parse_retry_after
+from speakscore.webhooks.urls import Address, CallbackRefused, Guard, host_of
 
 Resolver = Callable[[str], Awaitable[list[Address]]]
 

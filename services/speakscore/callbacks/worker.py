@@ -13,17 +13,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
 
-from speakscore import logs
-from speakscore.callback_settings import CallbackSettings
-from speakscore.callback_url import Guard
-from speakscore.callbacks import outbox, shares
+from speakscore.callbacks import claims, shares
 from speakscore.callbacks.backoff import next_wait_s
-from speakscore.callbacks.outbox import Delivery, Outcome
+from speakscore.callbacks.claims import Delivery, Outcome
 from speakscore.callbacks.sender import Reply, Sender
-from speakscore.settings import load_settings
-from speakscore.store.errors import Unavailable
-from speakscore.store.handle import Store
-from speakscore.store.tables import now
+from speakscore.db.columns import now
+from speakscore.errors import Unavailable
+from speakscore.responses.store import Store
+from speakscore.settings import load_settings, logs
+from speakscore.settings.callbacks import CallbackSettings
+from speakscore.webhooks.urls import Guard
 
 POLL_S = 0.1
 IDLE_POLL_S, IDLE_AFTER_S = 0.5, 60.0
@@ -82,14 +81,14 @@ class Worker:
     def _exchange(self, outcomes: list[Outcome], busy: list[tuple[str, str]]) -> list[Delivery]:
         """Record what has ended and lease what is due. An idle pass takes no write lock."""
         with self._store.read() as conn:
-            counts = {} if self._stopping else shares.shares(outbox.due_receivers(conn), busy)
+            counts = {} if self._stopping else shares.shares(claims.due_receivers(conn), busy)
         if not outcomes and not counts:
             return []
         with self._store.write() as conn:
             # In a fixed order, so that two workers cannot each wait for a row that the other has locked.
             for outcome in sorted(outcomes, key=lambda outcome: outcome.delivery.number):
-                outbox.record(conn, outcome)
-            return outbox.claim(conn, counts, self._sender.timeout_s + LEASE_MARGIN_S) if counts else []
+                claims.record(conn, outcome)
+            return claims.claim(conn, counts, self._sender.timeout_s + LEASE_MARGIN_S) if counts else []
 
     async def _try(self, delivery: Delivery) -> Outcome:
         facts = {"id": delivery.subject, "tenant": delivery.tenant, "event": delivery.id}

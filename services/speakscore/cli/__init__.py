@@ -1,1 +1,1 @@
-"""The command line: the only place that puts several services together."""
+"""The command line: commands and their views."""

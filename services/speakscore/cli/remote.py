@@ -20,7 +20,7 @@ def _key(url: str) -> str:
         return settings.api_key.get_secret_value()
     # The key that `serve` made on this machine is an operator's, and is sent to no other machine.
     if urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1"):
-        from speakscore.store.keys import default_key_path
+        from speakscore.tenants.keys import default_key_path
 
         if (path := default_key_path(settings)).is_file():
             return path.read_text()

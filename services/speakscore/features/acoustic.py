@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from speakscore.features.stretch import Family, Stretch, Values, frames
+from speakscore.features.segment import Family, Segment, Values, frames
 
 STATISTICS = (
     *("min", "max", "range", "minpos", "maxpos", "mean"),
@@ -35,8 +35,8 @@ def _family(prefix: str) -> Family:
         f"{CONTOURS[row]}{kind}_{name}" for row in rows for kind in ("", "_delta") for name in STATISTICS
     ]
 
-    def measure(stretch: Stretch) -> Values:
-        values = stretch.answer.contours[rows[0] : rows[-1] + 1, :, frames(stretch.bounds)]
+    def measure(segment: Segment) -> Values:
+        values = segment.answer.contours[rows[0] : rows[-1] + 1, :, frames(segment.bounds)]
         return dict(zip(names, statistics(values).ravel().tolist(), strict=True)) if values.size else {}
 
     # The least F0 is 0 in any speech, since some frame is always unvoiced.

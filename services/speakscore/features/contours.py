@@ -4,7 +4,7 @@ import librosa
 import numpy as np
 from scipy.ndimage import correlate1d, uniform_filter1d
 
-from speakscore.pitch import FRAME_S, Pitch
+from speakscore.audio.pitch import FRAME_S, Pitch
 from speakscore.records import SAMPLE_RATE_HZ
 
 _FRAME_SAMPLES = 400

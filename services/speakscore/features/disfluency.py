@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from speakscore.features.stretch import Family, Stretch, Values, at_least, frames, ratio
-from speakscore.pitch import FRAME_S
+from speakscore.audio.pitch import FRAME_S
+from speakscore.features.segment import Family, Segment, Values, at_least, frames, ratio
 
 _SHORTEST_S = 0.2  # less than this is the edge of a word, or the voice-activity model's delay
 _PHRASE_WORDS = 3
@@ -31,17 +31,17 @@ def _words_in_repeated_phrases(tokens: Sequence[str]) -> int:
     return len(repeated)
 
 
-def measure(stretch: Stretch) -> Values:
-    count = max(len(stretch.tokens), 1)
-    wordless = [gap for gap in stretch.wordless_speech if at_least(gap.duration_s, _SHORTEST_S)]
+def measure(segment: Segment) -> Values:
+    count = max(len(segment.tokens), 1)
+    wordless = [gap for gap in segment.wordless_speech if at_least(gap.duration_s, _SHORTEST_S)]
     # A pitch tells "uh" from a breath, or from a short pause that the voice-activity model bridged.
-    pitched_s = [np.count_nonzero(stretch.answer.pitch_hz[frames(gap)]) * FRAME_S for gap in wordless]
+    pitched_s = [np.count_nonzero(segment.answer.pitch_hz[frames(gap)]) * FRAME_S for gap in wordless]
     unwritten = sum(at_least(duration_s, _SHORTEST_S) for duration_s in pitched_s)
     return {
-        "filled_pause_rate": (len(stretch.spoken) - len(stretch.tokens) + unwritten) / count,
-        "unaligned_share": ratio(sum(gap.duration_s for gap in wordless), stretch.speech_time_s),
-        "repeat_rate": _immediate_repeats(stretch.tokens) / count,
-        "repeated_share": _words_in_repeated_phrases(stretch.tokens) / count,
+        "filled_pause_rate": (len(segment.spoken) - len(segment.tokens) + unwritten) / count,
+        "unaligned_share": ratio(sum(gap.duration_s for gap in wordless), segment.speech_time_s),
+        "repeat_rate": _immediate_repeats(segment.tokens) / count,
+        "repeated_share": _words_in_repeated_phrases(segment.tokens) / count,
     }
 
 

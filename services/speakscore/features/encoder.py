@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from speakscore.errors import SpeakscoreError
-from speakscore.features.stretch import Family, Stretch, Values
+from speakscore.features.segment import Family, Segment, Values
 
 
 class NoEncoderError(SpeakscoreError):
@@ -17,8 +17,8 @@ def _names(count: int) -> tuple[str, ...]:
     return tuple(f"encoder_{index}" for index in range(count))
 
 
-def measure(stretch: Stretch) -> Values:
-    spans = [stretch.span] if stretch.span else stretch.answer.recognition.spans
+def measure(segment: Segment) -> Values:
+    spans = [segment.span] if segment.span else segment.answer.recognition.spans
     rows = [span.encoder for span in spans if span.encoder is not None]
     if not rows:
         raise NoEncoderError("The `encoder` features need a Whisper recogniser; this one has no encoder.")

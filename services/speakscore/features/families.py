@@ -15,7 +15,7 @@ from speakscore.features import (
     voa,
     vocabulary,
 )
-from speakscore.features.stretch import Family
+from speakscore.features.segment import Family
 
 FAMILIES: dict[str, Family] = {
     "chen": chen.FAMILY,
@@ -43,3 +43,7 @@ def check_families(names: Iterable[str]) -> None:
     for name in names:
         if name not in FAMILIES:
             raise FamilyError(f"There is no feature family {name!r}. Choose from {', '.join(FAMILIES)}.")
+
+
+DECODED = ("voa", "ros", "kwd")
+ACOUSTIC = ("eng", "zcr", "vpr", "f0", "mfc")

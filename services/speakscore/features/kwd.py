@@ -1,22 +1,22 @@
 """Ono's four counts of an item's keywords, from two decoders."""
 
-from speakscore.features.stretch import Family, Stretch, Values
-from speakscore.phrases import find_phrases
+from speakscore.features.segment import Family, Segment, Values
+from speakscore.languages.phrases import find_phrases
 
 
-def keywords_heard(stretch: Stretch) -> tuple[set[str], set[str]]:
+def keywords_heard(segment: Segment) -> tuple[set[str], set[str]]:
     """By the first decoder and by the second, whose text has no times and so serves whole answers only."""
-    keywords, second_text = stretch.answer.task.keywords, stretch.answer.recognition.second_text
-    first = set(find_phrases(keywords, stretch.text, stretch.language))
-    if second_text is None or stretch.span:
+    keywords, second_text = segment.answer.task.keywords, segment.answer.recognition.second_text
+    first = set(find_phrases(keywords, segment.text, segment.language))
+    if second_text is None or segment.span:
         return first, first
-    return first, set(find_phrases(keywords, second_text, stretch.language))
+    return first, set(find_phrases(keywords, second_text, segment.language))
 
 
-def measure(stretch: Stretch) -> Values:
-    if not stretch.answer.task.keywords:
+def measure(segment: Segment) -> Values:
+    if not segment.answer.task.keywords:
         return {}
-    first, second = keywords_heard(stretch)
+    first, second = keywords_heard(segment)
     return {
         "kwd_first": len(first),
         "kwd_second": len(second),

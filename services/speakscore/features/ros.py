@@ -1,13 +1,13 @@
 """Ono's two rates of speech."""
 
-from speakscore.features.stretch import Family, Stretch, Values, ratio
+from speakscore.features.segment import Family, Segment, Values, ratio
 
 
-def measure(stretch: Stretch) -> Values:
-    syllables = sum(stretch.language.syllables(word.text) for word in stretch.words)
+def measure(segment: Segment) -> Values:
+    syllables = sum(segment.language.syllables(word.text) for word in segment.words)
     return {
-        "syllable_rate": ratio(syllables, stretch.speech_time_s),
-        "speech_share": min(1.0, ratio(stretch.speech_time_s, stretch.bounds.duration_s)),
+        "syllable_rate": ratio(syllables, segment.speech_time_s),
+        "speech_share": min(1.0, ratio(segment.speech_time_s, segment.bounds.duration_s)),
     }
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from speakscore.embedding import fetch_embedder
 from speakscore.features.families import FAMILIES, check_families
 from speakscore.features.language_model import trigram_model
-from speakscore.features.stretch import Answer, Family, Stretch, Values
+from speakscore.features.segment import AnswerAnalysis, Family, Segment, Values
+from speakscore.features.text_encoder import fetch_embedder
 from speakscore.features.vocabulary import zipf_frequencies
 from speakscore.languages import get_language
 from speakscore.languages.en import pronunciations
@@ -38,15 +38,15 @@ def measure(
     check_families(recipe.families)
     if not recognition.words:
         return Features()
-    whole = Stretch(Answer(recognition, task, samples))
+    whole = Segment(AnswerAnalysis(recognition, task, samples))
     readable = {name: family.measure(whole) for name, family in FAMILIES.items() if family.readable}
-    stretches = (
-        [Stretch(whole.answer, span) for span in recognition.spans] if recipe.unit == "span" else [whole]
+    segments = (
+        [Segment(whole.answer, span) for span in recognition.spans] if recipe.unit == "span" else [whole]
     )
     tables = {}
     for name in recipe.families:
         family = FAMILIES[name]
-        rows = [readable[name] if s is whole and family.readable else family.measure(s) for s in stretches]
+        rows = [readable[name] if s is whole and family.readable else family.measure(s) for s in segments]
         tables[name] = _table(family, rows)
     measures = {name: float(value) for values in readable.values() for name, value in values.items()}
     return Features(measures, tables)

@@ -2,11 +2,11 @@
 
 from math import sqrt
 
-from speakscore.features.stretch import Family, Stretch, Values, ratio
+from speakscore.features.segment import Family, Segment, Values, ratio
 
 
-def measure(stretch: Stretch) -> Values:
-    return {"voa": ratio(len(set(stretch.tokens)), sqrt(2 * len(stretch.tokens)))}
+def measure(segment: Segment) -> Values:
+    return {"voa": ratio(len(set(segment.tokens)), sqrt(2 * len(segment.tokens)))}
 
 
 FAMILY = Family(measure, ("voa",))

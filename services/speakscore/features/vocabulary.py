@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from speakscore.features.stretch import Family, Stretch, Values
+from speakscore.features.segment import Family, Segment, Values
 from speakscore.languages import Language
 
 _WINDOW_WORDS = 25
@@ -38,16 +38,16 @@ def _zipfs(word: str, language: Language) -> list[float]:
     return [listed.get(form, _UNLISTED_ZIPF) for form in spoken]
 
 
-def measure(stretch: Stretch) -> Values:
-    tokens = stretch.tokens
+def measure(segment: Segment) -> Values:
+    tokens = segment.tokens
     values: dict[str, float] = {"word_count": len(tokens)}
     if not tokens:
         return values
     size = min(len(tokens), _WINDOW_WORDS)
     distinct = [len(set(tokens[start : start + size])) for start in range(len(tokens) - size + 1)]
     values["word_variety"] = sum(distinct) / len(distinct) / size
-    if zipf_frequencies(stretch.language.code):
-        zipfs = [zipf for word in stretch.words for zipf in _zipfs(word.text, stretch.language)]
+    if zipf_frequencies(segment.language.code):
+        zipfs = [zipf for word in segment.words for zipf in _zipfs(word.text, segment.language)]
         values["word_frequency"] = sum(zipfs) / len(zipfs)
         values["rare_word_share"] = sum(zipf < _RARE_BELOW_ZIPF for zipf in zipfs) / len(zipfs)
     return values

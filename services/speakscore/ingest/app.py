@@ -12,7 +12,7 @@ from speakscore.ingest.dependencies import refuse_unknown_parameters
 from speakscore.ingest.gate import Gate
 from speakscore.ingest.routes import callbacks
 from speakscore.ingest.waiter import Waiter
-from speakscore.store.handle import Store
+from speakscore.responses.store import Store
 
 
 class _Api(FastAPI):

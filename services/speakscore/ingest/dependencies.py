@@ -7,11 +7,11 @@ from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import ParamTypes
 from fastapi.security import HTTPBearer
 
+from speakscore.errors import Forbidden, Refusal, Unauthorised
 from speakscore.ingest.fields import Moment, Name
-from speakscore.store.errors import Forbidden, Refusal, Unauthorised
-from speakscore.store.handle import Store
-from speakscore.store.keys import Caller
-from speakscore.store.responses import Filter, Status
+from speakscore.responses.queries import Filter, Status
+from speakscore.responses.store import Store
+from speakscore.tenants.keys import Caller
 
 # Only for the OpenAPI document: the gate has checked the key by now.
 _BEARER = Security(HTTPBearer(auto_error=False, scheme_name="ApiKey"))

@@ -12,13 +12,14 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from speakscore import audio
+from speakscore.audio import decoding
+from speakscore.errors import RateLimited, Refusal, Unauthorised
 from speakscore.ingest.problems import refusal
-from speakscore.store import archives, keys
-from speakscore.store.errors import RateLimited, Refusal, Unauthorised
-from speakscore.store.handle import Store
-from speakscore.store.keys import Caller
-from speakscore.store.tenants import DEFAULT_TENANT
+from speakscore.models import archives
+from speakscore.responses.store import Store
+from speakscore.tenants import keys
+from speakscore.tenants.keys import Caller
+from speakscore.tenants.queries import DEFAULT_TENANT
 
 _MB = 2**20
 _BURST_S = 5
@@ -57,7 +58,7 @@ class RateLimit:
 def _size_limit(path: str, headers: Headers) -> int:
     if path == "/v1/models":
         return archives.MAX_BYTES
-    return audio.MAX_BYTES if headers.get("content-type", "").lower().startswith("multipart/") else 4 * _MB
+    return decoding.MAX_BYTES if headers.get("content-type", "").lower().startswith("multipart/") else 4 * _MB
 
 
 def _limited(receive: Receive, headers: Headers, limit: int) -> Receive:

@@ -11,8 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from speakscore.errors import SpeakscoreError
-from speakscore.store.errors import DiskFull, Refusal, Unavailable
+from speakscore.errors import DiskFull, Refusal, SpeakscoreError, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
 _MOST_FAULTS = 10

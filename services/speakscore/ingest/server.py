@@ -8,8 +8,8 @@ from types import FrameType
 import uvicorn
 
 from speakscore.ingest.app import create_app
-from speakscore.store import keys
-from speakscore.store.handle import Store
+from speakscore.responses.store import Store
+from speakscore.tenants import keys
 
 log = logging.getLogger(__name__)
 

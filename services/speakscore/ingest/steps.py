@@ -6,12 +6,13 @@ from fastapi import Query, Request
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from speakscore.adaptive.question import Question, question
-from speakscore.adaptive.report import Status, Summary
-from speakscore.store import sitting_steps, sittings
-from speakscore.store.handle import Store
-from speakscore.store.sittings import Sitting
-from speakscore.store.tables import now
+from speakscore.db.columns import now
+from speakscore.responses.store import Store
+from speakscore.sittings import queries as sittings
+from speakscore.sittings import steps
+from speakscore.sittings.queries import Sitting
+from speakscore.sittings.question import Question, question
+from speakscore.sittings.report import Status, Summary
 
 Wait = Annotated[float, Query(ge=0, le=300, description="Seconds to wait while an answer is being scored.")]
 
@@ -52,7 +53,7 @@ def step(sitting: Sitting) -> Step:
 
 def next_step(store: Store, tenant: str, sitting_id: str) -> Step:
     with store.write() as conn:
-        sitting = sitting_steps.show_next(conn, tenant, sitting_id)
+        sitting = steps.show_next(conn, tenant, sitting_id)
     shown = question(sitting.turns[-1], sitting.id, now()) if sitting.status == "answering" else None
     return step(sitting).model_copy(update={"question": shown})
 

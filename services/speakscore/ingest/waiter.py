@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from speakscore.store import responses
-from speakscore.store.errors import Unavailable
-from speakscore.store.handle import Store
-from speakscore.store.tables import now
+from speakscore.db.columns import now
+from speakscore.errors import Unavailable
+from speakscore.responses import queries as responses
+from speakscore.responses.store import Store
 
 _SHORTEST_REST_S, _LONGEST_REST_S = 0.025, 0.25
 _REST_SHARE = 0.02  # of the youngest answer's age, so that resting adds little to anyone's wait

@@ -9,14 +9,11 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, select
 
-from speakscore.agreement import (
-    GROUP_THRESHOLDS,
-    THRESHOLDS,
-    Agreement,
-    measure_agreement,
-    rounded,
-)
-from speakscore.findings import (
+from speakscore.db.columns import now
+from speakscore.models import queries as bundles
+from speakscore.models import rollout
+from speakscore.models.queries import StoredBundle
+from speakscore.monitoring.findings import (
     AgreementFindings,
     AgreementStatus,
     Cell,
@@ -24,12 +21,12 @@ from speakscore.findings import (
     GroupAgreement,
     TraitAgreement,
 )
-from speakscore.monitor_settings import MonitorSettings
-from speakscore.store import bundles, rollout
-from speakscore.store.bundles import StoredBundle
-from speakscore.store.handle import Store
-from speakscore.store.observations import RESULT_TEXT, observe
-from speakscore.store.tables import now, ratings, responses, revisions, shadow_scores
+from speakscore.monitoring.observations import RESULT_TEXT, observe
+from speakscore.ratings.agreement import GROUP_THRESHOLDS, THRESHOLDS, Agreement, measure_agreement, rounded
+from speakscore.ratings.tables import ratings
+from speakscore.responses.store import Store
+from speakscore.responses.tables import responses, revisions, shadow_scores
+from speakscore.settings.monitor import MonitorSettings
 
 MIN_ANSWERS = 30
 MAX_MODELS = 5

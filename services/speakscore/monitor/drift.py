@@ -12,9 +12,9 @@ from typing import Literal
 
 import numpy as np
 
-from speakscore.bundle import Bundle
-from speakscore.findings import RESULT_MEASURES, DriftReport, FeatureDrift, Histogram
-from speakscore.reference import (
+from speakscore.models.bundle import Bundle
+from speakscore.monitoring.findings import RESULT_MEASURES, DriftReport, FeatureDrift, Histogram
+from speakscore.monitoring.reference import (
     ADJUSTED_SPEED,
     MIN_ANSWERS,
     MIN_SPEAKERS,

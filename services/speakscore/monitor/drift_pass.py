@@ -4,14 +4,22 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, select
 
-from speakscore.findings import RECORDING_MEASURES, DriftFindings, DriftReport, ItemDrift, ModelDrift
+from speakscore.db.columns import now
+from speakscore.models import queries as bundles
+from speakscore.models.queries import StoredBundle
 from speakscore.monitor.drift import bundled_reference, compare
-from speakscore.monitor_settings import MonitorSettings
-from speakscore.reference import SCORE_PREFIX, Observation, Reference, shortage
-from speakscore.store import baselines, bundles, observations
-from speakscore.store.bundles import StoredBundle
-from speakscore.store.handle import Store
-from speakscore.store.tables import now, responses
+from speakscore.monitoring import baselines, observations
+from speakscore.monitoring.findings import (
+    RECORDING_MEASURES,
+    DriftFindings,
+    DriftReport,
+    ItemDrift,
+    ModelDrift,
+)
+from speakscore.monitoring.reference import SCORE_PREFIX, Observation, Reference, shortage
+from speakscore.responses.store import Store
+from speakscore.responses.tables import responses
+from speakscore.settings.monitor import MonitorSettings
 
 MAX_MODELS = 5
 MAX_ITEMS = 20

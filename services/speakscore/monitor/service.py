@@ -12,12 +12,16 @@ from functools import partial
 from pydantic import BaseModel
 from sqlalchemy import select
 
+from speakscore.errors import Unavailable
 from speakscore.monitor.agreement_pass import find_agreement
 from speakscore.monitor.drift_pass import find_drift
-from speakscore.monitor_settings import MonitorSettings
-from speakscore.store import activity, counters, erasure, monitoring, sweeper, tables
-from speakscore.store.errors import Unavailable
-from speakscore.store.handle import Store
+from speakscore.monitoring import activity, counters
+from speakscore.monitoring import queries as monitoring
+from speakscore.responses import sweeper
+from speakscore.responses.store import Store
+from speakscore.settings.monitor import MonitorSettings
+from speakscore.tenants.tables import tenants as tenants_table
+from speakscore.workflow import retention
 
 _REPORT_EVERY_S = 10.0
 _LONGEST_REST_S = 300.0
@@ -37,7 +41,7 @@ class Chore:
 def check_tenants(store: Store, kind: str, find: Callable[[str], BaseModel]) -> None:
     """One tenant's failure does not cost the others their findings."""
     with store.read() as conn:
-        tenants = conn.scalars(select(tables.tenants.c.tenant)).all()
+        tenants = conn.scalars(select(tenants_table.c.tenant)).all()
     failures = []
     for tenant in tenants:
         try:
@@ -63,7 +67,7 @@ def record_activity(store: Store) -> None:
 def _retire(store: Store) -> None:
     with store.write() as conn:
         activity.forget_old(conn)
-    erasure.apply_retention(store)
+    retention.apply_retention(store)
 
 
 def chores(store: Store, settings: MonitorSettings) -> list[Chore]:

@@ -1,1 +1,1 @@
-"""Screening, estimators and training."""
+"""Screening, miscues, and the scorers of a model bundle."""

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from enum import Enum
 from statistics import fmean
 
-from speakscore.assessment import Flag, Reason
 from speakscore.languages import get_language
-from speakscore.phrases import spoken_words
+from speakscore.languages.phrases import spoken_words
 from speakscore.records import Features, Recognition, Signal, Task
-from speakscore.scoring.reading import likeness, text_of
+from speakscore.result import Flag, Reason
+from speakscore.scoring.miscues import likeness, text_of
 
 # Each pair is the limit for a refusal, then the one for a flag.
 _SNR_DB = (5.0, 12.0)
@@ -28,14 +28,14 @@ _UNALIGNED_SHARE = 0.6
 _SKIPPED_SHARE, _SKIPPED_S = 1 / 3, 5.0  # where what was said counts, and not only how
 
 
-class Verdict(Enum):
+class Severity(Enum):
     FINE = "fine"
     DOUBTFUL = "doubtful"
     BAD = "bad"
 
 
 def _voiced_s(recognition: Recognition) -> float:
-    return sum(interval.duration_s for interval in recognition.voiced)
+    return sum(interval.duration_s for interval in recognition.speech_intervals)
 
 
 def _confidence(recognition: Recognition) -> float:
@@ -46,7 +46,11 @@ def _is_wordless(recognition: Recognition) -> bool:
     """The voice-activity model can take a beep for speech, and Whisper then guesses a word."""
     if not recognition.words or recognition.filling is not None:
         return not recognition.words
-    misfits = [each.misfit for each in (recognition, recognition.fit) if each and each.misfit is not None]
+    misfits = [
+        each.alignment_cost
+        for each in (recognition, recognition.text_alignment)
+        if each and each.alignment_cost is not None
+    ]
     guessed = len(recognition.words) <= 2 and (_confidence(recognition) < 0.1 or _voiced_s(recognition) < 0.2)
     return guessed and _voiced_s(recognition) < 1 and all(misfit > 0.9 for misfit in misfits)
 
@@ -60,40 +64,48 @@ def _recording_faults(signal: Signal, limit: int) -> Iterator[tuple[str, str]]:
         yield "too_noisy", f"The signal-to-noise ratio is only {signal.snr_db:.0f} dB."
 
 
-def _language(recognition: Recognition, task: Task) -> Verdict:
+def _language(recognition: Recognition, task: Task) -> Severity:
     """Whisper takes some heavily accented English for another language. Its sounds still fit its words."""
     own, other = recognition.language_probability, recognition.likeliest_probability
     if own is None or other is None or other < 0.85 or own > 0.1:
-        return Verdict.FINE
-    if recognition.filling is not None or (recognition.fit and recognition.fit.misfit < 1.4):
-        return Verdict.FINE
+        return Severity.FINE
+    if recognition.filling is not None or (
+        recognition.text_alignment and recognition.text_alignment.alignment_cost < 1.4
+    ):
+        return Severity.FINE
     if task.brief and _voiced_s(recognition) < 1.5:  # one word does not tell its language
-        return Verdict.FINE
-    misfit = 1.2 if recognition.misfit is None else recognition.misfit
+        return Severity.FINE
+    misfit = 1.2 if recognition.alignment_cost is None else recognition.alignment_cost
     foreignness = misfit - 0.3 * math.log(own + 1e-9)
-    return Verdict.BAD if foreignness > 2.7 else Verdict.DOUBTFUL if foreignness > 2.0 else Verdict.FINE
+    return Severity.BAD if foreignness > 2.7 else Severity.DOUBTFUL if foreignness > 2.0 else Severity.FINE
 
 
-def _text(recognition: Recognition, task: Task) -> Verdict:
+def _text(recognition: Recognition, task: Task) -> Severity:
     """Whether the speech is the given text, or a part of it."""
     text, language = text_of(recognition, task), get_language(task.language)
     if not text or not language.split(text):
-        return Verdict.FINE
+        return Severity.FINE
     shared, sure = likeness(text, recognition, language), _confidence(recognition) > 0.45
-    if not recognition.fit:  # the transcript of a weak speaker can have nothing in common with the text
+    if (
+        not recognition.text_alignment
+    ):  # the transcript of a weak speaker can have nothing in common with the text
         if shared > 0.25:
-            return Verdict.FINE
-        return Verdict.BAD if _confidence(recognition) > 0.8 else Verdict.DOUBTFUL
-    phones = (phone for word in recognition.fit.words for phone in word.phones)
+            return Severity.FINE
+        return Severity.BAD if _confidence(recognition) > 0.8 else Severity.DOUBTFUL
+    phones = (phone for word in recognition.text_alignment.words for phone in word.phones)
     explained = sum(p.posterior * p.duration_s for p in phones) / _voiced_s(recognition)
     if (
-        recognition.fit.misfit < (_OPTION_MISFIT if task.choices else _TEXT_MISFIT)
+        recognition.text_alignment.alignment_cost < (_OPTION_MISFIT if task.choices else _TEXT_MISFIT)
         or explained > 0.5
         or shared > 0.5
     ):
-        return Verdict.FINE
-    certain = explained < 0.4 and shared < 0.25 and recognition.fit.misfit > (1.7 if sure else 2.3)
-    return Verdict.BAD if certain or task.choices else Verdict.DOUBTFUL
+        return Severity.FINE
+    certain = (
+        explained < 0.4
+        and shared < 0.25
+        and recognition.text_alignment.alignment_cost > (1.7 if sure else 2.3)
+    )
+    return Severity.BAD if certain or task.choices else Severity.DOUBTFUL
 
 
 def _relevance(features: Features) -> float | None:
@@ -103,16 +115,16 @@ def _relevance(features: Features) -> float | None:
     return max(found, default=None)
 
 
-def _too_little(recognition: Recognition, features: Features, task: Task) -> Verdict:
+def _too_little(recognition: Recognition, features: Features, task: Task) -> Severity:
     if task.brief or text_of(recognition, task) or (relevance := _relevance(features)) is None:
-        return Verdict.FINE
+        return Severity.FINE
     if (
         len(spoken_words(recognition.text, get_language(task.language))) >= _FEW_WORDS
         or _voiced_s(recognition) > 4
     ):
-        return Verdict.FINE
+        return Severity.FINE
     related = relevance >= _ON_TOPIC or features.measures.get("keyword_coverage")
-    return Verdict.DOUBTFUL if related else Verdict.BAD
+    return Severity.DOUBTFUL if related else Severity.BAD
 
 
 def _no_attempt(code: str, detail: str) -> Reason:
@@ -126,13 +138,13 @@ def screen(recognition: Recognition, features: Features, task: Task) -> Reason |
         return _no_attempt("no_speech", "No speech was heard in the recording.")
     for code, detail in _recording_faults(recognition.signal, 0):
         return Reason(kind="technical", code=code, detail=f"{detail} A score would be unfair.")
-    if _language(recognition, task) is Verdict.BAD:
+    if _language(recognition, task) is Severity.BAD:
         heard = recognition.likeliest_language
         return _no_attempt("other_language", f"The speech is in {heard!r}, not in {task.language!r}.")
-    if _text(recognition, task) is Verdict.BAD:
+    if _text(recognition, task) is Severity.BAD:
         wanted = "any of the options" if task.choices else "the given text"
         return _no_attempt("wrong_text", f"The speech is not {wanted}.")
-    if _too_little(recognition, features, task) is Verdict.BAD:
+    if _too_little(recognition, features, task) is Severity.BAD:
         return _no_attempt("too_little_speech", "A few unrelated words are no answer to the prompt.")
     return None
 
@@ -142,8 +154,8 @@ def doubts_of_refusal(reason: Reason, recognition: Recognition, task: Task) -> l
     if (
         reason.code == "wrong_text"
         and task.choices
-        and recognition.fit
-        and recognition.fit.misfit < _TEXT_MISFIT
+        and recognition.text_alignment
+        and recognition.text_alignment.alignment_cost < _TEXT_MISFIT
     ):
         return [Flag(code="doubtful_text", detail="The speech may be one of the options, said unclearly.")]
     return []
@@ -152,16 +164,16 @@ def doubts_of_refusal(reason: Reason, recognition: Recognition, task: Task) -> l
 def _doubts(recognition: Recognition, features: Features, task: Task) -> Iterator[tuple[str, str]]:
     for _, detail in _recording_faults(recognition.signal, 1):
         yield "marginal_audio", f"{detail} The scores may be too low."
-    if _language(recognition, task) is Verdict.DOUBTFUL:
+    if _language(recognition, task) is Severity.DOUBTFUL:
         yield "doubtful_language", f"The speech may be in {recognition.likeliest_language!r}."
-    if _text(recognition, task) is Verdict.DOUBTFUL:
+    if _text(recognition, task) is Severity.DOUBTFUL:
         yield "doubtful_text", "The speech may not be the given text."
-    if _too_little(recognition, features, task) is Verdict.DOUBTFUL:
+    if _too_little(recognition, features, task) is Severity.DOUBTFUL:
         yield "short_answer", "The answer is only a few words, which are little to judge by."
     lost = features.measures.get("unaligned_share", 0)
     has_content = task.prompt or task.keywords or task.samples
     skipped = has_content and lost > _SKIPPED_SHARE and lost * _voiced_s(recognition) > _SKIPPED_S
-    if not recognition.fit and (lost > _UNALIGNED_SHARE or skipped):
+    if not recognition.text_alignment and (lost > _UNALIGNED_SHARE or skipped):
         yield "unclear_speech", f"No words were made out in {lost:.0%} of the speech."
     if text_of(recognition, task) or task.brief:
         return

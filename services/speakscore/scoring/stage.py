@@ -1,14 +1,16 @@
 """The scoring stage: screening, the reading of a given text, and a model's scores."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
-from speakscore.assessment import Assessment, AudioFacts, Flag, Reason, SpokenWord, Transcript
-from speakscore.bundle import Bundle
+from msgspec import structs
+
 from speakscore.languages import get_language
+from speakscore.models.bundle import Bundle
 from speakscore.records import Features, Recognition, Task
-from speakscore.scoring import table_scorer
-from speakscore.scoring.delivery import scorer as delivery_scorer
-from speakscore.scoring.reading import judge_reading, likeness
+from speakscore.result import Assessment, AudioFacts, Flag, Reason, SpokenWord, Transcript
+from speakscore.scoring.miscues import judge_reading, likeness
+from speakscore.scoring.scorers.delivery import scorer as delivery_scorer
+from speakscore.scoring.scorers.feature_based import scorer
 from speakscore.scoring.screening import doubts, doubts_of_refusal, screen
 
 # What Whisper writes for noise or for another language is invented.
@@ -36,7 +38,7 @@ def _with_choice(recognition: Recognition, task: Task) -> Recognition:
         return recognition
     language = get_language(task.language)
     ranks = [(likeness(choice, recognition, language), -len(choice)) for choice in task.choices]
-    return replace(recognition, choice=ranks.index(max(ranks)))
+    return structs.replace(recognition, choice=ranks.index(max(ranks)))
 
 
 def assess(recognition: Recognition, features: Features, task: Task, bundle: Bundle | None) -> Assessment:
@@ -65,7 +67,7 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     if bundle.manifest.scorer == "delivery":
         delivery_scorer.score(result, recognition, bundle)
     else:
-        result.scores, result.explanation, flags = table_scorer.score(features, bundle, recognition)
+        result.scores, result.explanation, flags = scorer.score(features, bundle, recognition)
         result.flags += flags
         if result.reading and (share := result.reading.completeness) < _MOSTLY_READ:
             detail = f"Only {share:.0%} of the text was read, and the model does not judge that."

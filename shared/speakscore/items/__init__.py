@@ -1,1 +1,1 @@
-"""Test items: what they hold, how they are read from files, and how an answer to one is marked."""
+"""Item banks and forms: their files, their storage, marking and calibration."""

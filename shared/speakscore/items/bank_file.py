@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from speakscore.adaptive.form import AnyForm, Form
 from speakscore.errors import SpeakscoreError
 from speakscore.items.checks import ItemError
+from speakscore.items.form import AnyForm, Form
 from speakscore.items.item import ID_PATTERN, MEDIA_PATTERN, Item, Phrase
 from speakscore.items.media import Media, read_media
-from speakscore.items.outcome import Kind
-from speakscore.lists import split_list
-from speakscore.tables import Row, RowError, column_name, one_line, parse_table
+from speakscore.result import Kind
+from speakscore.tabular.lists import split_list
+from speakscore.tabular.reader import Row, RowError, column_name, one_line, parse_table
 
 MAX_BYTES = 5 * 2**20
 MAX_ITEMS = 10_000

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from speakscore.items.item import BLANK
 from speakscore.languages import Language, en
-from speakscore.phrases import find_phrases, spoken_words
+from speakscore.languages.phrases import find_phrases, spoken_words
 
 # What people say around a lone answer without guessing at another.
 _LEAD_INS = frozenset(["a", "the", "it", "it's", "is", "i", "think", "answer", "word", "です", "だ", "ます"])

@@ -7,7 +7,7 @@ from speakscore.errors import SpeakscoreError
 from speakscore.items.blanks import sound_alike
 from speakscore.items.item import CONTENT_TRAITS, Item
 from speakscore.languages import get_language
-from speakscore.phrases import spoken_words
+from speakscore.languages.phrases import spoken_words
 
 
 class ItemError(SpeakscoreError):

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints, model_validator
 
-from speakscore.items.outcome import Kind
 from speakscore.records import Task
+from speakscore.result import Kind
 
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 MEDIA_PATTERN = r"^[0-9a-f]{64}$"

@@ -3,13 +3,11 @@
 from bisect import bisect_right
 from typing import Any
 
-from speakscore.assessment import Flag
 from speakscore.items.blanks import find_filling
 from speakscore.items.item import CONTENT_TRAITS, BankItem
-from speakscore.items.outcome import ItemOutcome, Vocabulary
 from speakscore.languages import get_language
-from speakscore.phrases import distinct_phrases, find_phrases, spoken_words
-from speakscore.result import Result
+from speakscore.languages.phrases import distinct_phrases, find_phrases, spoken_words
+from speakscore.result import Flag, ItemOutcome, Result, Vocabulary
 
 _SEVERAL_ANSWERS = Flag(code="several_answers", detail="The accepted answer came among several other words.")
 
@@ -42,6 +40,14 @@ def mark(item: BankItem, result: Result) -> Result:
     if item.trait == "correct" and outcome.category is not None:
         outcome.correct = outcome.category == 1
     return flagged(result.model_copy(update={"item": outcome}), flags)
+
+
+def check_time_limit(item: BankItem, result: Result) -> Result:
+    """The result, flagged if the recording is longer than the item allows."""
+    if result.audio is None or result.audio.duration_s <= item.answer_s + _OVERRUN_S:
+        return result
+    detail = f"The recording lasts {result.audio.duration_s:.0f} s, and {item.answer_s} s were allowed."
+    return flagged(result, [Flag(code="over_time", detail=detail)])
 
 
 def flagged(result: Result, flags: list[Flag]) -> Result:
@@ -83,3 +89,7 @@ def _content(item: BankItem, result: Result) -> tuple[dict[str, Any], list[Flag]
             rare_word_share=result.measures.get("rare_word_share"),
         )
     return content, []
+
+
+# A browser's timer runs late in a background tab or on a busy phone.
+_OVERRUN_S = 5

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from speakscore import audio
+from speakscore.audio import decoding
 from speakscore.items.checks import ItemError
 from speakscore.records import SAMPLE_RATE_HZ
 
@@ -48,8 +48,8 @@ def read_media(data: bytes) -> Media:
 def _sound(data: bytes) -> Media:
     """As WAV, which also drops any tags that could give an answer away."""
     try:
-        samples = audio.decode(data)
-    except audio.AudioError as error:
+        samples = decoding.decode(data)
+    except decoding.AudioError as error:
         raise ItemError(f"{error} It is not a PNG, JPEG, WebP or GIF picture either.") from error
     if len(samples) > MAX_AUDIO_S * SAMPLE_RATE_HZ:
         raise ItemError(f"A prompt's audio may last {MAX_AUDIO_S // 60} minutes at most.")

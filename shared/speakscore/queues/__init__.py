@@ -1,1 +1,1 @@
-"""Celery queues and the workers that run a stage."""
+"""The Celery broker, whose messages wake the workers."""

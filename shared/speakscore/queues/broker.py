@@ -10,8 +10,8 @@ import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from speakscore.errors import Unavailable
 from speakscore.settings import Settings
-from speakscore.store.errors import Unavailable
 
 if TYPE_CHECKING:
     from celery import Celery

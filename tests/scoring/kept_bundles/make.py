@@ -6,9 +6,9 @@ Run it once when `FORMAT_VERSION` rises, and never again for an older format.
 import json
 from pathlib import Path
 
-from speakscore.bundle import FORMAT_VERSION, Bundle
-from speakscore.scoring.table_scorer import score
-from tests import rated
+from speakscore.models.bundle import FORMAT_VERSION, Bundle
+from speakscore.scoring.scorers.feature_based.scorer import score
+from tests.support import rated
 
 FOLDER = Path(__file__).parent
 # One for each kind of predictor.

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from speakscore.cli.admin import opened_store, print_table
 from speakscore.cli.options import TenantOption
+from speakscore.cli.views.tables import print_table
+from speakscore.runtime.store import opened_store
 
 app = typer.Typer()
 callbacks_app = typer.Typer(help="See and replay callbacks, and rotate their secret.", no_args_is_help=True)
@@ -23,7 +24,7 @@ def log(
     tenant: TenantOption = "default",
 ) -> None:
     """The newest events, each with how its last try ended."""
-    from speakscore.store import callback_log
+    from speakscore.webhooks import queries as callback_log
 
     with opened_store(tenant) as store, store.read() as conn:
         events = callback_log.page(conn, tenant, state, subject, limit).items
@@ -45,7 +46,7 @@ def replay(
     tenant: TenantOption = "default",
 ) -> None:
     """Send events again now, with the same ids."""
-    from speakscore.store import callback_log
+    from speakscore.webhooks import queries as callback_log
 
     with opened_store(tenant) as store, store.write() as conn:
         if events:
@@ -58,7 +59,7 @@ def replay(
 @callbacks_app.command()
 def secret(tenant: TenantOption = "default") -> None:
     """Print the secret that signs the tenant's callbacks."""
-    from speakscore.store import signing
+    from speakscore.tenants import signing
 
     with opened_store(tenant) as store, store.read() as conn:
         print(signing.secrets_in_force(conn, tenant)[0])
@@ -72,7 +73,7 @@ def rotate_secret(
     tenant: TenantOption = "default",
 ) -> None:
     """Print a new secret."""
-    from speakscore.store import signing
+    from speakscore.tenants import signing
 
     with opened_store(tenant) as store, store.write() as conn:
         made = signing.rotate_secret(conn, tenant, overlap_hours * 3600)

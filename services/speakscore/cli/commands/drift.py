@@ -20,12 +20,13 @@ def drift(
     as_json: Annotated[bool, typer.Option("--json", help="As GET /v1/drift gives it.")] = False,
 ) -> None:
     """Check whether a table's answers differ from those that a model was built on."""
-    from speakscore.cli.lanes import share_cores
+    from speakscore.runtime.parallel import share_cores
 
-    lanes = share_cores(None)
-    from speakscore.cli.drifting import Tables, print_report
+    workers = share_cores(None)
+    from speakscore.cli.views.drift import print_report
+    from speakscore.modelling.drift import Tables
 
-    report = Tables(model, language, ignore_text, lanes).drift(table, baseline)
+    report = Tables(model, language, ignore_text, workers).drift(table, baseline)
     if as_json:
         print(report.model_dump_json())
     else:

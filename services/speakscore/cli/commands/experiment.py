@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from speakscore.cli.admin import print_table
 from speakscore.cli.commands.train import Cache, GroupBy, Json, Language, Seed, Traits
+from speakscore.cli.views.tables import print_table
 from speakscore.errors import SpeakscoreError
 
 app = typer.Typer()
@@ -36,22 +36,27 @@ def chen(
     as_json: Json = False,
 ) -> None:
     """One tree against feature bagging: on new speakers, with noise, and on another group."""
-    from speakscore.cli.lanes import share_cores
+    from speakscore.runtime.parallel import share_cores
 
     if plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir():
         raise SpeakscoreError(f"--plot must be a .png, .svg or .pdf in a folder that exists, unlike {plot}.")
-    lanes = share_cores(None)
+    workers = share_cores(None)
     import numpy as np
 
-    from speakscore.agreement import rounded
-    from speakscore.cli.experimenting import measured, populations, speakers_to_split, standard_rows
-    from speakscore.cli.progress import with_progress
-    from speakscore.scoring.experiments import chen
-    from speakscore.scoring.training.examples import targets
-    from speakscore.scoring.training.ratings import parse_traits
+    from speakscore.modelling.datasets.examples import targets
+    from speakscore.modelling.datasets.ratings import parse_traits
+    from speakscore.modelling.experiments import chen
+    from speakscore.modelling.experiments.inputs import (
+        measured,
+        populations,
+        speakers_to_split,
+        standard_rows,
+    )
+    from speakscore.ratings.agreement import rounded
+    from speakscore.runtime.progress import with_progress
 
     scales = parse_traits([trait])
-    examples, layout = measured(table, scales, "chen", language, group_by or (), cache, lanes)
+    examples, layout = measured(table, scales, "chen", language, group_by or (), cache, workers)
     rows, layout = standard_rows(examples, layout, np.ones(len(examples), bool))
     rated = targets(examples, *scales)
     bands = np.searchsorted(sorted(band), rated, "right") + 1.0 if band else rounded(rated)
@@ -81,22 +86,22 @@ def ono(
     as_json: Json = False,
 ) -> None:
     """Multiple regression against linear SVR. Tables I and II are about the first trait."""
-    from speakscore.cli.lanes import share_cores
+    from speakscore.runtime.parallel import share_cores
 
-    lanes = share_cores(None)
+    workers = share_cores(None)
     import numpy as np
 
-    from speakscore.cli.experimenting import measured, speakers_to_split, standard_rows
-    from speakscore.cli.progress import with_progress
-    from speakscore.scoring.experiments import ono
-    from speakscore.scoring.experiments.splits import speaker_split
-    from speakscore.scoring.training.examples import targets
-    from speakscore.scoring.training.ratings import parse_traits
+    from speakscore.modelling.datasets.examples import targets
+    from speakscore.modelling.datasets.ratings import parse_traits
+    from speakscore.modelling.experiments import ono
+    from speakscore.modelling.experiments.inputs import measured, speakers_to_split, standard_rows
+    from speakscore.modelling.experiments.splits import speaker_split
+    from speakscore.runtime.progress import with_progress
 
     scales = parse_traits(traits)
-    examples, layout = measured(table, scales, "ono", language, (), cache, lanes)
+    examples, layout = measured(table, scales, "ono", language, (), cache, workers)
     if test:
-        held, _ = measured(test, scales, "ono", language, (), cache, lanes)
+        held, _ = measured(test, scales, "ono", language, (), cache, workers)
         learning, examples = np.arange(len(examples) + len(held)) < len(examples), examples + held
     else:
         first = np.nan_to_num(targets(examples, next(iter(scales))))

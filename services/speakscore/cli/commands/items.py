@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from speakscore.cli.admin import opened_store, print_table
 from speakscore.cli.options import TenantOption
+from speakscore.cli.views.tables import print_table
+from speakscore.runtime.store import opened_store
 
 if TYPE_CHECKING:
-    from speakscore.adaptive.irt import Parameters
+    from speakscore.items.irt import Parameters
     from speakscore.items.item import Item
 
 app = typer.Typer()
@@ -30,7 +31,7 @@ def import_items(
 ) -> None:
     """Add items and forms, or new versions of them. A fault anywhere imports nothing."""
     from speakscore.items.bank_file import read_bank
-    from speakscore.store.item_banks import import_bank
+    from speakscore.items.banks import import_bank
 
     bank = read_bank(file)
     with opened_store(tenant) as store:
@@ -43,7 +44,7 @@ def import_items(
 @items_app.command("list")
 def list_items(tenant: TenantOption = "default") -> None:
     """The items in use, with their parameters."""
-    from speakscore.store import items
+    from speakscore.items import queries as items
 
     with opened_store(tenant) as store, store.read() as conn:
         found = items.listing(conn, tenant)
@@ -60,7 +61,7 @@ def export_items(tenant: TenantOption = "default") -> None:
     """Print the items in use as YAML that can be edited and imported again."""
     import yaml
 
-    from speakscore.store import items
+    from speakscore.items import queries as items
 
     with opened_store(tenant) as store, store.read() as conn:
         found = items.listing(conn, tenant)
@@ -74,7 +75,7 @@ def export_items(tenant: TenantOption = "default") -> None:
 @items_app.command("retire")
 def retire_item(item_id: str, tenant: TenantOption = "default") -> None:
     """Take an item out of use. Importing it again brings it back."""
-    from speakscore.store import items
+    from speakscore.items import queries as items
 
     with opened_store(tenant) as store, store.write() as conn:
         items.retire(conn, tenant, item_id)
@@ -95,14 +96,14 @@ def calibrate_items(
     """Estimate discrimination and thresholds from stored answers, and store them as new versions."""
     from rich.console import Console
 
-    from speakscore.store import item_calibration
+    from speakscore.sittings import bank_calibration
 
     with opened_store(tenant) as store:
         with Console(stderr=True).status("Calibrating"):
-            found = item_calibration.calibrate_bank(
+            found = bank_calibration.calibrate_bank(
                 store, tenant, language, min_answers=min_answers, afresh=afresh
             )
-        changed = [] if dry_run else item_calibration.apply(store, tenant, found, afresh=afresh)
+        changed = [] if dry_run else bank_calibration.apply(store, tenant, found, afresh=afresh)
     rows = []
     for finding in found.findings:
         if finding.estimate:

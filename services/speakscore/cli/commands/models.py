@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from speakscore.cli.admin import opened_store, print_table
 from speakscore.cli.options import TenantOption
+from speakscore.cli.views.tables import print_table
+from speakscore.runtime.store import opened_store
 
 app = typer.Typer()
 models_app = typer.Typer(help="List, add, promote and roll back the service's models.", no_args_is_help=True)
@@ -19,7 +20,7 @@ ModelArgument = Annotated[str, typer.Argument(help="NAME@VERSION, or NAME.")]
 @models_app.command("list")
 def list_models(tenant: TenantOption = "default") -> None:
     """The shipped models and the tenant's own, the newest first."""
-    from speakscore.store import rollout
+    from speakscore.models import rollout
 
     with opened_store(tenant) as store, store.read() as conn:
         models = rollout.models(conn, tenant)
@@ -30,7 +31,8 @@ def list_models(tenant: TenantOption = "default") -> None:
 @models_app.command()
 def add(folder: Path, tenant: TenantOption = "default") -> None:
     """Store a bundle, and print its NAME@VERSION. It is not live until promoted."""
-    from speakscore.store import archives, bundles
+    from speakscore.models import archives
+    from speakscore.models import queries as bundles
 
     with opened_store(tenant) as store:
         print(bundles.add(store, tenant, archives.archive(folder)).reference)
@@ -39,7 +41,7 @@ def add(folder: Path, tenant: TenantOption = "default") -> None:
 @models_app.command()
 def promote(model: ModelArgument, tenant: TenantOption = "default") -> None:
     """Make a model the live one of its language."""
-    from speakscore.store import rollout
+    from speakscore.models import rollout
 
     with opened_store(tenant) as store, store.write() as conn:
         live = rollout.deploy(conn, tenant, model, "live")
@@ -49,7 +51,7 @@ def promote(model: ModelArgument, tenant: TenantOption = "default") -> None:
 @models_app.command()
 def rollback(language: str = "en", tenant: TenantOption = "default") -> None:
     """Undo the latest promotion."""
-    from speakscore.store import rollout
+    from speakscore.models import rollout
 
     with opened_store(tenant) as store, store.write() as conn:
         live = rollout.roll_back(conn, tenant, language)
@@ -65,7 +67,7 @@ def rollback(language: str = "en", tenant: TenantOption = "default") -> None:
 @models_app.command()
 def shadow(model: ModelArgument, tenant: TenantOption = "default") -> None:
     """Let a model score each new answer too, for comparison only."""
-    from speakscore.store import rollout
+    from speakscore.models import rollout
 
     with opened_store(tenant) as store, store.write() as conn:
         candidate = rollout.deploy(conn, tenant, model, "shadow")
@@ -75,7 +77,7 @@ def shadow(model: ModelArgument, tenant: TenantOption = "default") -> None:
 @models_app.command()
 def stop_shadow(language: str = "en", tenant: TenantOption = "default") -> None:
     """Stop shadow scoring. The scores so far are kept."""
-    from speakscore.store import rollout
+    from speakscore.models import rollout
 
     with opened_store(tenant) as store, store.write() as conn:
         rollout.stop_shadow(conn, tenant, language)
@@ -90,8 +92,8 @@ def rescore(
     tenant: TenantOption = "default",
 ) -> None:
     """Score stored answers with a model. Each gets a new revision and its callback; earlier ones are kept."""
-    from speakscore.store import rework
-    from speakscore.store.responses import Filter
+    from speakscore.responses import rework
+    from speakscore.responses.queries import Filter
 
     with opened_store(tenant) as store:
         count = rework.rescore_all(store, tenant, model, Filter(speaker=speaker, item_id=item_id))

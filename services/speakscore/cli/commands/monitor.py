@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from speakscore.cli.admin import opened_store
 from speakscore.cli.options import TenantOption
+from speakscore.runtime.store import opened_store
 
 app = typer.Typer()
 baseline = typer.Typer(help="Compare new answers with a period of live traffic.", no_args_is_help=True)
@@ -28,9 +28,9 @@ def _moment(written: str) -> datetime:
 @app.command()
 def monitor() -> None:
     """Run the sweeper, retention, and the drift and agreement checks."""
-    from speakscore import logs
     from speakscore.monitor import service
-    from speakscore.monitor_settings import monitor_settings
+    from speakscore.settings import logs
+    from speakscore.settings.monitor import monitor_settings
 
     logs.configure()
     with opened_store(wait=True) as store:
@@ -45,7 +45,7 @@ def pin(
     tenant: TenantOption = "default",
 ) -> None:
     """Use the answers of a period in place of the bundle's reference."""
-    from speakscore.store import baselines
+    from speakscore.monitoring import baselines
 
     with opened_store(tenant) as store:
         pinned = baselines.pin(store, tenant, model, start, end)
@@ -55,7 +55,7 @@ def pin(
 @baseline.command()
 def unpin(model: Model = None, tenant: TenantOption = "default") -> None:
     """Go back to the bundle's reference."""
-    from speakscore.store import baselines
+    from speakscore.monitoring import baselines
 
     with opened_store(tenant) as store:
         baselines.unpin(store, tenant, model)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from speakscore.cli.admin import opened_store
 from speakscore.cli.options import TenantOption
+from speakscore.runtime.store import opened_store
 
 app = typer.Typer()
 
@@ -16,7 +16,7 @@ def requeue(
     tenant: TenantOption = "default",
 ) -> None:
     """Try failed answers again."""
-    from speakscore.store import rework
+    from speakscore.responses import rework
 
     with opened_store(tenant) as store:
         count = (

@@ -27,7 +27,7 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score recordings here, without the service."""
-    from speakscore.cli.lanes import share_cores
+    from speakscore.runtime.parallel import share_cores
 
     if bool(files) == bool(manifest):
         raise SpeakscoreError("Give either recordings or --manifest.")
@@ -35,16 +35,17 @@ def score(
         raise SpeakscoreError("With --manifest, the text, prompt and keywords come from the table's columns.")
     if features and not as_json:
         raise SpeakscoreError("--features needs --json.")
-    lanes = share_cores(len(files) if files else None)
-    from speakscore.cli.local import Answer, answers_in_table, print_scores
-    from speakscore.lists import listed
+    workers = share_cores(len(files) if files else None)
+    from speakscore.cli.views.local import print_scores
     from speakscore.records import Task
+    from speakscore.runtime.local import LocalAnswer, answers_in_table
+    from speakscore.tabular.lists import listed
 
     task = Task(language, text, prompt, listed(keyword or ()))
-    answers, problems = [Answer(str(path), path, task) for path in files or ()], list[str]()
+    answers, problems = [LocalAnswer(str(path), path, task) for path in files or ()], list[str]()
     if manifest:
         answers, problems = answers_in_table(manifest, language, ignore_text)
-    print_scores(answers, problems, model, lanes, as_json, features)
+    print_scores(answers, problems, model, workers, as_json, features)
 
 
 @app.command()
@@ -54,9 +55,9 @@ def transcribe(
     as_json: Json = False,
 ) -> None:
     """Write down what was said, with the time of each word."""
-    from speakscore.cli.lanes import share_cores
+    from speakscore.runtime.parallel import share_cores
 
-    lanes = share_cores(len(files))
-    from speakscore.cli.local import print_transcripts
+    workers = share_cores(len(files))
+    from speakscore.cli.views.local import print_transcripts
 
-    print_transcripts(files, language, lanes, as_json)
+    print_transcripts(files, language, workers, as_json)

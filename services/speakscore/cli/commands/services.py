@@ -29,9 +29,10 @@ def serve(
     ] = None,
 ) -> None:
     """Run every service, each in its own process."""
-    from speakscore.cli import serving, variables
+    from speakscore.runtime import serving
+    from speakscore.settings import spelling
 
-    variables.refuse_misspelt()
+    spelling.refuse_misspelt()
     serving.serve(host, port, asr_processes)
 
 
@@ -42,10 +43,10 @@ def api(
     inherited: Annotated[int | None, typer.Option("--socket", hidden=True)] = None,
 ) -> None:
     """Run the HTTP API alone."""
-    from speakscore import logs
-    from speakscore.cli.admin import opened_store
     from speakscore.ingest import server
     from speakscore.ingest.listener import listen
+    from speakscore.runtime.store import opened_store
+    from speakscore.settings import logs
 
     logs.configure()
     with opened_store(wait=True) as store:
@@ -63,10 +64,9 @@ def worker(
     """Run the worker of one stage. On SIGTERM it finishes what it holds."""
     # Before NumPy loads: idle BLAS threads spin, and take the recogniser's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from speakscore import logs
-    from speakscore.cli import variables
+    from speakscore.settings import logs, spelling
 
-    variables.refuse_misspelt()
+    spelling.refuse_misspelt()
     logs.configure()
     if stage is Stage.callbacks:
         from speakscore.callbacks import worker as callbacks
@@ -74,10 +74,10 @@ def worker(
         callbacks.run()
         return
 
-    from speakscore.cli import stages
-    from speakscore.queues.worker import run
+    from speakscore.runtime import stages
+    from speakscore.runtime.worker import run
     from speakscore.settings import load_settings
-    from speakscore.speech_settings import SpeechSettings, core_count
+    from speakscore.settings.speech import SpeechSettings, core_count
 
     if not os.environ.get("SPEAKSCORE_THREADS"):
         share = min(load_settings(SpeechSettings).threads, max(1, core_count() // processes))
@@ -97,7 +97,7 @@ def prepare(
     """Download and convert the speech models, as `serve` and the workers do when they start."""
     from speakscore.asr import stage as asr
     from speakscore.features import stage as features
-    from speakscore.recipes import configured_recognisers
+    from speakscore.models.recipe import configured_recognisers
 
     for recogniser in configured_recognisers():
         asr.prepare(recogniser)
@@ -110,13 +110,12 @@ def health() -> None:
     """Exit 0 if the database, the audio store and the broker can be used."""
     from contextlib import closing
 
-    from speakscore.cli import variables
-    from speakscore.cli.admin import NEEDS_SETTINGS, has_database
     from speakscore.errors import SpeakscoreError
-    from speakscore.settings import load_settings
-    from speakscore.store.handle import Store
+    from speakscore.responses.store import Store
+    from speakscore.runtime.store import NEEDS_SETTINGS, has_database
+    from speakscore.settings import load_settings, spelling
 
-    variables.refuse_misspelt()
+    spelling.refuse_misspelt()
     if not has_database():
         raise SpeakscoreError(
             f"There is no database at {load_settings().embedded_database}. {NEEDS_SETTINGS}"

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from speakscore.cli.admin import opened_store
 from speakscore.cli.options import LOCAL_URL, TenantOption
+from speakscore.runtime.store import opened_store
 
 app = typer.Typer()
 tests_app = typer.Typer(help="Make candidates' links and read their reports.", no_args_is_help=True)
@@ -26,7 +26,7 @@ def demo(
     url: Url = LOCAL_URL,
 ) -> None:
     """Print a link to a test from the uncalibrated demonstration bank."""
-    from speakscore.cli import demonstration
+    from speakscore.runtime import demonstration
 
     with opened_store() as store:
         print(demonstration.link(store, url, "fixed" if fixed else "adaptive"))
@@ -41,8 +41,8 @@ def start(
     tenant: TenantOption = "default",
 ) -> None:
     """Start a test, and print its id and the candidate's link."""
-    from speakscore.adaptive.links import candidate_link
-    from speakscore.store import sitting_intake
+    from speakscore.sittings.links import candidate_link
+    from speakscore.workflow import sitting_intake
 
     with opened_store(tenant) as store:
         enrolment = sitting_intake.Enrolment(form, speaker)
@@ -53,7 +53,7 @@ def start(
 @tests_app.command("report")
 def report(test_id: str, tenant: TenantOption = "default") -> None:
     """Print a test's report as JSON."""
-    from speakscore.store import sittings
+    from speakscore.sittings import queries as sittings
 
     with opened_store(tenant) as store, store.read() as conn:
         print(sittings.get(conn, tenant, test_id).report.model_dump_json(indent=2))

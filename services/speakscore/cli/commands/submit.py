@@ -30,10 +30,10 @@ def submit(
     wait: Annotated[bool, typer.Option(help="Wait for final results before writing the table.")] = True,
 ) -> None:
     """Send a folder or a table to the service and write the results as CSV. Run it again to resume."""
-    from speakscore.cli import submitting
-    from speakscore.cli.batch import list_source
+    from speakscore.cli.views import submitting
     from speakscore.client import Fields
     from speakscore.errors import SpeakscoreError
+    from speakscore.runtime.batch import list_source
 
     if out and out.resolve() == source.resolve():
         raise SpeakscoreError("--out names the table that is being read. Choose another file.")

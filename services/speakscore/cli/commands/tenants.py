@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from speakscore.cli.admin import opened_store, print_table
 from speakscore.cli.options import TenantOption
+from speakscore.cli.views.tables import print_table
+from speakscore.runtime.store import opened_store
 
 app = typer.Typer()
 tenants_app = typer.Typer(help="Add and list tenants.", no_args_is_help=True)
@@ -20,7 +21,8 @@ KeyId = Annotated[str, typer.Argument(help="From `keys list`. It is also the par
 @tenants_app.command("add")
 def add_tenant(name: str) -> None:
     """Add a tenant, and print its first key and the secret that signs its callbacks."""
-    from speakscore.store import keys, tenants
+    from speakscore.tenants import keys
+    from speakscore.tenants import queries as tenants
 
     with opened_store() as store, store.write() as conn:
         secret = tenants.add(conn, name)
@@ -31,7 +33,7 @@ def add_tenant(name: str) -> None:
 @tenants_app.command("list")
 def list_tenants() -> None:
     """Print the tenants' names."""
-    from speakscore.store import tenants
+    from speakscore.tenants import queries as tenants
 
     with opened_store() as store, store.read() as conn:
         print(*tenants.names(conn), sep="\n")
@@ -43,7 +45,7 @@ def add_key(
     operator: Annotated[bool, typer.Option("--operator", help="Let it manage every tenant and key.")] = False,
 ) -> None:
     """Print a new key. Only its digest is kept, so it cannot be shown again."""
-    from speakscore.store import keys
+    from speakscore.tenants import keys
 
     with opened_store() as store, store.write() as conn:
         key = keys.add(conn, tenant, operator=operator)
@@ -53,7 +55,7 @@ def add_key(
 @keys_app.command("list")
 def list_keys(tenant: Annotated[str | None, typer.Option(help="Only its keys.")] = None) -> None:
     """The keys in force, apart from SPEAKSCORE_API_KEY."""
-    from speakscore.store import keys
+    from speakscore.tenants import keys
 
     with opened_store(tenant) as store, store.read() as conn:
         found = keys.listing(conn, tenant)
@@ -79,7 +81,7 @@ def rotate_key(
     ] = 24,
 ) -> None:
     """Print a successor to a key."""
-    from speakscore.store import keys
+    from speakscore.tenants import keys
 
     with opened_store() as store, store.write() as conn:
         key = keys.rotate(conn, key_id, timedelta(hours=overlap_hours))
@@ -89,7 +91,7 @@ def rotate_key(
 @keys_app.command("revoke")
 def revoke_key(key_id: KeyId) -> None:
     """End a key at once."""
-    from speakscore.store import keys
+    from speakscore.tenants import keys
 
     with opened_store() as store, store.write() as conn:
         key = keys.revoke(conn, key_id)

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from speakscore.cli.admin import opened_store, print_table
 from speakscore.cli.options import TenantOption
+from speakscore.cli.views.tables import print_table
 from speakscore.errors import SpeakscoreError
+from speakscore.runtime.store import opened_store
 
 if TYPE_CHECKING:
-    from speakscore.cli.rated_source import Source
+    from speakscore.modelling.datasets.source import Source
 
 app = typer.Typer()
 
@@ -46,7 +47,7 @@ def _source(
         raise SpeakscoreError("Give either a table or --stored.")
     if stored and (group_by or cache):
         raise SpeakscoreError("--group-by and --cache are for tables. Stored answers go by their `group`.")
-    from speakscore.cli.rated_source import Source
+    from speakscore.modelling.datasets.source import Source
 
     return Source(table, tenant, ignore_text, group_by, cache)
 
@@ -84,28 +85,29 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Build a model bundle from rated answers."""
-    from speakscore.cli.lanes import share_cores
+    from speakscore.runtime.parallel import share_cores
 
-    lanes = share_cores(None)
+    workers = share_cores(None)
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
-    from speakscore.cli import evaluation_view, modelling
-    from speakscore.cli.progress import with_progress
-    from speakscore.scoring.training import bundling, card, fitting
-    from speakscore.scoring.training.plan import Plan, check_estimator
-    from speakscore.scoring.training.ratings import parse_traits
+    from speakscore.cli.views import evaluation as evaluation_view
+    from speakscore.modelling import specification
+    from speakscore.modelling.datasets.ratings import parse_traits
+    from speakscore.modelling.training import bundling, card, fitting
+    from speakscore.modelling.training.plan import Plan, check_estimator
+    from speakscore.runtime.progress import with_progress
 
     scales = parse_traits(traits)
     check_estimator(estimator)
     with source.opened(scales, language) as rated:
         language = rated.language()
-        recipe = modelling.training_recipe(
+        recipe = specification.training_recipe(
             language, families, unit, recogniser, second_recogniser, any_recogniser
         )
         fitting.check_enough(rated.answers, scales)
-        name = modelling.bundle_name(name, out)
-        examples, layout = rated.examples(recipe, lanes)
-    manifest = modelling.wanted_manifest(name, language, scales, recipe, construct, any_recogniser)
-    plan = Plan(estimator, seed, lanes, with_progress("Cross-validating"))
+        name = specification.bundle_name(name, out)
+        examples, layout = rated.examples(recipe, workers)
+    manifest = specification.wanted_manifest(name, language, scales, recipe, construct, any_recogniser)
+    plan = Plan(estimator, seed, workers, with_progress("Cross-validating"))
     trained = bundling.train(examples, layout, manifest, plan, rated.left_out)
     replaced = " in place of the model that was there" if any(out.iterdir()) else ""
     model, evaluation = trained.write(out).model_name, trained.documents["evaluation"]
@@ -133,13 +135,13 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure how well a model agrees with raters."""
-    from speakscore.cli.lanes import share_cores
+    from speakscore.runtime.parallel import share_cores
 
-    lanes = share_cores(None)
+    workers = share_cores(None)
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
-    from speakscore.cli import evaluation_view
-    from speakscore.cli.evaluated_model import model_to_evaluate
-    from speakscore.scoring.evaluation import findings
+    from speakscore.cli.views import evaluation as evaluation_view
+    from speakscore.modelling.evaluation import findings
+    from speakscore.modelling.evaluation.lookup import model_to_evaluate
 
     bundle = model_to_evaluate(model, language or "en", stored, tenant)
     manifest, scales = bundle.manifest, source.rated_traits(bundle.manifest.traits)
@@ -151,7 +153,7 @@ def evaluate(
         scales = {
             trait: scales[trait] for trait in scales if any(trait in each.ratings for each in rated.answers)
         }
-        scored = rated.scored(bundle, lanes)
+        scored = rated.scored(bundle, workers)
     evaluation = {
         "model": bundle.model_name.model_dump(),
         **findings.evaluate(scored, scales, rated.left_out),
@@ -175,9 +177,9 @@ def import_ratings(
     tenant: TenantOption = "default",
 ) -> None:
     """Add a table's ratings to the service's stored answers."""
-    from speakscore.cli import ratings_import
-    from speakscore.scoring.training.ratings import parse_traits
-    from speakscore.tables import read_table
+    from speakscore.modelling.datasets import ratings_import
+    from speakscore.modelling.datasets.ratings import parse_traits
+    from speakscore.tabular.reader import read_table
 
     scales = parse_traits(traits)
     with opened_store(tenant) as store:

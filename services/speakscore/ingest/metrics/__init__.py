@@ -5,12 +5,13 @@ import logging
 from prometheus_client import Metric
 from sqlalchemy import select
 
+from speakscore.errors import Unavailable
 from speakscore.ingest.metrics import pipeline, quality
 from speakscore.ingest.metrics.families import gauge
-from speakscore.store import counters, tables
-from speakscore.store.errors import Unavailable
-from speakscore.store.handle import Store
-from speakscore.store.keys import Caller
+from speakscore.monitoring import counters
+from speakscore.responses.store import Store
+from speakscore.tenants.keys import Caller
+from speakscore.tenants.tables import tenants as tenants_table
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ class Scrape:
         with self._store.read() as conn:
             totals = counters.totals(conn)
             found = [*pipeline.counted(totals), *pipeline.waiting(conn)]
-            tenants = list(conn.scalars(select(tables.tenants.c.tenant)))
+            tenants = list(conn.scalars(select(tenants_table.c.tenant)))
             if self._caller is None:
                 return [*found, *quality.unnamed(conn, tenants)]
             visible = tenants if self._caller.operator else [self._caller.tenant]

@@ -7,7 +7,7 @@ from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.utils import floatToGoString
 
-from speakscore.store.counters import SUM, Labels
+from speakscore.monitoring.counters import SUM, Labels
 
 _PREFIX = "speakscore_"
 

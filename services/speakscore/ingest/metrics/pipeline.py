@@ -7,12 +7,13 @@ from itertools import product
 from prometheus_client import Metric
 from sqlalchemy import Connection, func, select
 
+from speakscore.db.columns import now
 from speakscore.ingest.metrics.families import counter, gauge, histogram
-from speakscore.store import monitoring
-from speakscore.store.callback_tables import callback_events
-from speakscore.store.counters import CALLBACK_RESULTS, SECONDS_BUCKETS, Labels, Totals
-from speakscore.store.jobs import PRIORITIES, STAGES
-from speakscore.store.tables import jobs, now
+from speakscore.monitoring import queries as monitoring
+from speakscore.monitoring.counters import CALLBACK_RESULTS, SECONDS_BUCKETS, Labels, Totals
+from speakscore.responses.jobs import PRIORITIES, STAGES
+from speakscore.responses.tables import jobs
+from speakscore.webhooks.tables import callback_events
 
 _STAGE = {"stage": STAGES}
 # For each: its meaning, and each label with the values that are there from the start.

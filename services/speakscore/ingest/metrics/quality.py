@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from prometheus_client import Metric
 from sqlalchemy import Connection
 
-from speakscore.findings import AgreementFindings, DriftFindings
 from speakscore.ingest.metrics.families import gauge, histogram
-from speakscore.monitor_settings import monitor_settings
-from speakscore.store import monitoring, review
-from speakscore.store.counters import SCORE_BUCKETS, Labels, Totals
+from speakscore.monitoring import queries as monitoring
+from speakscore.monitoring.counters import SCORE_BUCKETS, Labels, Totals
+from speakscore.monitoring.findings import AgreementFindings, DriftFindings
+from speakscore.ratings import review
+from speakscore.settings.monitor import monitor_settings
 
 MAX_FEATURES = 10
 _STATISTICS = (

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Moment, Name
 from speakscore.result import Result
-from speakscore.store import callback_log
-from speakscore.store.callback_log import CallbackEvent, CallbackPage, State
+from speakscore.webhooks import queries as callback_log
+from speakscore.webhooks.queries import CallbackEvent, CallbackPage, State
 
 router = APIRouter(prefix="/v1/callbacks", tags=["callbacks"])
 webhooks = APIRouter(tags=["callbacks"])

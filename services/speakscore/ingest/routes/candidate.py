@@ -8,12 +8,14 @@ from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
+from speakscore.errors import NotFound, Refusal
 from speakscore.ingest import steps
 from speakscore.ingest.dependencies import StoreDep
 from speakscore.ingest.steps import Step, Wait
-from speakscore.store import item_banks, sitting_intake, sittings
-from speakscore.store.errors import NotFound, Refusal
-from speakscore.store.sittings import Sitting
+from speakscore.items import banks
+from speakscore.sittings import queries as sittings
+from speakscore.sittings.queries import Sitting
+from speakscore.workflow import sitting_intake
 
 router = APIRouter(prefix="/take", include_in_schema=False)
 
@@ -71,5 +73,5 @@ async def candidate_answer(request: Request, store: StoreDep, sitting: Own, turn
 def candidate_media(store: StoreDep, sitting: Own, media_id: str) -> Response:
     if sitting.status != "answering" or media_id not in sitting.turns[-1].item.media:
         raise NotFound("The present question has no such sound or picture.")
-    media = item_banks.get_media(store, sitting.tenant, media_id)
+    media = banks.get_media(store, sitting.tenant, media_id)
     return Response(media.data, media_type=media.media_type, headers=_PRIVATE)

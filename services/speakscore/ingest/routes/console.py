@@ -5,9 +5,9 @@ from pathlib import Path
 from fastapi import APIRouter
 from fastapi.responses import FileResponse, RedirectResponse
 
-from speakscore.findings import RESULT_MEASURES
-from speakscore.measures import Measure
-from speakscore.store.errors import NotFound
+from speakscore.errors import NotFound
+from speakscore.models.measures import Measure
+from speakscore.monitoring.findings import RESULT_MEASURES
 
 router = APIRouter(include_in_schema=False)
 

@@ -6,12 +6,12 @@ from itertools import chain
 from fastapi import APIRouter
 from starlette.responses import StreamingResponse
 
-from speakscore.export import csv_chunks
 from speakscore.ingest.dependencies import StoreDep, Tenant, Wanted
+from speakscore.responses import queries as responses
+from speakscore.responses.export import csv_chunks
+from speakscore.responses.queries import Filter
+from speakscore.responses.store import Store
 from speakscore.result import Result
-from speakscore.store import responses
-from speakscore.store.handle import Store
-from speakscore.store.responses import Filter
 
 _PAGE = 200
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Path, Query
 
-from speakscore.adaptive.form import Form
 from speakscore.ingest.dependencies import StoreDep, Tenant
+from speakscore.items import form_queries as forms
+from speakscore.items.form import Form
+from speakscore.items.form_queries import StoredForm
 from speakscore.items.item import ID_PATTERN
-from speakscore.store import forms
-from speakscore.store.forms import StoredForm
 
 router = APIRouter(prefix="/v1/forms", tags=["tests"])
 

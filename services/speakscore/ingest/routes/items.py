@@ -7,13 +7,13 @@ from pydantic import BaseModel, Field
 
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Name
-from speakscore.items import bank_file
+from speakscore.items import bank_file, banks
+from speakscore.items import queries as items
+from speakscore.items.banks import Imported
 from speakscore.items.item import ID_PATTERN, BankItem, Item
 from speakscore.items.media import MEDIA_TYPES, read_media
-from speakscore.items.outcome import Kind
 from speakscore.languages import get_language
-from speakscore.store import item_banks, items
-from speakscore.store.item_banks import Imported
+from speakscore.result import Kind
 
 router = APIRouter(prefix="/v1", tags=["items"])
 
@@ -47,7 +47,7 @@ def list_items(
 def import_items(store: StoreDep, tenant: Tenant, file: UploadFile) -> Imported:
     """Import a bank, all of it or nothing: YAML or JSON by the file's name, or else a table."""
     bank = bank_file.parse_bank(file.file.read(bank_file.MAX_BYTES + 1), file.filename or "the file")
-    return item_banks.import_bank(store, tenant, bank)
+    return banks.import_bank(store, tenant, bank)
 
 
 @router.put("/items/{item_id}")
@@ -96,7 +96,7 @@ def put_item_models(
 def add_media(store: StoreDep, tenant: Tenant, file: UploadFile) -> StoredMedia:
     """Store a prompt's sound or picture."""
     media = read_media(file.file.read())
-    item_banks.add_media(store, tenant, media)
+    banks.add_media(store, tenant, media)
     return StoredMedia(id=media.id, media_type=media.media_type)
 
 
@@ -107,5 +107,5 @@ def add_media(store: StoreDep, tenant: Tenant, file: UploadFile) -> StoredMedia:
 )
 def get_media(store: StoreDep, tenant: Tenant, media_id: str) -> Response:
     """A picture as it was sent, or a sound as WAV."""
-    media = item_banks.get_media(store, tenant, media_id)
+    media = banks.get_media(store, tenant, media_id)
     return Response(media.data, media_type=media.media_type)

@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from speakscore.errors import Unauthorised
 from speakscore.ingest.dependencies import StoreDep
 from speakscore.ingest.metrics import Scrape
-from speakscore.store.errors import Unauthorised
 
 router = APIRouter(tags=["monitoring"])
 

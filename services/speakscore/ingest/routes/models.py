@@ -5,8 +5,9 @@ from pydantic import BaseModel
 
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Name
-from speakscore.store import bundles, rollout
-from speakscore.store.rollout import Model
+from speakscore.models import queries as bundles
+from speakscore.models import rollout
+from speakscore.models.rollout import Model
 
 router = APIRouter(prefix="/v1/models", tags=["models"])
 

@@ -5,11 +5,14 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from speakscore.findings import AgreementFindings, DriftFindings
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Moment, Name
-from speakscore.monitor_settings import monitor_settings
-from speakscore.store import activity, baselines, monitoring, responses, review
+from speakscore.monitoring import activity, baselines
+from speakscore.monitoring import queries as monitoring
+from speakscore.monitoring.findings import AgreementFindings, DriftFindings
+from speakscore.ratings import review
+from speakscore.responses import queries as responses
+from speakscore.settings.monitor import monitor_settings
 
 router = APIRouter(prefix="/v1", tags=["monitoring"])
 

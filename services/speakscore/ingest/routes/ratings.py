@@ -5,9 +5,10 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Name, Number
+from speakscore.ratings import queries as ratings
+from speakscore.ratings.queries import Mark, Rating
 from speakscore.result import Result
-from speakscore.store import ratings
-from speakscore.store.ratings import Mark, Rating
+from speakscore.workflow import results
 
 router = APIRouter(prefix="/v1/responses/{response_id}/ratings", tags=["ratings"])
 
@@ -26,7 +27,7 @@ class NewRating(BaseModel):
 @router.post("", status_code=201)
 def rate_response(store: StoreDep, tenant: Tenant, response_id: str, rating: NewRating) -> Result:
     """Add a rating, or correct this rater's earlier one. The reply is the answer's result after it."""
-    return ratings.rate(store, tenant, response_id, Rating(**dict(rating)))
+    return results.rate(store, tenant, response_id, Rating(**dict(rating)))
 
 
 @router.get("")

@@ -7,17 +7,20 @@ from fastapi import APIRouter, File, Header, Query, Request, Response, UploadFil
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json
 from starlette.concurrency import run_in_threadpool
 
+from speakscore.errors import Refusal
 from speakscore.ingest.dependencies import StoreDep, Tenant, Wanted
 from speakscore.ingest.fields import Keyword, Name, Text
 from speakscore.languages import language_code
-from speakscore.lists import listed
+from speakscore.models import queries as bundles
 from speakscore.records import Task
+from speakscore.responses import erasure
+from speakscore.responses import queries as responses
+from speakscore.responses.queries import UNFINISHED, Page
+from speakscore.responses.store import Store
+from speakscore.responses.submission import Submission
 from speakscore.result import Result
-from speakscore.store import bundles, erasure, intake, responses
-from speakscore.store.errors import Refusal
-from speakscore.store.handle import Store
-from speakscore.store.responses import UNFINISHED, Page
-from speakscore.store.submission import Submission
+from speakscore.tabular.lists import listed
+from speakscore.workflow import intake
 
 MAX_WAIT_S = 300
 _BYTES = "application/octet-stream"

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Moment, Name
+from speakscore.responses import rework
+from speakscore.responses.queries import Filter, Status
 from speakscore.result import Result
-from speakscore.store import rework
-from speakscore.store.responses import Filter, Status
 
 router = APIRouter(prefix="/v1", tags=["responses"])
 

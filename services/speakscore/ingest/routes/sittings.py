@@ -7,15 +7,16 @@ from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
-from speakscore.adaptive.links import candidate_link
-from speakscore.adaptive.report import Report
 from speakscore.ingest import steps
 from speakscore.ingest.dependencies import StoreDep, Tenant
 from speakscore.ingest.fields import Name, Text
 from speakscore.ingest.steps import Step, Wait
-from speakscore.store import sitting_intake, sittings
-from speakscore.store.sitting_intake import DEFAULT_LIFE, MAX_LIFE, Enrolment
-from speakscore.store.sittings import Sitting
+from speakscore.sittings import queries as sittings
+from speakscore.sittings.links import candidate_link
+from speakscore.sittings.queries import Sitting
+from speakscore.sittings.report import Report
+from speakscore.workflow import sitting_intake
+from speakscore.workflow.sitting_intake import DEFAULT_LIFE, MAX_LIFE, Enrolment
 
 router = APIRouter(prefix="/v1/tests", tags=["tests"])
 

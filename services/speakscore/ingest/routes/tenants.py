@@ -7,8 +7,9 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from speakscore.ingest.dependencies import Operator, StoreDep
-from speakscore.store import keys, tenants
-from speakscore.store.keys import Key, NewKey
+from speakscore.tenants import keys
+from speakscore.tenants import queries as tenants
+from speakscore.tenants.keys import Key, NewKey
 
 router = APIRouter(prefix="/v1", tags=["operator"])
 

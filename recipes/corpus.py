@@ -1,0 +1,87 @@
+"""speechocean762, read in place: its sentences, and answers joined from them."""
+
+import csv
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from speakscore.audio.decoding import decode
+
+DATA = Path(os.environ.get("SPEAKSCORE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+CORPUS = DATA / "speechocean762"
+TRAITS = ("overall", "pronunciation", "fluency", "prosody")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    id: str
+    path: Path
+    speaker: str
+    age: int
+    gender: str
+    text: str
+    ratings: np.ndarray  # in the order of TRAITS
+    rater_means: np.ndarray  # the mean of the five raters, where the table has them
+    word_ratings: tuple[float, ...]
+
+    def samples(self) -> np.ndarray:
+        return decode(self.path.read_bytes())
+
+
+@dataclass(frozen=True)
+class Joined:
+    """One speaker's sentences played end to end, rated as their mean. It is still read speech."""
+
+    sentences: tuple[Sentence, ...]
+
+    @property
+    def speaker(self) -> str:
+        return self.sentences[0].speaker
+
+    @property
+    def text(self) -> str:
+        return " ".join(sentence.text + "." for sentence in self.sentences)
+
+    @property
+    def ratings(self) -> np.ndarray:
+        return np.mean([sentence.ratings for sentence in self.sentences], axis=0)
+
+    def samples(self) -> np.ndarray:
+        return np.concatenate([sentence.samples() for sentence in self.sentences])
+
+
+def _rows(name: str) -> list[dict[str, str]]:
+    with (CORPUS / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def sentences(split: str) -> list[Sentence]:
+    words = defaultdict(list)
+    for row in _rows("words"):
+        words[row["id"]].append(float(row["pronunciation"]))
+    return [
+        Sentence(
+            row["id"],
+            CORPUS / row["audio"],
+            row["speaker"],
+            int(row["age"]),
+            row["gender"],
+            row["text"],
+            np.array([float(row[trait]) for trait in TRAITS]),
+            np.array([np.mean([float(row.get(f"{t}_{n}", row[t])) for n in range(1, 6)]) for t in TRAITS]),
+            tuple(words[row["id"]]),
+        )
+        for row in _rows(split)
+    ]
+
+
+def joined_answers(split: str, size: int = 10) -> list[Joined]:
+    answers = []
+    for _, group in groupby(sentences(split), lambda sentence: sentence.speaker):
+        own = tuple(group)
+        answers += [Joined(own[start : start + size]) for start in range(0, len(own) - size + 1, size)]
+    return answers

@@ -1,0 +1,60 @@
+"""Fits the delivery model's calibration to its out-of-fold scores."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from recipes.en_answers import Answer
+from speakscore.modelling.training.calibration import hesitation_cost, interval_margins
+from speakscore.scoring.scorers.delivery.calibration import Calibration, load_calibration, store_calibrations
+from speakscore.scoring.scorers.delivery.model import TRAITS
+from speakscore.scoring.scorers.delivery.scorer import hesitation_s, span_weights
+
+# Regression pulls scores to the middle, but stretching them all the way back would stretch their noise.
+_SD_RATIO = 0.95
+# Raters heard no breaks between sentences. A second of one costs this share of what they take off for
+# a second of silence within a sentence, whose cost includes that of all else that goes with hesitating.
+_BREAK_SHARES = {"overall": 0.15, "pronunciation": 0.0, "fluency": 0.3, "prosody": 0.15}
+
+
+def _squared_margins(values: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+    """Whole score by side by trait."""
+    bands = [interval_margins(own, rated) for own, rated in zip(values.T, ratings.T, strict=True)]
+    return np.square([[np.interp(range(11), each[:, 0], side) for side in each.T[1:]] for each in bands]).T
+
+
+def calibrate(
+    answers: Sequence[Answer], spans: Sequence[np.ndarray], head: str
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The bundle's arrays for this head, and the answers' calibrated scores."""
+    heard = [
+        a.recognition if head == "text" else structs.replace(a.recognition, text_alignment=None)
+        for a in answers
+    ]
+    pooled = np.array([span_weights(each) @ own for each, own in zip(heard, spans, strict=True)])
+    lost_s, shares = (
+        np.array(list(map(hesitation_s, heard))),
+        [a.completeness if head == "text" else 1 for a in answers],
+    )
+    ratings, joined = np.array([a.ratings for a in answers]), np.array([a.is_joined for a in answers])
+    silence = np.array([a.features.measures["silpwd"] for a in answers])[~joined]
+    cost = np.array(
+        [
+            _BREAK_SHARES[t] * hesitation_cost(silence, r)
+            for t, r in zip(TRAITS, ratings[~joined].T, strict=True)
+        ]
+    )
+
+    def fit(own: np.ndarray) -> Calibration:
+        penalties = np.outer(lost_s[own], cost)
+        gain = _SD_RATIO * ratings[own].std(axis=0) / (pooled[own] + penalties).std(axis=0)
+        offset = (ratings[own] - gain * pooled[own] - penalties).mean(axis=0)
+        rough = Calibration(gain, offset, cost, np.empty(0))
+        values = np.array([rough.values(pooled[n], lost_s[n], shares[n]) for n in np.flatnonzero(own)])
+        return replace(rough, squared_margins=_squared_margins(values, ratings[own]))
+
+    arrays = store_calibrations(head, fit(~joined), fit(joined))
+    calibrations = (load_calibration(arrays, head, len(each.spans)) for each in heard)
+    return arrays, np.array(list(map(Calibration.values, calibrations, pooled, lost_s, shares)))

@@ -1,0 +1,35 @@
+"""A small network that reads English phones off the states of Whisper's encoder."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from speakscore.asr.encoded_window import EncodedWindow
+from speakscore.languages.en import PHONES
+
+WEIGHTS = Path(__file__).parent / "weights" / "v1" / "phone_model.safetensors"
+LAYERS = (4, 5)
+CLASSES = (*PHONES, "silence")
+
+
+@dataclass(frozen=True)
+class PhoneModel:
+    hidden: np.ndarray
+    hidden_bias: np.ndarray
+    output: np.ndarray
+    output_bias: np.ndarray
+
+    def log_probabilities(self, heard: EncodedWindow) -> np.ndarray:
+        """Frames by `CLASSES`."""
+        logits = np.maximum(heard.layers(LAYERS) @ self.hidden + self.hidden_bias, 0) @ self.output
+        logits += self.output_bias
+        logits -= logits.max(axis=1, keepdims=True)
+        return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
+
+
+@cache
+def shipped_phone_model() -> PhoneModel:
+    return PhoneModel(**{name: array.astype(np.float32) for name, array in load_file(WEIGHTS).items()})

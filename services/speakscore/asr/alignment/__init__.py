@@ -1,0 +1,1 @@
+"""Forced alignment of words with the audio."""

@@ -1,0 +1,92 @@
+"""Fetches a Whisper checkpoint and converts it, once, to ONNX graphs."""
+
+import hashlib
+import json
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from filelock import FileLock
+
+from speakscore.asr.recognisers.base import RecogniserError
+from speakscore.asr.recognisers.whisper.encoder import ALL_FRAMES, Encoder
+from speakscore.asr.vad import FRAME_SAMPLES, find_speech
+from speakscore.audio.decoding import decode
+from speakscore.inference import hub
+from speakscore.sample import SAMPLE
+from speakscore.settings.speech import SpeechSettings
+
+_CONVERSION = 2  # raise it when the converted files change
+_DESCRIPTIONS = ("config.json", "generation_config.json", "tokenizer.json")
+_FILES = (*_DESCRIPTIONS, "model.safetensors")
+Weights = Mapping[str, np.ndarray]
+
+
+def fetch(model: str) -> Path:
+    """The folder of a checkpoint, given that folder or its name on the Hugging Face hub."""
+    folder = hub.fetch(model, _FILES)
+    if missing := [name for name in _FILES if not (folder / name).is_file()]:
+        raise RecogniserError(f"The Whisper checkpoint {model!r} lacks {', '.join(missing)}.")
+    return folder
+
+
+def read_weights(checkpoint: Path, part: str) -> Weights:
+    from safetensors import safe_open
+
+    prefix = f"model.{part}."
+    with safe_open(checkpoint / "model.safetensors", "np") as file:
+        names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
+        return {name.removeprefix(prefix): file.get_tensor(name).astype(np.float32) for name in names}
+
+
+def _write_decoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
+    from speakscore.asr.recognisers.whisper.decoder_graph import memory_graph, step_graph
+
+    config = json.loads((checkpoint / "config.json").read_bytes())
+    weights = read_weights(checkpoint, "decoder")
+    for name, graph in (("memory", memory_graph), ("step", step_graph)):
+        shape = config["decoder_layers"], config["decoder_attention_heads"]
+        (folder / f"{name}.onnx").write_bytes(graph(weights, *shape, quantised))
+    for name in ("tokens", "positions"):
+        np.save(folder / f"{name}.npy", weights[f"embed_{name}.weight"].astype(np.float16))
+
+
+def _write_encoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
+    from speakscore.asr.recognisers.whisper.encoder_graph import encoder_graph
+
+    config = json.loads((checkpoint / "config.json").read_bytes())
+    weights = read_weights(checkpoint, "encoder")
+    graph = encoder_graph(weights, config["encoder_layers"], config["encoder_attention_heads"], quantised)
+    (folder / "encoder.onnx").write_bytes(graph)
+    # What the encoder makes of the silence that follows speech. One thread, so that a fork stays safe.
+    encoder = Encoder(folder, config["num_mel_bins"], SpeechSettings(threads=1, device="cpu"))
+    speech = find_speech(decode(SAMPLE.read_bytes())).samples[: 100 * FRAME_SAMPLES]
+    silence = encoder(speech, ALL_FRAMES - 100)[-1]
+    silence[:130] = silence[130:260]
+    np.save(folder / "silence.npy", silence.astype(np.float16))
+
+
+def converted(model: str) -> Path:
+    """The converted model's folder. Once it exists, no network is needed."""
+    local = Path(model) / "model.safetensors"
+    identity = (str(local.resolve()), local.stat().st_mtime_ns) if local.is_file() else model
+    quantised = SpeechSettings().device == "cpu"  # the int8 operators run on processors only
+    digest = hashlib.sha256(repr((_CONVERSION, identity, quantised)).encode()).hexdigest()[:10]
+    folder = SpeechSettings().model_dir / f"{Path(model).name}-{digest}"
+    if folder.is_dir():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"), TemporaryDirectory(dir=folder.parent) as scratch:
+        if not folder.is_dir():
+            checkpoint, draft = fetch(model), Path(scratch) / "model"
+            print(f"Converting {model} (once)...", file=sys.stderr)
+            draft.mkdir()
+            for name in _DESCRIPTIONS:
+                shutil.copyfile(checkpoint / name, draft / name)
+            _write_decoder(checkpoint, draft, quantised)
+            _write_encoder(checkpoint, draft, quantised)
+            draft.rename(folder)
+    return folder

@@ -1,0 +1,117 @@
+"""Whisper's decoder and its tokens."""
+
+import json
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from speakscore.inference.onnx_session import Session
+from speakscore.settings.speech import SpeechSettings
+
+MAX_TOKENS = 440  # the decoder's context, less its prompt
+_MULTILINGUAL_TOKENS = 51_865
+_LANGUAGE = re.compile(r"<\|[a-z]{2,3}\|>")
+_HIDDEN = np.float32(-1e9)
+
+
+class Memory:
+    """What the steps read of the states. Each part has a row for each window."""
+
+    def __init__(self, session: Session, parts: list[np.ndarray]) -> None:
+        self._session, self._parts = session, parts
+        self.window_count = len(parts[0])
+        self.held = list(map(session.hold, parts))
+
+    def of(self, windows: list[int]) -> "Memory":
+        return Memory(self._session, [part[windows] for part in self._parts])
+
+
+@dataclass(frozen=True)
+class DecoderStep:
+    """What the decoder makes of some tokens. The arrays have a row for each."""
+
+    logits: np.ndarray  # of the token after it
+    attention: Sequence[np.ndarray]  # for each layer: window by head by token by frame
+    present: np.ndarray  # each layer's keys and values, for later tokens to look back at
+
+
+class Decoder:
+    def __init__(self, folder: Path, settings: SpeechSettings) -> None:
+        self._memory, self._step = (
+            Session(folder / f"{n}.onnx", settings.threads, settings.device) for n in ("memory", "step")
+        )
+        self._latest = threading.local()
+        # Mapped, since most of the tokens never come up.
+        self._tokens, self._positions = (np.load(folder / f"{n}.npy", "r") for n in ("tokens", "positions"))
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        config, generation = (
+            json.loads((folder / f"{n}config.json").read_bytes()) for n in ("", "generation_")
+        )
+        self.band_count: int = config["num_mel_bins"]
+        controls = {
+            token.content: number for number, token in self._tokenizer.get_added_tokens_decoder().items()
+        }
+        self.end: int = controls["<|endoftext|>"]  # text tokens come before it
+        codes = {name[2:-2]: number for name, number in controls.items() if _LANGUAGE.fullmatch(name)}
+        self.languages = codes if config["vocab_size"] >= _MULTILINGUAL_TOKENS else {}
+        self.barred: list[int] = generation.get("suppress_tokens") or []
+        self.barred_first: list[int] = generation.get("begin_suppress_tokens") or []
+        self._layer_count = layer_count = config["decoder_layers"]
+        # The heads whose attention follows the words in time.
+        self.timing_heads: list[tuple[int, int]] = generation.get("alignment_heads") or [
+            (layer, head)
+            for layer in range(layer_count // 2, layer_count)
+            for head in range(config["decoder_attention_heads"])
+        ]
+
+    def prompt(self, language_code: str) -> list[int]:
+        # The language is fixed, or Whisper may write accented speech in the speaker's own language.
+        task = f"<|{language_code}|><|transcribe|>" if self.languages else ""
+        return self._tokenizer.encode(
+            f"<|startoftranscript|>{task}<|notimestamps|>", add_special_tokens=False
+        ).ids
+
+    def ids(self, text: str) -> list[int]:
+        # Apart, `<|` and the rest cannot spell a control token.
+        return self._tokenizer.encode(text.replace("<|", "< |"), add_special_tokens=False).ids
+
+    def text(self, ids: Sequence[int]) -> str:
+        return self._tokenizer.decode(list(ids))
+
+    def memory(self, windows: Sequence[np.ndarray]) -> Memory:
+        """Of states of one length. A short answer's is asked for again, to weigh or time its words."""
+        if len(windows) > 1:
+            each = [self._memory.run({"states": states}) for states in windows]
+            return Memory(self._step, [np.stack(parts) for parts in zip(*each, strict=True)])
+        latest = vars(self._latest)
+        if not np.array_equal(latest.get("states", ()), windows[0]):
+            parts = self._memory.run({"states": windows[0]})
+            latest.update(states=windows[0], memory=Memory(self._step, [part[None] for part in parts]))
+        return latest["memory"]
+
+    def step(
+        self,
+        memory: Memory,
+        ids: np.ndarray,
+        positions: np.ndarray | int,
+        seen: np.ndarray,
+        past: np.ndarray | None = None,
+    ) -> DecoderStep:
+        """The windows share the tokens out in turn. `seen` says which past and new ones each may look at."""
+        tokens = self._tokens[ids].astype(np.float32) + self._positions[positions]
+        if past is None:
+            past = np.empty((2 * self._layer_count, 0, tokens.shape[1]), np.float32)
+        inputs = [tokens[None], (~seen * _HIDDEN)[None, None], *past[:, None], *memory.held]
+        logits, *rest = self._step.run(dict(zip(self._step.inputs, inputs, strict=True)))
+        return DecoderStep(logits[0], rest[: self._layer_count], np.concatenate(rest[self._layer_count :]))
+
+    def read(self, memory: Memory, ids: Sequence[int]) -> DecoderStep:
+        """The same tokens for each window, all in one step."""
+        count = memory.window_count
+        seen = np.kron(np.eye(count, dtype=bool), np.tri(len(ids), dtype=bool))
+        return self.step(memory, np.tile(ids, count), np.tile(np.arange(len(ids)), count), seen)

@@ -1,0 +1,112 @@
+"""Whisper's decoder as two int8 ONNX graphs: one reads a window's states once, and one takes the steps."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+import numpy as np
+
+from speakscore.inference.onnx_graph import LEVELS, RUNTIME, Graph
+
+_MEMORY = ("keys", "key_scales", "values", "value_scales", "mean_values")  # of each layer
+
+
+def memory_graph(
+    weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
+) -> bytes:
+    """From a window's `states` (frames, width) to its `_MEMORY`, by head.
+
+    Every step reads all of it, so it is in int8 too. Keys and values are taken around their means:
+    attention ignores that of the keys, and weights too small for eight bits then lose little.
+    """
+    graph, outputs = Graph(weights, quantised), []
+    mean = graph.op("ReduceMean", "states", axes=[0])
+    centred = graph.op("Sub", "states", mean)
+
+    def by_head(x: str, order: Sequence[int] = (1, 0, 2)) -> str:
+        return graph.op("Transpose", graph.reshape(x, 0, head_count, -1), perm=order)
+
+    for index in range(layer_count):
+        for part, order in (("k", (1, 2, 0)), ("v", (1, 0, 2))):
+            weight, bias = graph.pair(f"layers.{index}.encoder_attn.{part}_proj")
+            x = graph.linear(centred, weight, np.zeros_like(bias))
+            peaks = graph.op("ReduceMax", graph.op("Abs", x), axes=[0])
+            scales = graph.op(
+                "Div", graph.op("Max", peaks, np.array(1e-6, np.float32)), np.array(LEVELS, np.float32)
+            )
+            x = graph.op("Div", x, scales)
+            if quantised:
+                x = graph.op("QuantizeLinear", x, np.array(1, np.float32), np.array(0, np.int8))
+            outputs += [by_head(x, order), by_head(scales)]
+        outputs.append(by_head(graph.linear(mean, weight, bias)))
+    return graph.serialised(["states"], outputs, _whole_numbers(outputs, quantised))
+
+
+def _whole_numbers(memory: Sequence[str], quantised: bool) -> list[str]:
+    return [name for name, part in zip(memory, cycle(_MEMORY)) if quantised and part in ("keys", "values")]
+
+
+class _Step(Graph):
+    head_count: int
+
+    def project(self, x: str, *names: str, gain: float = 1.0) -> str:
+        weight, bias = (np.concatenate(parts) for parts in zip(*map(self.pair, names), strict=True))
+        return self.linear_by_row(x, weight * np.float32(gain), bias * np.float32(gain))
+
+    def product(self, x: str, memory: str) -> str:
+        if not self.quantised:
+            return self.op("MatMul", x, memory)
+        return self.op("DynamicQuantizeMatMul", x, memory, np.array(1, np.float32), domain=RUNTIME)
+
+    def look_back(self, x: str, index: int) -> tuple[str, list[str]]:
+        """Attention to the tokens so far, and the new tokens' keys and values."""
+        name = f"layers.{index}.self_attn"
+        together = self.project(
+            self.norm(x, f"{name}_layer_norm"), *(f"{name}.{part}_proj" for part in "qkv")
+        )
+        query, *new = self.split(together, 3)
+        every = (self.op("Concat", f"past{2 * index + n}", own, axis=1) for n, own in enumerate(new))
+        attended = self.op(
+            "MultiHeadAttention", query, *every, "", "", "mask", num_heads=self.head_count, domain=RUNTIME
+        )
+        return self.op("Add", x, self.project(attended, f"{name}.out_proj")), new
+
+    def listen(self, x: str, index: int) -> tuple[str, str]:
+        """Attention to the windows, each of which has as many tokens, and its weights."""
+        name = f"layers.{index}.encoder_attn"
+        width = len(self.weights["layer_norm.weight"])
+        depth = width // self.head_count
+        query = self.project(self.norm(x, f"{name}_layer_norm"), f"{name}.q_proj", gain=depth**-0.5)
+        keys, key_scales, values, value_scales, mean_values = (f"{part}{index}" for part in _MEMORY)
+        shape = self.op(
+            "Concat", self.op("Shape", keys, end=1), np.array([-1, self.head_count, depth]), axis=0
+        )
+        query = self.op("Transpose", self.op("Reshape", query, shape), perm=[0, 2, 1, 3])
+        weights = self.op("Softmax", self.product(self.op("Mul", query, key_scales), keys))
+        peaks = self.op("ReduceMax", weights, axes=[-1])
+        heard = self.op("Mul", self.product(self.op("Div", weights, peaks), values), peaks)
+        heard = self.op("Add", self.op("Mul", heard, value_scales), mean_values)
+        heard = self.reshape(self.op("Transpose", heard, perm=[0, 2, 1, 3]), 1, -1, width)
+        return self.op("Add", x, self.project(heard, f"{name}.out_proj")), weights
+
+
+def step_graph(
+    weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
+) -> bytes:
+    """From embedded `tokens` (1, count, width) to their logits, then each layer's attention, keys and values.
+
+    `mask` (1, 1, count, past + count) says which tokens each may see, so they need not form one sentence.
+    """
+    graph, x, attention, present = _Step(weights, quantised), "tokens", [], []
+    graph.head_count = head_count
+    for index in range(layer_count):
+        x, new = graph.look_back(x, index)
+        x, own = graph.listen(x, index)
+        hidden = graph.project(graph.norm(x, f"layers.{index}.final_layer_norm"), f"layers.{index}.fc1")
+        x = graph.op("Add", x, graph.project(graph.gelu(hidden), f"layers.{index}.fc2"))
+        attention.append(own)
+        present += new
+    x = graph.norm(x, "layer_norm")
+    logits = graph.linear(x, *graph.pair("embed_tokens"))
+    memory = [f"{part}{index}" for index in range(layer_count) for part in _MEMORY]
+    inputs = ["tokens", "mask", *(f"past{number}" for number in range(len(present))), *memory]
+    return graph.serialised(inputs, [logits, *attention, *present], _whole_numbers(memory, quantised))

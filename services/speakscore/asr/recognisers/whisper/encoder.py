@@ -1,0 +1,30 @@
+"""Samples to the states of every layer of Whisper's encoder."""
+
+from pathlib import Path
+
+import numpy as np
+from faster_whisper.feature_extractor import FeatureExtractor
+
+from speakscore.asr.vad import FRAME_SAMPLES
+from speakscore.inference.onnx_session import Session
+from speakscore.records import SAMPLE_RATE_HZ
+from speakscore.settings.speech import SpeechSettings
+
+_FFT, _HOP = 400, 160
+_TAIL_FRAMES = 15
+ALL_FRAMES = 1500
+
+
+class Encoder:
+    def __init__(self, folder: Path, band_count: int, settings: SpeechSettings) -> None:
+        self._session = Session(folder / "encoder.onnx", settings.threads, settings.device)
+        self._filters = FeatureExtractor.get_mel_filters(SAMPLE_RATE_HZ, _FFT, band_count).astype(np.float32)
+        self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
+
+    def __call__(self, samples: np.ndarray, tail_frames: int = _TAIL_FRAMES) -> list[np.ndarray]:
+        """Each layer as frames by width. The frames of the silent tail are included."""
+        padded = np.pad(samples, (_FFT // 2, _FFT // 2 - 1 + tail_frames * FRAME_SAMPLES))
+        spectrum = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP] * self._taper)
+        mel = np.log10(np.maximum(self._filters @ (spectrum.real**2 + spectrum.imag**2).T, 1e-10))
+        mel = (np.maximum(mel, mel.max() - 8) + 4) / 4
+        return [layer[0] for layer in self._session.run({"mel": mel[None]})]

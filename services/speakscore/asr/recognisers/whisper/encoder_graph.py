@@ -1,0 +1,34 @@
+"""Whisper's encoder as an int8 ONNX graph that takes any length and returns every layer."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from speakscore.inference.onnx_graph import RUNTIME, Graph
+
+
+class _Graph(Graph):
+    def layer(self, x: str, name: str, head_count: int) -> str:
+        normed = self.norm(x, f"{name}.self_attn_layer_norm")
+        qkv = [self.linear(normed, *self.pair(f"{name}.self_attn.{part}_proj")) for part in "qkv"]
+        attended = self.op("MultiHeadAttention", *qkv, num_heads=head_count, domain=RUNTIME)
+        x = self.op("Add", x, self.linear(attended, *self.pair(f"{name}.self_attn.out_proj")))
+        hidden = self.gelu(self.linear(self.norm(x, f"{name}.final_layer_norm"), *self.pair(f"{name}.fc1")))
+        return self.op("Add", x, self.linear_by_row(hidden, *self.pair(f"{name}.fc2")))
+
+
+def encoder_graph(
+    weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
+) -> bytes:
+    """From `mel` (1, bands, frames) to each layer's states (1, frames / 2, width), the last normalised."""
+    graph = _Graph(weights, quantised)
+    x = graph.gelu(graph.op("Conv", "mel", *graph.pair("conv1"), pads=[1, 1]))
+    x = graph.gelu(graph.op("Conv", x, *graph.pair("conv2"), pads=[1, 1], strides=[2]))
+    x = graph.op("Transpose", x, perm=[0, 2, 1])
+    length = graph.op("Shape", x, start=1, end=2)
+    x = graph.op("Add", x, graph.op("Slice", weights["embed_positions.weight"], np.array([0]), length))
+    layers = []
+    for index in range(layer_count):
+        layers.append(x := graph.layer(x, f"layers.{index}", head_count))
+    layers[-1] = graph.norm(x, "layer_norm")
+    return graph.serialised(["mel"], layers)

@@ -1,0 +1,35 @@
+"""A drift report for the terminal."""
+
+from speakscore.cli.views.tables import print_table
+from speakscore.monitoring.findings import DriftReport
+
+
+def print_report(report: DriftReport) -> None:
+    print(f"{report.status}: {report.detail}")
+    if not report.features:
+        return
+    print(f"{report.answers} answers from {report.speakers} speakers.\n")
+    traits = sorted(report.score_shift, key=lambda trait: (trait != "overall", trait))[:1]
+    print_table(
+        [
+            "feature",
+            "reference",
+            "table",
+            "move (SD)",
+            "threshold",
+            *(f"effect on {t}" for t in traits),
+            "drift",
+        ],
+        (
+            [
+                each.name,
+                f"{each.reference_mean:.4g}",
+                f"{each.live_mean:.4g}",
+                f"{each.effect_size:+.2f}",
+                f"{each.threshold:.2f}",
+                *(f"{each.score_effect.get(trait, 0):+.2f}" for trait in traits),
+                each.direction if each.drifted else "",
+            ]
+            for each in report.features
+        ),
+    )

@@ -1,0 +1,42 @@
+"""Closeness in meaning, by a small sentence-embedding model that is loaded at its first use."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from speakscore.inference.hub import fetch
+
+if TYPE_CHECKING:
+    from speakscore.features.text_encoder.bert import SentenceEncoder
+
+ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def _model_name(language_code: str) -> str:
+    return ENGLISH_MODEL if language_code == "en" else MULTILINGUAL_MODEL
+
+
+def fetch_embedder(language_code: str) -> Path:
+    return fetch(_model_name(language_code), ("config.json", "tokenizer.json", "model.safetensors"))
+
+
+@cache
+def _encoder(language_code: str) -> "SentenceEncoder":
+    from speakscore.features.text_encoder.bert import SentenceEncoder
+
+    return SentenceEncoder(fetch_embedder(language_code))
+
+
+@lru_cache(1024)  # an item's prompt comes with every answer to it
+def embed(text: str, language_code: str) -> np.ndarray:
+    """A vector of length 1."""
+    vector = _encoder(language_code).encode(text)
+    vector.flags.writeable = False
+    return vector
+
+
+def similarity(first: str, second: str, language_code: str) -> float:
+    return float(np.clip(embed(first, language_code) @ embed(second, language_code), -1, 1))

@@ -1,0 +1,1 @@
+"""Rated answers, from a table or from the service's database."""

@@ -1,0 +1,93 @@
+"""Drift in a table of recordings or of exported results."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from speakscore.errors import SpeakscoreError
+from speakscore.models.bundle import Bundle, find_bundle
+from speakscore.monitor.drift import bundled_reference, compare
+from speakscore.monitoring.findings import DriftReport
+from speakscore.monitoring.reference import Observation, Reference, shortage
+from speakscore.tabular.reader import Row, RowError, Table, column_name, read_table
+
+_MEASURE = "measure_"  # as an export names its columns
+
+
+@dataclass(frozen=True)
+class Tables:
+    model: str | None
+    language: str
+    ignore_text: bool
+    workers: int
+
+    def drift(self, table: Path, baseline: Path | None) -> DriftReport:
+        bundle = find_bundle(self.model, self.language)
+        if bundle is None:
+            raise SpeakscoreError(f"No model is shipped for {self.language!r}. Give one with --model.")
+        if baseline is None:
+            return compare(bundled_reference(bundle), self._observations(table, bundle))
+        usual = self._observations(baseline, bundle)
+        if lack := shortage(usual):
+            raise SpeakscoreError(f"{baseline} is too small for a baseline. {lack}")
+        return compare(Reference.of(usual), self._observations(table, bundle))
+
+    def _observations(self, path: Path, bundle: Bundle) -> list[Observation]:
+        table, problems = read_table(path, required=[]), list[str]()
+        if any(column.startswith(_MEASURE) for column in table.columns):
+            found = list(_exported(table, bundle, problems))
+        else:
+            found = list(self._recorded(path, problems))
+        for problem in problems:
+            print(f"Left out of {path}: {problem}", file=sys.stderr)
+        return found
+
+    def _recorded(self, path: Path, problems: list[str]) -> Iterator[Observation]:
+        from rich.console import Console
+        from rich.progress import track
+
+        from speakscore.runtime.local import answers_in_table, score_answers
+
+        answers, unread = answers_in_table(path, self.language, self.ignore_text)
+        own = [answer for answer in answers if answer.task.language == self.language]
+        problems += unread + [
+            f"{a.id} is in another language." for a in answers if a.task.language != self.language
+        ]
+        results = score_answers(own, problems, self.model, self.workers)
+        for result, _ in track(results, "Scoring", len(own), console=Console(stderr=True), transient=True):
+            if result.reason:
+                problems.append(f"{result.id} is unscorable ({result.reason.code}).")
+            elif result.scores and result.audio:
+                scores = {trait: score.value for trait, score in result.scores.items()}
+                yield Observation(result.measures, scores, result.speaker, result.audio.duration_s)
+
+
+def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Observation]:
+    measures = {name.removeprefix(_MEASURE): name for name in table.columns if name.startswith(_MEASURE)}
+    traits = {trait: column_name(trait) for trait in bundle.manifest.traits}
+    problems += map(str, table.problems)
+    passed_over = Counter[str]()
+    for row in table.rows:
+        if cause := _why_passed_over(row, table, bundle.manifest.name):
+            passed_over[cause] += 1
+            continue
+        try:
+            duration_s = row.number("duration_s") or 0.0
+            yield Observation(_numbers(row, measures), _numbers(row, traits), row.text("speaker"), duration_s)
+        except RowError as error:
+            problems.append(str(error))
+    problems += [f"{count} of {len(table.rows)} rows, {cause}" for cause, count in passed_over.items()]
+
+
+def _why_passed_over(row: Row, table: Table, model: str) -> str | None:
+    if "status" in table.columns and column_name(status := row.text("status") or "") != "scored":
+        return f"with the status {status!r}."
+    if (scorer := row.text("model")) not in (None, model):
+        return f"scored by {scorer!r} and not {model!r}. Give their model with --model."
+    return None
+
+
+def _numbers(row: Row, columns: dict[str, str]) -> dict[str, float]:
+    return {name: value for name, column in columns.items() if (value := row.number(column)) is not None}

@@ -1,0 +1,95 @@
+"""An evaluation as rows of text, for the terminal, the report and the model card."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from speakscore.ratings.agreement import GROUP_THRESHOLDS, THRESHOLDS
+
+Grid = tuple[list[str], list[list[str]]]  # a header and its rows
+
+LABELS = {
+    "r": "Pearson r",
+    "qwk": "Quadratic weighted kappa",
+    "smd": "Standardised mean difference",
+    "rmse": "RMSE",
+    "exact": "Exact agreement",
+    "adjacent": "Adjacent agreement",
+    "prmse": "PRMSE",
+    "degradation_r": "Degradation in r",
+    "degradation_qwk": "Degradation in QWK",
+    "human_r": "Human-human r",
+    "human_qwk": "Human-human QWK",
+    "human_exact": "Human-human exact agreement",
+    "human_adjacent": "Human-human adjacent agreement",
+    "machine_mean": "Mean, machine",
+    "rating_mean": "Mean, raters",
+    "machine_sd": "SD, machine",
+    "rating_sd": "SD, raters",
+}
+_VERDICTS = {True: "pass", False: "FAIL", None: ""}
+
+
+def figure(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:z.3f}"
+
+
+def _interval(estimate: Mapping[str, Any]) -> str:
+    return "" if estimate["low"] is None else f"{figure(estimate['low'])} to {figure(estimate['high'])}"
+
+
+def _rule(accepted: tuple[float, float] | None) -> str:
+    if accepted is None:
+        return ""
+    low, high = accepted
+    return f"within ±{high:.2f}" if low == -high else f"at least {low:.2f}"
+
+
+def statistics_grid(trait: Mapping[str, Any]) -> Grid:
+    """Leaves out what cannot be computed, such as PRMSE with one rater."""
+    rows = [
+        [
+            label,
+            figure(each["value"]),
+            _interval(each),
+            _rule(THRESHOLDS.get(name)),
+            _VERDICTS[each["passed"]],
+        ]
+        for name, label in LABELS.items()
+        if (each := trait["statistics"][name])["value"] is not None or name == "r"
+    ]
+    rows.append(["Ratings within the 90% interval", figure(trait["interval_coverage"]), "", "", ""])
+    return ["Statistic", "Value", "95% interval", "Usual threshold", "Verdict"], rows
+
+
+def groups_grid(trait: Mapping[str, Any]) -> Grid:
+    rows = []
+    for name, group in trait["groups"].items():
+        statistics, smd = group["statistics"], group["statistics"]["smd"]
+        figures = [figure(statistics[each]["value"]) for each in ("r", "qwk", "rmse", "exact", "smd")]
+        rows.append(
+            [name, str(group["answers"]), *figures, _interval(smd), _VERDICTS[smd["passed"]] or "too few"]
+        )
+    verdict = f"SMD {_rule(GROUP_THRESHOLDS['smd'])}"
+    return ["Group", "Answers", "r", "QWK", "RMSE", "Exact", "SMD", "95% interval", verdict], rows
+
+
+def summary_grid(evaluation: Mapping[str, Any]) -> Grid:
+    rows = []
+    for name, trait in evaluation["traits"].items():
+        statistics = trait["statistics"]
+        r = f"{figure(statistics['r']['value'])} ({_interval(statistics['r'])})".removesuffix(" ()")
+        figures = [figure(statistics[each]["value"]) for each in ("qwk", "rmse", "smd")]
+        coverage = figure(trait["interval_coverage"])
+        rows.append([name, str(trait["answers"]), r, *figures, coverage, _VERDICTS[trait["passed"]]])
+    return ["Trait", "Answers", "r (95% interval)", "QWK", "RMSE", "SMD", "In interval", "Thresholds"], rows
+
+
+def counts(evaluation: Mapping[str, Any]) -> str:
+    speakers = f" from {evaluation['speakers']} speakers" if evaluation["speakers"] else ""
+    left_out = ", ".join(f"{count} {reason}" for reason, count in evaluation["left_out"].items())
+    return f"{evaluation['answers']} answers{speakers}. Left out: {left_out or 'none'}."
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)

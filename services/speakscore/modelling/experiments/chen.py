@@ -1,0 +1,118 @@
+"""Chen's three comparisons of one tree with feature bagging."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import permutations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from scipy.stats import ttest_rel
+
+from speakscore.modelling.evaluation.display import Grid, figure
+from speakscore.modelling.experiments.splits import speaker_split
+from speakscore.modelling.training.estimators import TrainingSet, bagging, single_tree, weighted_bagging
+from speakscore.modelling.training.plan import Progress
+from speakscore.ratings.agreement import measure_agreement
+
+METHODS = {"tree": single_tree, "bagging": bagging, "weighted": weighted_bagging}
+METRICS = {"exact": "Exact agreement", "r": "Pearson r"}
+
+
+def run(
+    rows: np.ndarray,
+    names: Sequence[str],
+    bands: np.ndarray,
+    speakers: np.ndarray,
+    populations: Mapping[str, np.ndarray],
+    repeats: int,
+    seed: int,
+    progress: Progress = lambda steps, _: steps,
+) -> dict[str, Any]:
+    """`rows` are standardised. Each pair of `populations` that shares no answer is tried both ways."""
+    random = np.random.default_rng(seed)
+    values: dict[str, Any] = defaultdict(lambda: {metric: defaultdict(list) for metric in METRICS})
+
+    def compare(learning: np.ndarray, tests: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> None:
+        target = bands[learning]
+        data = TrainingSet(
+            rows[learning],
+            target[:, None],
+            np.ones(len(target)),
+            np.zeros(len(names)),
+            int(random.integers(2**31)),
+        )
+        for method, fit in METHODS.items():
+            predictor = fit(data, target)
+            for test, (test_rows, truth) in tests.items():
+                statistics = measure_agreement(predictor.predict(test_rows)[:, 0], truth).statistics
+                for metric in METRICS:  # a tree that gives every answer one band has no r, and deserves 0
+                    values[test][metric][method].append(statistics[metric].value or 0.0)
+
+    for _ in progress(range(repeats), repeats):
+        learning = speaker_split(speakers, bands, 3, random)
+        tests = {"1: new speakers": (rows[~learning], bands[~learning])}
+        if "l6" in names:
+            noisy, column = rows[~learning], names.index("l6")
+            noisy[:, column] += random.uniform(-1, 1, len(noisy)) * rows[:, column].std()
+            tests["2: noise on l6"] = noisy, bands[~learning]
+        compare(learning, tests)
+        for (source, learners), (target, others) in permutations(populations.items(), 2):
+            if not (learners & others).any():
+                chosen = random.permutation(np.flatnonzero(learners))[: max(round(0.4 * learners.sum()), 1)]
+                compare(chosen, {f"3: {source} → {target}": (rows[others], bands[others])})
+    return {
+        "answers": len(bands),
+        "bands": {
+            f"{band:g}": int(count) for band, count in zip(*np.unique(bands, return_counts=True), strict=True)
+        },
+        "experiments": {
+            test: {metric: _summary(by_method) for metric, by_method in metrics.items()}
+            for test, metrics in values.items()
+        },
+    }
+
+
+def _summary(values: Mapping[str, list[float]]) -> dict[str, Any]:
+    """p is that of a paired t-test against the single tree."""
+    summary = {}
+    for method, own in values.items():
+        varies = np.ptp(np.subtract(own, values["tree"])) > 1e-12
+        p = float(ttest_rel(own, values["tree"]).pvalue) if varies else None
+        summary[method] = {"mean": float(np.mean(own)), "p": p, "repeats": own}
+    return summary
+
+
+def grid(results: Mapping[str, Any]) -> Grid:
+    def cells(found: Mapping[str, Any]) -> list[str]:
+        return [
+            figure(found["mean"]),
+            "<0.001" if found["p"] is not None and found["p"] < 0.001 else figure(found["p"]),
+        ]
+
+    rows = [
+        [test, label, figure(found["tree"]["mean"]), *cells(found["bagging"]), *cells(found["weighted"])]
+        for metric, label in METRICS.items()
+        for test, metrics in results["experiments"].items()
+        if (found := metrics[metric])
+    ]
+    return ["Experiment", "Measure", "One tree", "Bagging", "p", "Weighted vote", "p"], rows
+
+
+def save_box_plots(results: Mapping[str, Any], path: Path) -> None:
+    tests = results["experiments"]
+    with rc_context({"text.parse_math": False, "font.size": 9}):  # the names of groups are the user's text
+        plots = Figure((2.6 * len(tests) + 0.4, 5), layout="constrained")
+        panels = plots.subplots(len(METRICS), len(tests), squeeze=False, sharey="row")
+        for row, (metric, label) in zip(panels, METRICS.items(), strict=True):
+            row[0].set_ylabel(label)
+            for axes, (test, metrics) in zip(row, tests.items(), strict=True):
+                axes.boxplot(
+                    [each["repeats"] for each in metrics[metric].values()],
+                    tick_labels=list(METHODS),
+                    widths=0.6,
+                )
+                axes.set_title(test)
+        plots.savefig(path, dpi=100)

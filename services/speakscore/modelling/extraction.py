@@ -1,0 +1,127 @@
+"""Recognises and measures rated answers, and keeps the results, so that a second run is quick."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Protocol
+
+from speakscore.asr import stage as asr
+from speakscore.audio.decoding import MAX_BYTES, decode
+from speakscore.errors import SpeakscoreError
+from speakscore.features.stage import measure
+from speakscore.models.bundle import FEATURE_VERSION
+from speakscore.records import Features, Recipe, Recognition, Task, pack, unpack
+from speakscore.runtime.pipeline import extract
+
+
+class UnreadableError(SpeakscoreError):
+    """One answer's audio cannot be had. The others' can."""
+
+
+class ExtractionCache(Protocol):
+    """Where recordings lie, and where what is extracted from them is kept."""
+
+    def audio(self, source: str) -> bytes: ...
+
+    def get(self, source: str, key: str) -> bytes | None: ...
+
+    def put(self, source: str, key: str, data: bytes) -> None: ...
+
+
+class FileCache:
+    """Entries go by a file's content, so a moved file is found again and a changed one is not."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._digest = cache(lambda source: hashlib.sha256(self.audio(source)).hexdigest())
+
+    def audio(self, source: str) -> bytes:
+        try:
+            with Path(source).open("rb") as file:
+                return file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1)
+        except OSError as error:
+            raise UnreadableError(f"{source} cannot be read: {error.strerror}.") from error
+
+    def _path(self, source: str, key: str) -> Path:
+        digest = self._digest(source)
+        return self._folder / digest[:2] / f"{digest}-{key}"
+
+    def get(self, source: str, key: str) -> bytes | None:
+        path = self._path(source, key)
+        return path.read_bytes() if path.exists() else None
+
+    def put(self, source: str, key: str, data: bytes) -> None:
+        path = self._path(source, key)
+        draft = path.with_name(uuid.uuid4().hex)
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds transcripts
+            path.parent.mkdir(exist_ok=True)
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except OSError as error:
+            raise SpeakscoreError(f"The cache {self._folder} cannot be written: {error.strerror}.") from error
+
+
+@dataclass(frozen=True)
+class CachedRecognition:
+    recording: str  # the SHA-256 of the audio
+    recognition: Recognition
+
+
+@cache
+def _release() -> str:
+    return f"{version('speakscore')}-{FEATURE_VERSION}"
+
+
+def _key(*parts: object) -> str:
+    return hashlib.sha256(pack([_release(), *parts])).hexdigest()[:24]
+
+
+def recognition_key(task: Task, recipe: Recipe) -> str:
+    second = recipe.second_recogniser if task.keywords else None
+    return _key(task.language, task.text, task.choices, task.brief, recipe.recogniser, second, recipe.aligner)
+
+
+def features_key(task: Task, recipe: Recipe) -> str:
+    return _key(recognition_key(task, recipe), task, recipe.unit)
+
+
+def cached_extract(
+    extractions: ExtractionCache,
+    source: str,
+    task: Task,
+    recipe: Recipe,
+    warm: Callable[[str], None] = asr.warm,
+) -> tuple[CachedRecognition, Features]:
+    """Recognition is kept apart from features, and features by family, so no step is ever done twice."""
+    heard_key, measured_key = recognition_key(task, recipe), features_key(task, recipe)
+    if (saved := extractions.get(source, heard_key)) is None:
+        data = extractions.audio(source)
+        warm(recipe.recogniser)
+        recognition, features = extract(data, task, recipe)
+        heard = CachedRecognition(hashlib.sha256(data).hexdigest(), recognition)
+        extractions.put(source, measured_key, pack(features))
+        extractions.put(source, heard_key, pack(heard))
+        return heard, features
+    heard, saved = unpack(CachedRecognition, saved), extractions.get(source, measured_key)
+    features = unpack(Features, saved) if saved else Features()
+    missing = tuple(family for family in recipe.families if family not in features.families)
+    if heard.recognition.words and (missing or not saved):
+        new = measure(
+            heard.recognition,
+            task,
+            replace(recipe, families=missing),
+            lambda: decode(extractions.audio(source)),
+        )
+        features = replace(new, families=features.families | new.families)
+        extractions.put(source, measured_key, pack(features))
+    wanted = {family: features.families[family] for family in recipe.families if family in features.families}
+    return heard, replace(features, families=wanted)

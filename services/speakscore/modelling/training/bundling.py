@@ -1,0 +1,150 @@
+"""Trains on measured answers, and writes the bundle."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from speakscore.modelling.datasets.examples import Example, ScoredAnswer
+from speakscore.modelling.datasets.provenance import trained_on
+from speakscore.modelling.evaluation.findings import evaluate
+from speakscore.modelling.training.card import model_card
+from speakscore.modelling.training.fitting import Fitted, fit, usable_layout
+from speakscore.modelling.training.plan import Plan
+from speakscore.models.bundle import Bundle, Manifest, write_bundle
+from speakscore.models.measures import MEASURES, grows_with_length
+from speakscore.monitoring.reference import Observation, build_reference
+from speakscore.scoring.scorers.feature_based.inputs import Layout, feature_names, standardised
+from speakscore.scoring.scorers.feature_based.scorer import distances
+
+_USUAL_SHARE = 0.9  # a measure that this share of the training answers had is expected of every answer
+_FEW_SPEAKERS = 30
+_RANGE_MARGIN_SD = 2.0
+_DISTANCE_MARGIN = 1.25
+
+
+@dataclass(frozen=True)
+class Trained:
+    manifest: Manifest
+    layout: Layout
+    fitted: Fitted
+    out_of_fold: list[ScoredAnswer]
+    documents: dict[str, Any]
+    card: str
+
+    def write(self, folder: Path) -> Bundle:
+        return write_bundle(folder, self.manifest, self.fitted.model.arrays(), self.documents, self.card)
+
+
+def train(
+    examples: Sequence[Example], layout: Layout, manifest: Manifest, plan: Plan, left_out: Mapping[str, int]
+) -> Trained:
+    """`manifest` says what is wanted. The bundle's own names only the families that the model reads."""
+    # Sorted, so that the order of a table's rows does not decide the folds.
+    examples = sorted(examples, key=lambda example: (example.answer.speaker or "", example.recording))
+    unit, scales = manifest.recipe.unit, manifest.traits
+    layout, columns = usable_layout(examples, layout, unit)
+    examples = _with_columns(examples, columns)
+    fitted = fit(examples, layout, scales, unit, plan)
+    layout, columns, fitted = _narrowed(layout, fitted)
+    examples = _with_columns(examples, columns)
+
+    recipe = replace(manifest.recipe, families=tuple(layout))
+    parameters = _familiar(examples, layout, fitted, unit)
+    manifest = manifest.model_copy(update={"recipe": recipe, "parameters": parameters})
+    scored = [_out_of_fold(example, index, fitted, scales) for index, example in enumerate(examples)]
+    evaluation: dict[str, Any] = evaluate(scored, scales, left_out) | {
+        "method": "cross-validation split by speaker",
+        "seed": plan.seed,
+        "estimators": {
+            trait: [
+                {
+                    "estimator": each.estimator,
+                    "families": each.families,
+                    "qwk": qwk,
+                    "chosen": each == choice.candidate,
+                }
+                for each, qwk in choice.qwk.items()
+            ]
+            for trait, choice in fitted.choices.items()
+        },
+        "trained_on": trained_on(
+            (each.answer.speaker for each in examples), (each.recording for each in examples)
+        ),
+    }
+    if 0 < evaluation["speakers"] < _FEW_SPEAKERS:
+        evaluation["warnings"].append(
+            f"With only {evaluation['speakers']} speakers, the model may have learnt their voices. "
+            "Others can get scores that are too high or too low, outside the intervals."
+        )
+    reference = build_reference(
+        [observation(each, example.duration_s) for each, example in zip(scored, examples, strict=True)]
+    )
+    card = model_card(manifest, layout, fitted, evaluation, [example.duration_s for example in examples])
+    documents = {"features": layout, "evaluation": evaluation, "reference": reference}
+    return Trained(manifest, layout, fitted, scored, documents, card)
+
+
+def observation(scored: ScoredAnswer, duration_s: float) -> Observation:
+    values = {trait: score.value for trait, score in scored.scores.items()}
+    return Observation(scored.measures, values, scored.answer.speaker, duration_s)
+
+
+def _with_columns(examples: Sequence[Example], columns: np.ndarray) -> list[Example]:
+    if len(columns) == examples[0].inputs.rows.shape[1]:
+        return list(examples)
+    return [
+        replace(each, inputs=replace(each.inputs, rows=each.inputs.rows[:, columns])) for each in examples
+    ]
+
+
+def _narrowed(layout: Layout, fitted: Fitted) -> tuple[Layout, np.ndarray, Fitted]:
+    """Without the families that no trait chose, which the service then need not measure."""
+    model = fitted.model
+    columns = np.unique(np.concatenate([trait.columns for trait in model.traits.values()]))
+    traits = {
+        name: replace(trait, columns=np.searchsorted(columns, trait.columns).astype(np.int32))
+        for name, trait in model.traits.items()
+    }
+    model = replace(model, centre=model.centre[columns], spread=model.spread[columns], traits=traits)
+    chosen = {family for choice in fitted.choices.values() for family in choice.candidate.families}
+    return (
+        {family: layout[family] for family in layout if family in chosen},
+        columns,
+        replace(fitted, model=model),
+    )
+
+
+def _out_of_fold(
+    example: Example, index: int, fitted: Fitted, scales: Mapping[str, tuple[float, float]]
+) -> ScoredAnswer:
+    scores = {
+        trait: fitted.model.traits[trait].bounded(fitted.choices[trait].out_of_fold[index], scales[trait])
+        for trait in example.answer.ratings
+    }
+    return ScoredAnswer(example.answer, example.recording, scores, example.measures)
+
+
+def _familiar(examples: Sequence[Example], layout: Layout, fitted: Fitted, unit: str) -> dict[str, Any]:
+    """What the scorer needs in order to tell an answer that is unlike these."""
+    read = [name for name in feature_names(layout) if name in MEASURES]
+    seen = {name: [each.measures[name] for each in examples if name in each.measures] for name in MEASURES}
+    ranges = {}
+    for name in read:
+        if seen[name] and not grows_with_length(name):
+            margin = _RANGE_MARGIN_SD * float(np.std(seen[name]))
+            ranges[name] = [round(min(seen[name]) - margin, 3), round(max(seen[name]) + margin, 3)]
+    if unit == "answer" and seen["word_count"]:
+        ranges["word_count"] = [min(seen["word_count"]) / 2, max(seen["word_count"]) * 2]
+    model = fitted.model
+    far = [
+        each.inputs.weights @ distances(standardised(each.inputs.rows, model.centre, model.spread))
+        for each in examples
+    ]
+    return {
+        "expected_measures": [name for name in read if len(seen[name]) >= _USUAL_SHARE * len(examples)],
+        "familiar_ranges": ranges,
+        "familiar_distance": round(_DISTANCE_MARGIN * float(np.quantile(far, 0.99)), 3),
+    }

@@ -1,0 +1,139 @@
+"""Chooses, fits and calibrates an estimator for each trait, by cross-validation split by speaker."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from speakscore.modelling.datasets.examples import Example, RatedAnswer, speaker_numbers, targets
+from speakscore.modelling.datasets.ratings import Scales
+from speakscore.modelling.training.calibration import calibrate, hesitation_cost, interval_margins
+from speakscore.modelling.training.estimators import ESTIMATORS
+from speakscore.modelling.training.folds import Matrix, cross_validate
+from speakscore.modelling.training.plan import Candidate, Plan, TrainingError, candidates
+from speakscore.models.measures import grows_with_length
+from speakscore.ratings.agreement import measure_agreement
+from speakscore.scoring.scorers.feature_based.inputs import Layout, feature_names, standardised
+from speakscore.scoring.scorers.feature_based.model import FeatureBasedModel, TraitModel
+
+MIN_ANSWERS = 20  # the fewest residuals that bound a 90% interval
+MIN_SPEAKERS = 2
+_CLEARLY_BETTER = 0.003  # in QWK; by less, a simpler estimator keeps its place
+
+
+@dataclass(frozen=True)
+class Choice:
+    candidate: Candidate
+    out_of_fold: np.ndarray  # each answer's score, from a model that never heard its speaker
+    qwk: dict[Candidate, float]  # of all that were tried
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: FeatureBasedModel
+    choices: dict[str, Choice]
+
+
+def usable_layout(examples: Sequence[Example], layout: Layout, unit: str) -> tuple[Layout, np.ndarray]:
+    """Leaves out what never varies and, for spans, what grows with length. Also gives the columns kept."""
+    low = high = examples[0].inputs.rows[0]
+    for example in examples:
+        low = np.fmin(low, np.fmin.reduce(example.inputs.rows))
+        high = np.fmax(high, np.fmax.reduce(example.inputs.rows))
+    names = feature_names(layout)
+    kept = (high > low) & [unit == "answer" or not grows_with_length(name) for name in names]
+    if not kept.any():
+        raise TrainingError(f"No feature of {', '.join(layout)} varies between these answers.")
+    wanted = {name for name, keep in zip(names, kept, strict=True) if keep}
+    usable = {family: [name for name in own if name in wanted] for family, own in layout.items()}
+    return {family: own for family, own in usable.items() if own}, np.flatnonzero(kept)
+
+
+def check_enough(answers: Sequence[RatedAnswer], scales: Scales) -> None:
+    for trait in scales:
+        rated = [answer for answer in answers if trait in answer.ratings]
+        speakers = {answer.speaker or answer.source for answer in rated}
+        if len(rated) < MIN_ANSWERS or len(speakers) < MIN_SPEAKERS:
+            raise TrainingError(
+                f"Training needs at least {MIN_ANSWERS} usable answers from {MIN_SPEAKERS} speakers. "
+                f"{trait!r} has {len(rated)} from {len(speakers)}."
+            )
+        if len(values := {answer.ratings[trait].target for answer in rated}) == 1:
+            raise TrainingError(
+                f"Every answer has {values.pop():g} for {trait!r}, so there is nothing to learn."
+            )
+
+
+def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, plan: Plan) -> Fitted:
+    speakers, rated = speaker_numbers(examples), {trait: targets(examples, trait) for trait in scales}
+    check_enough([replace(example.answer, source=example.recording) for example in examples], scales)
+    matrix, tried = Matrix(examples, layout, plan.seed), candidates(plan.estimator, layout)
+    hesitation = np.array([example.inputs.hesitation for example in examples])
+    silence = np.array([example.measures.get("silpwd", 0.0) for example in examples])
+    costs = {trait: hesitation_cost(silence, rated[trait]) if unit == "span" else 0.0 for trait in scales}
+    alike = defaultdict(list)
+    for trait, values in rated.items():
+        alike[np.isnan(values).tobytes()].append(trait)
+
+    models, choices = {}, {}
+    # Sums over several threads round differently, and the model must not depend on the number of cores.
+    with threadpool_limits(1):
+        scaling = matrix.scaling(np.ones(len(examples), bool))
+        for traits in alike.values():
+            wanted = np.column_stack([rated[trait] - costs[trait] * hesitation for trait in traits])
+            present = ~np.isnan(wanted[:, 0])
+            predictions = cross_validate(matrix, wanted, speakers, tried, plan)
+            winners = defaultdict(list)
+            for place, trait in enumerate(traits):
+                trials = [
+                    _trial(
+                        candidate, setting, predicted, hesitation, costs[trait], rated[trait], scales[trait]
+                    )
+                    for (candidate, of_trait, setting), predicted in predictions.items()
+                    if of_trait == place
+                ]
+                best = next(
+                    t for t in trials if t.qwk >= max(other.qwk for other in trials) - _CLEARLY_BETTER
+                )
+                winners[best.candidate].append((place, trait, best))
+                qwk = {each: max(t.qwk for t in trials if t.candidate == each) for each in tried}
+                choices[trait] = Choice(best.candidate, np.where(present, best.scores, np.nan), qwk)
+            chosen = present[matrix.answers]
+            rows = standardised(matrix.rows[chosen], *scaling)
+            # Together, since a ridge costs the same for any number of traits.
+            for candidate, own in winners.items():
+                (fitted,) = matrix.fit([candidate], rows, chosen, wanted[:, [place for place, _, _ in own]])
+                for (_, trait, best), settings in zip(own, fitted, strict=True):
+                    margins = interval_margins(best.scores[present], rated[trait][present])
+                    columns = matrix.columns(candidate)
+                    models[trait] = TraitModel(settings[best.setting], columns, best.calibration, margins)
+    return Fitted(FeatureBasedModel(*scaling, {trait: models[trait] for trait in scales}), choices)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    candidate: Candidate
+    setting: int
+    calibration: np.ndarray
+    scores: np.ndarray
+    qwk: float
+
+
+def _trial(
+    candidate: Candidate,
+    setting: int,
+    predicted: np.ndarray,
+    hesitation: np.ndarray,
+    cost: float,
+    rated: np.ndarray,
+    scale: tuple[float, float],
+) -> _Trial:
+    present = ~np.isnan(rated)
+    gain, offset = (1.0, 0.0)
+    if not ESTIMATORS[candidate.estimator].votes:
+        gain, offset = calibrate(predicted[present], (rated - cost * hesitation)[present])
+    scores = np.clip(gain * predicted + offset + cost * hesitation, *scale)
+    qwk = measure_agreement(scores[present], rated[present]).statistics["qwk"].value or 0.0
+    return _Trial(candidate, setting, np.array([gain, offset, cost]), scores, qwk)

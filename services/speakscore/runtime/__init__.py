@@ -1,0 +1,1 @@
+"""Runs the stages: in this process, as workers, or all under a supervisor."""

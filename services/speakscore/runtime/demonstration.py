@@ -1,0 +1,24 @@
+"""The demonstration test. It has a tenant of its own, without a key, so no real bank draws its items."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from speakscore.errors import Conflict
+from speakscore.items import banks
+from speakscore.items.bank_file import read_bank
+from speakscore.responses.store import Store
+from speakscore.sittings.links import candidate_link
+from speakscore.tenants import queries as tenants
+from speakscore.workflow import sitting_intake
+from speakscore.workflow.sitting_intake import Enrolment
+
+TENANT = "demonstration"
+BANK = Path(__file__).parent / "demonstration_bank" / "bank.yaml"
+
+
+def link(store: Store, own_url: str, form: str = "adaptive") -> str:
+    with store.write() as conn, suppress(Conflict):
+        tenants.add(conn, TENANT)
+    banks.import_bank(store, TENANT, read_bank(BANK))
+    _, token = sitting_intake.start(store, TENANT, Enrolment(form))
+    return candidate_link(own_url, token)

@@ -1,0 +1,41 @@
+"""Works on several answers at once, in threads that share the models."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+_AHEAD = 64  # for each lane; enough sentences to keep the others busy behind a long answer
+
+
+def share_cores(answer_count: int | None) -> int:
+    """How many answers to work on at once. Call it before NumPy is imported.
+
+    A core for each answer gets through more than all the cores on one answer after another.
+    """
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and its products here are small
+    from speakscore.settings import load_settings
+    from speakscore.settings.speech import SpeechSettings
+
+    threads = load_settings(SpeechSettings).threads
+    workers = min(threads, answer_count or threads)
+    os.environ["SPEAKSCORE_THREADS"] = str(threads // workers)
+    return workers
+
+
+def in_order(work: Callable[[Item], Done], items: Iterable[Item], workers: int) -> Iterator[Done]:
+    """Works only so far ahead, or results would pile up before a slow reader."""
+    pool, ahead = ThreadPoolExecutor(workers), deque[Future[Done]]()
+    try:
+        for item in items:
+            ahead.append(pool.submit(work, item))
+            if len(ahead) > _AHEAD * workers:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,194 @@
+"""Running one stage of one job: lease, load, call a plain function, save."""
+
+import itertools
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, insert
+
+from speakscore.errors import NotFound, SpeakscoreError, Unavailable
+from speakscore.models import queries as bundles
+from speakscore.models.bundle import Bundle
+from speakscore.records import Features, Recipe, Recognition, Task, pack, unpack
+from speakscore.responses import jobs
+from speakscore.responses import queries as responses
+from speakscore.responses.jobs import PRIORITIES, Lease, Stage
+from speakscore.responses.store import Store
+from speakscore.responses.tables import stage_runs
+from speakscore.result import Assessment, Reason
+from speakscore.workflow import results
+
+# Live answers go first, but for one job in this many: a flood of them must not stop all other work.
+_SHARE_OF_OTHERS = 10
+_OUTAGE_RETRY_S = 5
+_SAVE_PATIENCE_S = 60
+_LOG_RUN = insert(stage_runs)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a stage may read. Each part is loaded only if it is asked for."""
+
+    store: Store
+    lease: Lease
+    task: Task
+    outputs: dict[Stage, bytes]
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.lease.job.recipe
+
+    def audio(self) -> bytes:
+        job = self.lease.job
+        try:
+            return self.store.blobs.get(responses.audio_key(job.tenant, job.response_id))
+        except NotFound:
+            self.store.check_recordings()
+            raise
+
+    def recognition(self) -> Recognition:
+        return unpack(Recognition, self.outputs["asr"])
+
+    def features(self) -> Features:
+        return unpack(Features, self.outputs["features"])
+
+    def bundle(self) -> Bundle | None:
+        bundle_id = self.lease.job.bundle_id
+        return None if bundle_id is None else bundles.load(self.store, bundle_id)
+
+
+StageFunction = Callable[[Work], Recognition | Features | Assessment]
+# Returns the queues to wake, or None if the lease is lost.
+Ending = Callable[[Connection], list[str] | None]
+
+
+class Runner:
+    def __init__(self, store: Store, function: StageFunction) -> None:
+        self._store = store
+        self._function = function
+        self._claims = itertools.count(1)
+        self.saw_more = False  # other jobs were due when the last was taken
+
+    def run_next(self, queue: str) -> bool:
+        """False if no job was due."""
+        store = self._store
+        if not self.saw_more:  # a message often finds no work, and that needs no write
+            with store.read() as conn:
+                if not jobs.any_due(conn, queue):
+                    return False
+        order = PRIORITIES if next(self._claims) % _SHARE_OF_OTHERS else (*PRIORITIES[1:], PRIORITIES[0])
+        with store.write() as conn:
+            lease = jobs.claim(conn, queue, store.settings.lease_s, order)
+            self.saw_more = jobs.any_due(conn, queue)
+        if lease is None:
+            return False
+        if self.saw_more:
+            store.broker.wake(queue)
+        with self._renewing(lease):
+            self._run(lease)
+        return True
+
+    def _run(self, lease: Lease) -> None:
+        started, job = time.perf_counter(), lease.job
+        try:
+            with self._store.read() as conn:
+                outputs = jobs.outputs(conn, lease)
+                task = responses.get(conn, job.tenant, job.response_id).task
+        except NotFound:
+            return  # erased
+        work = Work(self._store, lease, task, outputs)
+        limit = self._store.settings.max_attempts
+        if lease.attempt > limit:
+            detail = f"The {lease.stage} stage died or ran out of time in the last of {limit} tries."
+            self._end(lease, "failed", started, self._failure(work, "worker_died", detail))
+            return
+        if lease.follows_a_death:
+            log.warning("taking over from a worker that died", extra=_fields(lease))
+        try:
+            self._end(lease, "done", started, self._success(work, self._function(work)))
+        except Unavailable:
+            log.exception("the store is down", extra=_fields(lease))
+            self._end(lease, "error", started, _retry(lease, _OUTAGE_RETRY_S, counted=False))
+        except Exception as error:
+            log.exception("the stage raised an error", extra=_fields(lease))
+            if lease.attempt < limit:
+                self._end(lease, "error", started, _retry(lease, min(2 ** (lease.attempt - 1), 60)))
+                return
+            cause = str(error) if isinstance(error, SpeakscoreError) else type(error).__name__
+            detail = f"The {lease.stage} stage failed in the last of {limit} tries: {cause}"
+            self._end(lease, "failed", started, self._failure(work, "stage_error", detail))
+
+    @staticmethod
+    def _success(work: Work, output: Recognition | Features | Assessment) -> Ending:
+        if isinstance(output, Assessment):
+            return lambda conn: results.finish(conn, work.lease, output, work.outputs)
+        data = pack(output)
+        return lambda conn: [queue] if (queue := jobs.advance(conn, work.lease, data)) else None
+
+    @staticmethod
+    def _failure(work: Work, code: str, detail: str) -> Ending:
+        def fail(conn: Connection) -> list[str] | None:
+            bundle_id = work.lease.job.bundle_id
+            failed = Assessment(
+                status="failed",
+                language=work.task.language,
+                model=bundles.by_id(conn, bundle_id).model_name if bundle_id else None,
+                reason=Reason(kind="technical", code=code, detail=detail),
+            )
+            return results.finish(conn, work.lease, failed, {})
+
+        return fail
+
+    def _end(self, lease: Lease, outcome: str, started: float, ending: Ending) -> None:
+        """Waits out a short outage of the database, since the work is done and its attempt is spent."""
+        timing = {"wait_s": lease.wait_s, "work_s": time.perf_counter() - started}
+        deadline = time.monotonic() + _SAVE_PATIENCE_S
+        while True:
+            try:
+                with self._store.write() as conn:
+                    queues = ending(conn)
+                    run = {"stage": lease.stage, "outcome": "lost" if queues is None else outcome}
+                    conn.execute(_LOG_RUN, {"tenant": lease.job.tenant, **run, **timing})
+                break
+            except Unavailable:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(1)
+        if queues:
+            self._store.broker.wake(*queues)
+        seconds = {name: round(value, 3) for name, value in timing.items()}
+        level = logging.ERROR if run["outcome"] == "failed" else logging.INFO
+        log.log(level, "stage ended", extra=_fields(lease) | run | seconds)
+
+    @contextmanager
+    def _renewing(self, lease: Lease) -> Iterator[None]:
+        """Leases are short so that a death is noticed soon; a live worker keeps its own going."""
+        lease_s, ended = self._store.settings.lease_s, threading.Event()
+
+        def renew() -> None:
+            while not ended.wait(lease_s / 5):
+                with suppress(Unavailable), self._store.write() as conn:
+                    jobs.renew(conn, lease, lease_s)
+
+        thread = threading.Thread(target=renew, name="lease", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            thread.join()
+
+
+def _retry(lease: Lease, delay_s: float, *, counted: bool = True) -> Ending:
+    return lambda conn: [] if jobs.release(conn, lease, delay_s, counted=counted) else None
+
+
+def _fields(lease: Lease) -> dict[str, str | int]:
+    job = lease.job
+    return {"id": job.response_id, "tenant": job.tenant, "stage": lease.stage, "attempt": lease.attempt}

@@ -1,0 +1,103 @@
+"""Every service on one machine, each in its own process."""
+
+import http.client
+import shlex
+import socket
+import sys
+from contextlib import closing
+from ipaddress import ip_address
+
+from speakscore.ingest.listener import listen
+from speakscore.responses.store import Store
+from speakscore.runtime import demonstration
+from speakscore.runtime.supervisor import Service, Supervisor
+from speakscore.sample import SAMPLE, SAMPLE_TEXT
+from speakscore.settings import load_settings, logs
+from speakscore.settings.speech import SpeechSettings, core_count
+from speakscore.tenants import keys
+
+# A second process doubles the throughput and a second thread adds a tenth, but each process holds the models.
+_MAX_ASR_PROCESSES = 8
+_CORES_PER_FOLLOWER = 4
+# Or glibc keeps the large blocks of the longest answer so far.
+_RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "32000000"}
+
+
+def share_cores(cores: int, processes: int | None, threads: int | None) -> tuple[int, int]:
+    """ASR processes and threads for each. What was not chosen keeps their product within the cores."""
+    processes = processes or max(1, min(cores // (threads or 1), _MAX_ASR_PROCESSES))
+    return processes, threads or max(1, cores // processes)
+
+
+def _chosen_threads() -> int | None:
+    speech = load_settings(SpeechSettings)
+    return speech.threads if "threads" in speech.model_fields_set else None
+
+
+def _services(listener: socket.socket, asr_processes: int | None) -> list[Service]:
+    processes, threads = share_cores(core_count(), asr_processes, _chosen_threads())
+    # The later stages together take a small part of the recogniser's time.
+    followers = min(processes, max(1, core_count() // _CORES_PER_FOLLOWER))
+    lean = {"MALLOC_ARENA_MAX": "2", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return [
+        Service(("api", "--socket", str(listener.fileno())), lean, (listener.fileno(),)),
+        Service(
+            ("worker", "asr", "--processes", str(processes)),
+            lean | _RETURN_MEMORY | {"SPEAKSCORE_THREADS": str(threads)},
+        ),
+        Service(("worker", "features", "--processes", str(followers)), lean | {"SPEAKSCORE_THREADS": "1"}),
+        Service(("worker", "scoring", "--processes", str(1 + followers // 4)), lean),
+        Service(("worker", "callbacks"), lean),
+        Service(("monitor",), lean),
+    ]
+
+
+def _answers(host: str, port: int) -> bool:
+    with closing(http.client.HTTPConnection(host, port, timeout=0.5)) as connection:
+        try:
+            connection.request("GET", "/healthz")
+            return connection.getresponse().status == 200
+        except (OSError, http.client.HTTPException):
+            return False
+
+
+def _welcome(store: Store, url: str, *, local: bool) -> str:
+    # Output that is no terminal may be a log, so a key that the operator chose stays out of it.
+    shown = sys.stdout.isatty() or not store.settings.api_key
+    key = keys.default_key(store.settings)
+    header = (
+        shlex.quote(f"Authorization: Bearer {key}")
+        if shown
+        else '"Authorization: Bearer $SPEAKSCORE_API_KEY"'
+    )
+    parts = ["-F", f"audio=@{SAMPLE}", "--form-string", f"text={SAMPLE_TEXT}", f"{url}/v1/responses?wait=120"]
+    lines = [
+        f"speakscore is listening on {url}",
+        f"Console: {url}/console" + (f"#key={key}" if shown else ""),
+        f"API reference: {url}/docs",
+        f"Data: {store.settings.data_dir}",
+        "",
+        "Score the sample recording:",
+        f"curl -sS -H {header} {shlex.join(parts)}",
+    ]
+    if local:
+        lines += ["", f"Take the demonstration test: {demonstration.link(store, url)}"]
+        lines += [f"(`speakscore tests demo --url {url}` makes another link.)"]
+    return "\n".join(["", *lines, "", "Ctrl-C stops everything.", ""])
+
+
+def serve(host: str, port: int, asr_processes: int | None) -> None:
+    logs.configure()
+    with listen(host, port) as listener, closing(Store.open()) as store, Supervisor() as supervisor:
+        bound, port = listener.getsockname()[:2]
+        address = ip_address(bound)
+        if address.is_unspecified:
+            bound = "::1" if address.version == 6 else "127.0.0.1"
+        url = f"http://[{bound}]:{port}" if address.version == 6 else f"http://{bound}:{port}"
+        # In a process of its own, so that this one does not keep the converters in memory.
+        supervisor.run_once(Service(("prepare",)))
+        supervisor.start(_services(listener, asr_processes))
+        supervisor.watch(until=lambda: _answers(bound, port))
+        if not supervisor.stopping:
+            print(_welcome(store, url, local=address.is_loopback), flush=True)
+        supervisor.watch()

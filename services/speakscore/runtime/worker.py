@@ -1,0 +1,97 @@
+"""A Celery worker for one stage."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from celery import signals
+
+from speakscore.errors import SpeakscoreError, Unavailable
+from speakscore.queues.broker import TASK, make_celery
+from speakscore.responses.store import Store
+from speakscore.runtime.runner import Runner, StageFunction
+from speakscore.settings import Settings
+
+# A child takes job after job for this long without going back to the broker.
+_SLICE_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class StageWorker:
+    name: str
+    queues: list[str]
+    function: StageFunction
+    warm: Callable[[], object]  # loads the models, in each child: they do not survive a fork
+
+
+def run(settings: Settings, stage: StageWorker, processes: int) -> None:
+    """Until SIGTERM, and then until the answers in hand are done."""
+    Store.open(settings, wait=True).close()
+    app = make_celery(settings)
+    # Solo and thread pools ignore time limits.
+    app.conf.update(worker_pool="prefork", worker_pool_start_method="fork")
+    # Its danger is a pickled message, and only JSON is accepted.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    runners: list[Runner] = []
+    broken, stopping = multiprocessing.RawValue("b", 0), multiprocessing.RawValue("b", 0)
+
+    @signals.setup_logging.connect(weak=False)
+    def keep_our_logging(**_: Any) -> None:
+        pass
+
+    @signals.worker_shutting_down.connect(weak=False)
+    def take_no_more(**_: Any) -> None:
+        stopping.value = 1
+
+    @signals.worker_process_init.connect(weak=False)
+    def load(**_: Any) -> None:
+        # Celery would only log an exception, and let the child spend every answer's attempts.
+        try:
+            stage.warm()
+            runners.append(Runner(Store(settings), stage.function))
+            log.info("ready", extra={"stage": stage.name})
+        except Exception:
+            log.exception("the models cannot be loaded", extra={"stage": stage.name})
+            if not broken.value:
+                broken.value = 1
+                os.kill(os.getppid(), signal.SIGTERM)
+
+    @app.task(name=TASK, shared=False)
+    def work(queue: str) -> None:
+        deadline = time.monotonic() + _SLICE_S
+        try:
+            while runners and not stopping.value and time.monotonic() < deadline:
+                # A job that came in meanwhile has a message of its own.
+                if not (runners[0].run_next(queue) and runners[0].saw_more):
+                    break
+        except Unavailable as error:
+            log.warning("the store is down; work waits", extra={"stage": stage.name, "error": str(error)})
+        except Exception:
+            log.exception("a job could not be ended", extra={"stage": stage.name})
+
+    worker = app.Worker(
+        hostname=f"{stage.name}-{os.getpid()}@{socket.gethostname()}",
+        queues=stage.queues,
+        concurrency=processes,
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    gc.freeze()  # or a collection would copy every page that the children share with this process
+    worker.start()
+    if broken.value:
+        raise SpeakscoreError(f"The {stage.name} worker cannot load its models. The log has the cause.")
+    if worker.exitcode:
+        raise SystemExit(worker.exitcode)

@@ -1,0 +1,1 @@
+"""The scorers that a bundle can hold."""

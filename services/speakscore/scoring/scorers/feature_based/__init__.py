@@ -1,0 +1,1 @@
+"""The scorer of models made by `speakscore train`."""

@@ -1,0 +1,59 @@
+"""A model made by `speakscore train`, and its place in a bundle's arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from speakscore.result import Score
+from speakscore.scoring.scorers import predictors
+from speakscore.scoring.scorers.predictors import Predictor
+
+SENTENCE_TO_LONG_WORDS = (12, 24)
+_PARTS = ("columns", "calibration", "margins", "long_calibration")
+
+
+@dataclass(frozen=True)
+class TraitModel:
+    predictor: Predictor
+    columns: np.ndarray  # the features that it reads
+    calibration: np.ndarray  # gain, offset, and points for each second of hesitation a word
+    margins: np.ndarray  # rows of a score, and how far below and above it the raters' score may lie
+    # For a model of sentences that was also calibrated on long answers: their own gain and offset.
+    long_calibration: np.ndarray | None = None
+
+    def score(
+        self, predicted: float, hesitation: float, word_count: int, scale: tuple[float, float]
+    ) -> Score:
+        value = self.calibration @ [predicted, 1, hesitation]
+        if self.long_calibration is not None:
+            value = np.interp(word_count, SENTENCE_TO_LONG_WORDS, [value, self.long_calibration @ [value, 1]])
+        return self.bounded(float(value), scale)
+
+    def bounded(self, value: float, scale: tuple[float, float]) -> Score:
+        value = min(max(value, scale[0]), scale[1])
+        below, above = (np.interp(value, self.margins[:, 0], side) for side in self.margins.T[1:])
+        value, low, high = np.clip(np.round([value, value - below, value + above], 2), *scale).tolist()
+        return Score(value=value, low=low, high=high, scale=scale)
+
+
+@dataclass(frozen=True)
+class FeatureBasedModel:
+    centre: np.ndarray
+    spread: np.ndarray
+    traits: dict[str, TraitModel]
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        arrays = {"centre": self.centre, "spread": self.spread}
+        for name, trait in self.traits.items():
+            arrays |= {f"{name}.{part}": own for part in _PARTS if (own := getattr(trait, part)) is not None}
+            arrays |= predictors.store(trait.predictor, f"{name}.predictor")
+        return arrays
+
+
+def load_model(arrays: Mapping[str, np.ndarray], traits: Mapping[str, object]) -> FeatureBasedModel:
+    def trait(name: str) -> TraitModel:
+        parts = {part: arrays[f"{name}.{part}"] for part in _PARTS if f"{name}.{part}" in arrays}
+        return TraitModel(predictors.load(arrays, f"{name}.predictor"), **parts)
+
+    return FeatureBasedModel(arrays["centre"], arrays["spread"], {name: trait(name) for name in traits})

@@ -1,0 +1,1 @@
+"""The database engine, the blob store and the migrations."""

@@ -1,0 +1,176 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import fcntl
+import select
+import sqlite3
+import stat
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+
+from speakscore.errors import DiskFull, Unavailable
+
+ABANDONED_AFTER_MS = 30_000
+_POSTGRES_DISK_FULL = "53100"
+_POSTGRES_TIMEOUTS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
+
+
+def upserts(table: Table) -> dict[str, sqlite.Insert | postgresql.Insert]:
+    """By dialect, an insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return {"sqlite": sqlite.insert(table), "postgresql": postgresql.insert(table)}
+
+
+def upsert(conn: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    return upserts(table)[conn.dialect.name]
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except (exc.OperationalError, exc.InterfaceError) as error:
+        if (
+            getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+            or getattr(error.orig, "sqlstate", None) == _POSTGRES_DISK_FULL
+        ):
+            raise DiskFull("The database's disk is full.") from error
+        raise Unavailable(f"The database cannot be used: {str(error.orig).splitlines()[0]}") from error
+    except exc.DBAPIError as error:
+        if error.connection_invalidated:
+            raise Unavailable("The database ended the connection.") from error
+        raise
+    except exc.TimeoutError as error:
+        raise Unavailable("The database has no connection to spare.") from error
+
+
+class Database:
+    folder: Path | None = None  # where its files are, if on this machine
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with _outages(), self.engine.connect() as conn:
+            yield conn
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with _outages(), self.engine.begin() as conn:
+            yield conn
+
+    def scrub(self) -> None:
+        """Leave no copy of deleted rows in files, as far as the database allows."""
+
+
+class SqliteDatabase(Database):
+    """Writers take turns by a file lock.
+
+    SQLite before 3.51.3 can corrupt a write-ahead log when two connections write or checkpoint at the
+    same instant, which the lock rules out. It also wakes the next writer at once, where SQLite would sleep.
+    """
+
+    def __init__(self, url: URL) -> None:
+        path = Path(url.database or "").absolute()
+        self.folder = path.parent
+        self.folder.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)  # It holds transcripts and secrets, and its folder may be open to others.
+        if (mode := path.stat().st_mode) & stat.S_IRWXO:  # as when it was restored from a copy
+            with suppress(PermissionError):
+                path.chmod(mode & ~stat.S_IRWXO)
+        self._lock_path = path.with_name(f"{path.name}.lock")
+        self._thread = threading.local()
+        options = {"timeout": 30, "isolation_level": None}
+        # A new connection reads the schema again, and the one used last still has its pages cached.
+        pool = {"pool_size": 40, "max_overflow": -1, "pool_use_lifo": True}
+        super().__init__(create_engine(url, connect_args=options, hide_parameters=True, **pool))
+        event.listen(self.engine, "connect", self._set_up)
+        with self._turn(), self.read() as conn:
+            conn.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    @staticmethod
+    def _set_up(connection: sqlite3.Connection, _: Any) -> None:
+        for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if getattr(self._thread, "writing", False):
+            raise RuntimeError("A write transaction inside another would wait for itself.")
+        with self._lock_path.open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self._thread.writing = True
+            try:
+                yield
+            finally:
+                self._thread.writing = False
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with self._turn(), super().write() as conn:
+            conn.exec_driver_sql("BEGIN IMMEDIATE")
+            yield conn
+
+    def scrub(self) -> None:
+        with self._turn(), self.read() as conn:
+            # A long reader must not hold up every writer. The log is then overwritten in its own time.
+            conn.exec_driver_sql("PRAGMA busy_timeout = 250")
+            try:
+                conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                conn.exec_driver_sql("PRAGMA busy_timeout = 30000")
+
+
+class PostgresDatabase(Database):
+    """Neither end waits long for another that has vanished without closing its sockets.
+
+    A read opens no transaction: that would triple its round trips, and the rollback at its end would
+    drop the connection's prepared statements.
+    """
+
+    def __init__(self, url: URL) -> None:
+        timeouts = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}
+        engine = create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args=timeouts | {"autocommit": True},
+            hide_parameters=True,
+            pool_size=20,
+            max_overflow=0,  # each would be closed after one use, and a new one costs the server a process
+            pool_use_lifo=True,
+            pool_timeout=10,
+        )
+        super().__init__(engine)
+        event.listen(engine, "checkout", self._refuse_if_ended)
+
+    @staticmethod
+    def _refuse_if_ended(connection: Any, *_: Any) -> None:
+        """An idle connection has something to read only once it has been ended. The pool opens another."""
+        watch = select.poll()
+        watch.register(connection.fileno(), select.POLLIN)
+        if watch.poll(0):
+            raise exc.DisconnectionError
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with super().write() as conn:
+            # The locks of a machine that lost its power would otherwise hold its answers for hours.
+            conn.exec_driver_sql(
+                f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = {ABANDONED_AFTER_MS}"
+            )
+            yield conn
+
+
+def connect(address: str | URL) -> Database:
+    url = make_url(address)
+    return SqliteDatabase(url) if url.get_backend_name() == "sqlite" else PostgresDatabase(url)

@@ -1,0 +1,1 @@
+"""Fetching pretrained models, and running them in ONNX Runtime."""

@@ -1,0 +1,42 @@
+"""Finds the item that an answer is given for."""
+
+import re
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from speakscore.errors import Refusal
+from speakscore.items import queries as items
+from speakscore.items.item import BankItem
+from speakscore.records import Task
+from speakscore.responses.queries import ITEM_VERSION, Response
+from speakscore.responses.submission import Submission
+
+
+def with_item(conn: Connection, submission: Submission) -> Submission:
+    """The submission with its item's task and model. An `item_id` that the bank lacks is only a label."""
+    pinned = re.fullmatch(r"(.+)@([0-9]{1,9})", submission.item_id or "")
+    item = items.find(conn, submission.tenant, pinned[1] if pinned else submission.item_id or "")
+    if item is None:
+        return submission
+    if pinned and (item := items.find(conn, submission.tenant, pinned[1], int(pinned[2]))) is None:
+        raise Refusal(f"The item {pinned[1]!r} has no version {pinned[2]}.")
+    for name in ("language", "text", "prompt", "keywords"):
+        if getattr(submission.task, name) not in (getattr(Task(), name), getattr(item.task, name)):
+            raise Refusal(
+                f"The item {item.id!r} gives the {name}, and another was sent with it. Leave it out."
+            )
+    return replace(
+        submission,
+        task=item.task,
+        item_id=item.id,
+        model=submission.model or items.model_for(conn, submission.tenant, item),
+        context=submission.context | {ITEM_VERSION: item.version},
+    )
+
+
+def item_of(conn: Connection, response: Response) -> BankItem | None:
+    """The version of the item that a stored answer was given for."""
+    if response.item_id is None or ITEM_VERSION not in response.context:
+        return None
+    return items.get(conn, response.tenant, response.item_id, response.context[ITEM_VERSION])

@@ -1,0 +1,90 @@
+"""A form says how a test is put together: adaptively from a pool, or from a fixed list."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator, model_validator
+
+from speakscore.items.item import Id, Phrase
+from speakscore.result import Kind
+
+MAX_LENGTH = 100
+Weight = Annotated[FiniteFloat, Field(gt=0, le=1000)]
+
+
+def _check_distinct(item_ids: list[str]) -> None:
+    if repeated := [item_id for item_id, count in Counter(item_ids).items() if count > 1]:
+        raise ValueError(f"the item {repeated[0]!r} is listed twice")
+
+
+class _Form(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    title: Phrase = "Speaking test"
+    language: Phrase = "en"
+    retries: int = Field(
+        2, ge=1, le=10, description="How often an item is offered again after a technical fault."
+    )
+    show_report: bool = Field(True, description="Whether the candidate sees the outcome.")
+
+
+class AdaptiveForm(_Form):
+    mode: Literal["adaptive"]
+    items: list[Id] | None = Field(
+        None, max_length=10_000, description="The pool. Without it, every item in the language."
+    )
+    min_items: int = Field(5, ge=1, le=MAX_LENGTH, description="Before precision may end the test.")
+    max_items: int = Field(10, ge=1, le=MAX_LENGTH)
+    standard_error: FiniteFloat | None = Field(0.3, gt=0, le=1, description="The precision that ends it.")
+    max_exposure: FiniteFloat = Field(
+        0.25, gt=0, le=1, description="The share of candidates that may see an item."
+    )
+    balance: dict[Kind, Weight] | None = Field(
+        None, min_length=1, description="The kinds to use, and their proportions. Without it, all equally."
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if "min_items" not in self.model_fields_set:
+            self.min_items = min(self.min_items, self.max_items)
+        if self.min_items > self.max_items:
+            raise ValueError(f"min_items ({self.min_items}) is above max_items ({self.max_items})")
+        _check_distinct(self.items or [])
+        return self
+
+
+class Place(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    id: Id
+    weight: Weight = 1.0
+
+
+class FixedForm(_Form):
+    mode: Literal["fixed"]
+    items: list[Place] = Field(
+        min_length=1, max_length=MAX_LENGTH, description="In order; an id alone weighs 1."
+    )
+    min_scored_share: FiniteFloat = Field(
+        0.8, gt=0, le=1, description="Of the weight. With less left after technical faults there is no total."
+    )
+
+    @field_validator("items", mode="before", json_schema_input_type=list[Place | Id])
+    @classmethod
+    def _ids_alone(cls, items: Any) -> Any:
+        if not isinstance(items, list):
+            return items
+        return [{"id": place} if isinstance(place, str) else place for place in items]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        _check_distinct([place.id for place in self.items])
+        return self
+
+    @property
+    def max_items(self) -> int:
+        return len(self.items)
+
+
+Form = AdaptiveForm | FixedForm
+AnyForm = Annotated[Form, Field(discriminator="mode")]

@@ -1,0 +1,1 @@
+"""Model bundles: their format, the shipped ones, and their roll-out."""

@@ -1,0 +1,48 @@
+"""Which recogniser and aligner an answer gets."""
+
+import os
+from dataclasses import replace
+from functools import cache
+from typing import Literal
+
+from speakscore.errors import SpeakscoreError
+from speakscore.models.bundle import Bundle
+from speakscore.records import DEFAULT_RECOGNISER, Recipe
+from speakscore.settings import load_settings
+from speakscore.settings.speech import SpeechSettings
+
+
+class RecogniserMissingError(SpeakscoreError):
+    pass
+
+
+@cache
+def _recognisers(_setting: str | None) -> list[str]:
+    return load_settings(SpeechSettings).recognisers
+
+
+def configured_recognisers() -> list[str]:
+    """Read again only when the setting changes, since every upload asks."""
+    return _recognisers(os.environ.get("SPEAKSCORE_RECOGNISERS"))
+
+
+def best_aligner(recogniser: str, language: str) -> Literal["encoder", "sphinx", "none"]:
+    if language != "en":
+        return "none"
+    return "encoder" if recogniser == DEFAULT_RECOGNISER else "sphinx"
+
+
+def recipe_for(bundle: Bundle | None, language: str) -> Recipe:
+    configured = configured_recognisers()
+    if bundle is None:
+        return Recipe(recogniser=configured[0], aligner=best_aligner(configured[0], language))
+    recipe = bundle.manifest.recipe
+    if bundle.manifest.any_recogniser:
+        recipe = replace(recipe, recogniser=configured[0])
+    for needed in (recipe.recogniser, recipe.second_recogniser):
+        if needed and needed not in configured:
+            raise RecogniserMissingError(
+                f"The model {bundle.manifest.name!r} needs the recogniser {needed!r}, which is not in "
+                f"SPEAKSCORE_RECOGNISERS ({', '.join(configured)})."
+            )
+    return recipe

@@ -1,0 +1,1 @@
+"""What the monitor stores: activity, drift references and findings."""

@@ -1,0 +1,1 @@
+"""Human ratings, the review queue, and agreement statistics."""

@@ -1,0 +1,1 @@
+"""Stored answers, their revisions, and the jobs that score them. The database row is the truth."""

@@ -1,0 +1,56 @@
+"""Erasing answers, on request and by age: audio, transcript, features, ratings and callbacks."""
+
+import logging
+
+from sqlalchemy import ColumnElement, delete, insert, select
+
+from speakscore.db.columns import now
+from speakscore.errors import NotFound
+from speakscore.responses.queries import audio_key
+from speakscore.responses.store import Store
+from speakscore.responses.tables import loose_audio, responses
+
+_BATCH = 100
+
+log = logging.getLogger(__name__)
+
+
+def delete_audio(store: Store, keys: list[str]) -> None:
+    for key in keys:
+        store.blobs.delete(key)
+    with store.write() as conn:
+        conn.execute(delete(loose_audio).where(loose_audio.c.key.in_(keys)))
+
+
+def delete_loose_audio(store: Store) -> None:
+    """Finish what a crash or an outage left: uploads that were never accepted, and erasures."""
+    with store.read() as conn:
+        keys = list(
+            conn.scalars(select(loose_audio.c.key).where(loose_audio.c.delete_at <= now()).limit(_BATCH))
+        )
+    if keys:
+        store.refuse_wrong_audio_store()
+        delete_audio(store, keys)
+
+
+def erase_where(store: Store, condition: ColumnElement[bool]) -> int:
+    store.refuse_wrong_audio_store()  # if it is only down, the sweeper deletes the audio later
+    with store.write() as conn:
+        rows = conn.execute(
+            delete(responses).where(condition).returning(responses.c.tenant, responses.c.id)
+        ).all()
+        if not rows:
+            return 0
+        loose = [{"key": audio_key(*row), "tenant": row.tenant, "delete_at": now()} for row in rows]
+        conn.execute(insert(loose_audio), loose)
+    for row in rows:
+        log.info("erased", extra={"id": row.id, "tenant": row.tenant})
+    store.database.scrub()
+    delete_audio(store, [entry["key"] for entry in loose])
+    return len(rows)
+
+
+def erase(store: Store, tenant: str, response_id: str) -> None:
+    """A worker that has the answer in hand loses its lease, and saves nothing."""
+    if not erase_where(store, (responses.c.id == response_id) & (responses.c.tenant == tenant)):
+        raise NotFound(f"There is no answer with the id {response_id!r}.")

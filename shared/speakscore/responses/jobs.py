@@ -1,0 +1,178 @@
+"""The order of waiting work, and the leases on it.
+
+A job is available when `available_at` has passed, whether it is new, due for a retry, or left by a
+worker that died. Tenants take turns: a job's `turn` is one past its tenant's last in that queue, or,
+for a tenant with nothing waiting, the turn that is being served.
+"""
+
+import hashlib
+import re
+import secrets
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+import msgspec
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+
+from speakscore.db.columns import now
+from speakscore.records import Recipe
+from speakscore.responses.tables import handoffs, jobs, responses
+
+Stage = Literal["asr", "features", "scoring"]
+Purpose = Literal["first", "requeue", "rescore", "shadow"]
+
+STAGES: tuple[Stage, ...] = ("asr", "features", "scoring")
+PRIORITIES = ("live", "bulk", "background")
+
+
+@dataclass(frozen=True)
+class Job:
+    tenant: str
+    response_id: str
+    purpose: Purpose
+    priority: str
+    bundle_id: int | None
+    recipe: Recipe
+
+    def queue(self, stage: Stage) -> str:
+        return asr_queue(self.recipe.recogniser) if stage == "asr" else stage
+
+
+@dataclass(frozen=True)
+class Lease:
+    """One worker's right to one stage of a job."""
+
+    job: Job
+    job_id: int
+    stage: Stage
+    token: str
+    attempt: int
+    follows_a_death: bool  # the last holder neither finished nor gave the job back
+    wait_s: float
+    job_created_at: datetime
+
+    @property
+    def held(self) -> dict[str, Any]:
+        """The parameters of `_HELD`."""
+        return {"job_id": self.job_id, "token": self.token}
+
+
+def asr_queue(recogniser: str) -> str:
+    readable = re.sub(r"[^a-z0-9]+", "-", recogniser.lower())[-32:].strip("-")
+    return f"asr-{readable}-{hashlib.sha256(recogniser.encode()).hexdigest()[:6]}"
+
+
+# Every answer runs these, and building a statement takes longer than running it.
+_IN_LINE = (jobs.c.queue == bindparam("queue")) & (jobs.c.priority == bindparam("priority"))
+_DUE = jobs.c.available_at <= bindparam("now")
+_HEAD = select(jobs).where(_IN_LINE, _DUE).order_by(jobs.c.turn, jobs.c.id).limit(1)
+_TAKE_HEAD = _HEAD.with_for_update(skip_locked=True)
+_TURNS = select(
+    _HEAD.with_only_columns(jobs.c.turn).scalar_subquery(),
+    select(func.max(jobs.c.turn)).where(_IN_LINE, jobs.c.tenant == bindparam("tenant")).scalar_subquery(),
+)
+_ADD = insert(jobs).returning(jobs.c.id)
+_ANY_DUE = select(jobs.c.id).where(jobs.c.queue == bindparam("queue"), _DUE).limit(1)
+_THIS = jobs.c.id == bindparam("job_id")
+_HELD = _THIS & (jobs.c.lease == bindparam("token"))
+_LEASE, _CHANGE, _REMOVE = update(jobs).where(_THIS), update(jobs).where(_HELD), delete(jobs).where(_HELD)
+_QUEUED = select(responses.c.id).where(responses.c.id == bindparam("answer"), responses.c.status == "queued")
+# Waiting for the answer's lock while holding the job's could deadlock with an erasure.
+_START = update(responses).where(responses.c.id.in_(_QUEUED.with_for_update(skip_locked=True)))
+_HAND_OFF = insert(handoffs)
+_OUTPUTS = select(handoffs.c.stage, handoffs.c.data).where(handoffs.c.job_id == bindparam("job_id"))
+
+
+def _place(conn: Connection, job: Job, stage: Stage) -> dict[str, Any]:
+    """The columns that put a job in line for a stage."""
+    moment, queue = now(), job.queue(stage)
+    line = {"queue": queue, "priority": job.priority, "tenant": job.tenant, "now": moment}
+    served, own_last = conn.execute(_TURNS, line).one()
+    turn = max(served or 0, 0 if own_last is None else own_last + 1)
+    place = {"stage": stage, "queue": queue, "turn": turn, "attempts": 0, "lease": None}
+    return place | {"available_at": moment, "queued_at": moment}
+
+
+def add(conn: Connection, job: Job, done: dict[Stage, bytes] | None = None) -> str:
+    """`done` holds the outputs of first stages that need not run. Returns the queue to wake."""
+    stage = STAGES[len(done or ())]
+    job_id = conn.scalar(_ADD, asdict(job) | _place(conn, job, stage))
+    for earlier, data in (done or {}).items():
+        conn.execute(_HAND_OFF, {"job_id": job_id, "stage": earlier, "tenant": job.tenant, "data": data})
+    return job.queue(stage)
+
+
+def any_due(conn: Connection, queue: str) -> bool:
+    return conn.scalar(_ANY_DUE, {"queue": queue, "now": now()}) is not None
+
+
+def due_queues(conn: Connection) -> list[str]:
+    """Steps through the index from name to name, so a long backlog costs no more than a short one."""
+    queues = [""]
+    while following := conn.scalar(select(func.min(jobs.c.queue)).where(jobs.c.queue > queues[-1])):
+        queues.append(following)
+    return [queue for queue in queues[1:] if any_due(conn, queue)]
+
+
+def claim(
+    conn: Connection, queue: str, lease_s: float, priorities: tuple[str, ...] = PRIORITIES
+) -> Lease | None:
+    """Take the next job. The attempt is counted before the work, so that a crash counts too."""
+    moment = now()
+    heads = (
+        conn.execute(_TAKE_HEAD, {"queue": queue, "priority": p, "now": moment}).first() for p in priorities
+    )
+    if (row := next(filter(None, heads), None)) is None:
+        return None
+    token, until = secrets.token_hex(8), moment + timedelta(seconds=lease_s)
+    conn.execute(
+        _LEASE, {"job_id": row.id, "lease": token, "attempts": row.attempts + 1, "available_at": until}
+    )
+    if row.stage == "asr":
+        conn.execute(_START, {"answer": row.response_id, "status": "processing", "updated_at": moment})
+    recipe = msgspec.convert(row.recipe, Recipe)
+    return Lease(
+        job=Job(row.tenant, row.response_id, row.purpose, row.priority, row.bundle_id, recipe),
+        job_id=row.id,
+        stage=row.stage,
+        token=token,
+        attempt=row.attempts + 1,
+        follows_a_death=row.lease is not None,
+        wait_s=max(0.0, (moment - row.queued_at).total_seconds()),
+        job_created_at=row.created_at,
+    )
+
+
+def _change(conn: Connection, lease: Lease, values: dict[str, Any]) -> bool:
+    return conn.execute(_CHANGE, lease.held | values).rowcount == 1
+
+
+def renew(conn: Connection, lease: Lease, lease_s: float) -> bool:
+    return _change(conn, lease, {"available_at": now() + timedelta(seconds=lease_s)})
+
+
+def release(conn: Connection, lease: Lease, retry_in_s: float, *, counted: bool = True) -> bool:
+    attempts = lease.attempt if counted else lease.attempt - 1
+    retry_at = now() + timedelta(seconds=retry_in_s)
+    return _change(conn, lease, {"lease": None, "attempts": attempts, "available_at": retry_at})
+
+
+def advance(conn: Connection, lease: Lease, output: bytes) -> str | None:
+    """Save a stage's output and queue the next stage. Returns its queue, or None if the lease is lost."""
+    job, stage = lease.job, STAGES[STAGES.index(lease.stage) + 1]
+    if not _change(conn, lease, _place(conn, job, stage)):
+        return None
+    row = {"job_id": lease.job_id, "stage": lease.stage, "tenant": job.tenant, "data": output}
+    conn.execute(_HAND_OFF, row)
+    return job.queue(stage)
+
+
+def outputs(conn: Connection, lease: Lease) -> dict[Stage, bytes]:
+    if lease.stage == STAGES[0]:
+        return {}
+    return {row.stage: row.data for row in conn.execute(_OUTPUTS, {"job_id": lease.job_id})}
+
+
+def remove(conn: Connection, lease: Lease) -> bool:
+    return conn.execute(_REMOVE, lease.held).rowcount == 1

@@ -1,0 +1,1 @@
+"""Tests that candidates take: item selection, progress and the report."""

@@ -1,0 +1,60 @@
+"""Tests that candidates take, their turns, and how often each item has been shown."""
+
+from sqlalchemy import JSON, Column, ForeignKey, Index, Integer, String, Table
+
+from speakscore.db.columns import (
+    UtcTime,
+    key_column,
+    metadata,
+    number_key_column,
+    required_column,
+    tenant_column,
+)
+
+exposures = Table(
+    "exposures",
+    metadata,
+    tenant_column(primary_key=True),
+    key_column("form_id"),
+    number_key_column("form_version"),
+    key_column("item_id"),
+    required_column("shown", Integer),
+)
+
+sittings = Table(
+    "sittings",
+    metadata,
+    key_column("id"),
+    tenant_column(),
+    required_column("form_id", String),
+    required_column("form_version", Integer),
+    Column("speaker", String),
+    Column("group", String),
+    Column("callback_url", String),
+    required_column("metadata", JSON),
+    required_column("token_digest", String, unique=True),
+    required_column("expires_at", UtcTime),
+    Column("stop_reason", String),  # null while the test is open
+    required_column("revision", Integer),
+    Column("report", JSON(none_as_null=True)),  # as it was last sent
+    required_column("created_at", UtcTime, index=True),
+    Index(None, "stop_reason", "expires_at"),
+    Index(None, "tenant", "id"),
+    Index(None, "tenant", "speaker", "id"),
+    Index(None, "tenant", "form_id", "id"),
+)
+
+sitting_turns = Table(
+    "sitting_turns",
+    metadata,
+    Column("sitting_id", String, ForeignKey("sittings.id", ondelete="CASCADE"), primary_key=True),
+    number_key_column("number"),
+    tenant_column(index=True),
+    required_column("item_id", String),
+    required_column("item_version", Integer),
+    required_column("shown_at", UtcTime),
+    required_column("showings", Integer),
+    # Erasing an answer leaves its verdict, and opens the turn again if it had none.
+    Column("response_id", String, ForeignKey("responses.id", ondelete="SET NULL"), index=True),
+    Column("verdict", JSON(none_as_null=True)),
+)

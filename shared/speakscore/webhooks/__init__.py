@@ -1,0 +1,1 @@
+"""Signed callbacks: the outbox, its log, and which URLs may receive them."""

@@ -1,0 +1,1 @@
+"""Steps that span several features, such as accepting an answer or publishing its result."""

@@ -1,0 +1,100 @@
+"""What a platform or a candidate does to a test: start it, answer, get another link, erase it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Connection, insert, update
+
+from speakscore.db.columns import now
+from speakscore.errors import Conflict, KeyReused, NotFound
+from speakscore.items import form_queries as forms
+from speakscore.responses import erasure
+from speakscore.responses.queries import SITTING
+from speakscore.responses.store import Store
+from speakscore.responses.submission import Submission
+from speakscore.sittings import expiry, steps
+from speakscore.sittings import queries as sittings
+from speakscore.sittings.queries import Sitting
+from speakscore.sittings.tables import sittings as sitting_rows
+from speakscore.workflow import intake
+
+DEFAULT_LIFE, MAX_LIFE = timedelta(hours=24), timedelta(days=90)
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    form: str
+    speaker: str | None = None
+    group: str | None = None
+    callback_url: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+def start(
+    store: Store, tenant: str, enrolment: Enrolment, life: timedelta = DEFAULT_LIFE
+) -> tuple[Sitting, str]:
+    """The test and its token, which is not stored."""
+    intake.check_labels(enrolment.metadata, enrolment.callback_url)
+    with store.read() as conn:
+        form = forms.get(conn, tenant, enrolment.form)
+        forms.check_usable(conn, tenant, form.form)
+    sitting_id, (token, digest) = intake.new_id(), sittings.new_token()
+    row = {name: getattr(enrolment, name) for name in ("speaker", "group", "callback_url", "metadata")}
+    row |= {"id": sitting_id, "tenant": tenant, "form_id": form.id, "form_version": form.version}
+    row |= {"token_digest": digest, "created_at": now(), "expires_at": now() + life, "revision": 0}
+    with store.write() as conn:
+        conn.execute(insert(sitting_rows), row)
+        return sittings.get(conn, tenant, sitting_id), token
+
+
+def renew(store: Store, tenant: str, sitting_id: str, life: timedelta = DEFAULT_LIFE) -> tuple[Sitting, str]:
+    """A token in place of the last. A test that had expired goes on from where it stopped."""
+    token, digest = sittings.new_token()
+    changes: dict[str, Any] = {"token_digest": digest, "expires_at": now() + life}
+    with store.write() as conn:
+        if sittings.get(conn, tenant, sitting_id, lock=True).status == "expired":
+            changes["stop_reason"] = None
+        conn.execute(update(sitting_rows).where(sitting_rows.c.id == sitting_id).values(changes))
+        return sittings.get(conn, tenant, sitting_id), token
+
+
+def answer(store: Store, sitting: Sitting, number: int, audio: bytes) -> Sitting:
+    """Sending the same recording again changes nothing. Another one for the same turn is refused."""
+    if not 1 <= number <= len(sitting.turns):
+        raise Conflict(f"Turn {number} has not been shown. Ask for the next question first.")
+    item = sitting.turns[number - 1].item
+    submission = Submission(
+        tenant=sitting.tenant,
+        audio=audio,
+        item_id=f"{item.id}@{item.version}",
+        speaker=sitting.speaker,
+        group=sitting.group,
+        metadata={"test": sitting.id, "turn": number},
+        idempotency_key=f"test/{sitting.id}/{number}",
+        context={SITTING: sitting.id},
+    )
+
+    def attach(conn: Connection, response_id: str) -> None:
+        steps.attach(conn, sitting.tenant, sitting.id, number, response_id)
+
+    try:
+        intake.submit(store, submission, attach)
+    except KeyReused:
+        raise Conflict(f"Turn {number} has its answer already.") from None
+    with store.read() as conn:
+        return sittings.get(conn, sitting.tenant, sitting.id)
+
+
+def erase(store: Store, tenant: str, sitting_id: str) -> None:
+    """The test goes last, so that an erasure that was cut short can be asked for again."""
+    with store.write() as conn:
+        sitting = sittings.get(conn, tenant, sitting_id, lock=True)
+        closed = update(sitting_rows).where(sitting_rows.c.id == sitting_id)
+        conn.execute(closed.values(stop_reason=sitting.stop_reason or "expired", callback_url=None))
+    for turn in sitting.turns:
+        if turn.response_id:
+            with suppress(NotFound):
+                erasure.erase(store, tenant, turn.response_id)
+    expiry.erase_rows(store, [sitting_id])

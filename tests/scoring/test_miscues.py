@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from speakscore.records import Recognition, Task, Word
+from speakscore.sample import SAMPLE_TEXT
+from speakscore.scoring.miscues import judge_reading
+from tests.support.recognised import SPEECH, hear, judge, spoken, values
+
+VOCABULARY = ["river", "yellow", "window", "carpet", "monkey", "biscuit", "thunder", "giraffe"]
+
+
+def miscues(reading):
+    return {word.text: word.miscue for word in reading.words if word.miscue}
+
+
+@pytest.mark.parametrize("model", ["en", "en-classic"])
+def test_a_word_said_for_another_is_marked_and_its_neighbours_are_not(model):
+    result = judge(SPEECH, model, text=SAMPLE_TEXT.replace("weather", "kitchen"))
+    assert miscues(result.reading) == {"kitchen": "substituted"}
+    assert [word.heard for word in result.reading.words if word.miscue] == ["weather"]
+    assert (result.reading.completeness, result.reading.insertions) == (1, [])
+
+
+def test_a_word_left_out_and_a_word_put_in():
+    text = SAMPLE_TEXT.replace("the trees", "the beautiful trees").replace("season ", "")
+    reading = judge(SPEECH, text=text).reading
+    assert miscues(reading) == {"beautiful": "omitted"}
+    assert [(each.text, each.before) for each in reading.insertions] == [("season", 2)]
+
+
+def test_the_unread_half_of_a_text_is_omitted_and_has_no_scores():
+    rest = "Every October we walk through the forest and collect chestnuts for our grandmother to roast."
+    result = judge(SPEECH, text=f"{SAMPLE_TEXT} {rest}")
+    count = len(SAMPLE_TEXT.split())
+    assert [word.miscue for word in result.reading.words] == [None] * count + ["omitted"] * len(rest.split())
+    assert [word.score is None for word in result.reading.words] == [False] * count + [True] * len(
+        rest.split()
+    )
+    assert result.reading.completeness == 0.5
+    assert max(values(result).values()) <= 4
+    assert result.explanation.lowered[0] == "words of the text left unread"
+
+
+def test_a_reading_given_up_after_two_words_scores_low():
+    end_s = hear(SPEECH)[0].words[1].end_s
+    result = judge(np.append(SPEECH[: int(end_s * 16000)], np.zeros(8000, np.float32)), text=SAMPLE_TEXT)
+    assert values(result)["overall"] < 3
+
+
+def test_punctuation_digits_hyphens_and_names_are_ordinary_text():
+    said = (
+        "Yes, Doctor Okonkwo's well known shop sold twenty five tickets in nineteen ninety nine, didn't it?"
+    )
+    text = "“Yes, Dr. Okonkwo’s well-known shop sold 25 tickets — in 1999, didn’t it?”"
+    result = judge(spoken(said), text=text)
+    assert (miscues(result.reading), result.reading.insertions) == ({}, [])
+    assert len(result.reading.words) == 12
+    assert values(result)["overall"] > 7
+
+
+def test_case_and_punctuation_of_the_text_change_no_score():
+    shouted = SAMPLE_TEXT.upper().replace(",", "").replace(".", "")
+    assert judge(SPEECH, text=shouted).scores == judge(SPEECH, text=SAMPLE_TEXT).scores
+
+
+@pytest.mark.parametrize("text", ["", "  ", "...", "<|endoftext|>", "日本語", "a " * 3000])
+def test_a_strange_text_still_gets_a_result(text):
+    result = judge(SPEECH, text=text)
+    assert "autumn" in result.transcript.text
+    assert (result.status == "scored") == (result.reason is None)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.permutations(VOCABULARY), st.sets(st.integers(0, 7), max_size=7))
+def test_without_an_aligner_exactly_the_words_left_out_are_omitted(words, left_out):
+    said = tuple(Word(word, n, n + 0.5) for n, word in enumerate(words) if n not in left_out)
+    reading = judge_reading(Recognition(words=said), Task(text=" ".join(words)))
+    assert miscues(reading) == {words[n]: "omitted" for n in left_out}
+    assert reading.completeness == 1 - len(left_out) / 8

@@ -1,0 +1,40 @@
+"""Real recordings through the whole pipeline, with the shipped models."""
+
+from functools import cache
+
+from recipes import sounds
+from recipes.degrade import encoded
+from speakscore.audio.decoding import decode
+from speakscore.models.bundle import find_bundle
+from speakscore.records import Task
+from speakscore.runtime.pipeline import extract
+from speakscore.sample import SAMPLE
+from speakscore.scoring.stage import assess
+
+SPEECH = decode(SAMPLE.read_bytes())
+
+
+@cache
+def spoken(text):
+    return sounds.spoken(text, steady=True)
+
+
+def talk():
+    return spoken(". ".join(sounds.TALKS[0].split(". ")[:3]) + ".")
+
+
+def hear(recording, model="en", **task):
+    data = recording if isinstance(recording, bytes) else encoded(recording)
+    return extract(data, Task(**task), find_bundle(model, "en").manifest.recipe)
+
+
+def judge(recording, model="en", **task):
+    return assess(*hear(recording, model, **task), Task(**task), find_bundle(model, "en"))
+
+
+def values(result):
+    return {trait: score.value for trait, score in result.scores.items()}
+
+
+def flags(result):
+    return [flag.code for flag in result.flags]

@@ -1,0 +1,90 @@
+import csv
+import io
+import socket
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime
+
+import pytest
+from starlette.responses import Response
+
+from speakscore.client import ApiError, Client, Unreachable
+from speakscore.ingest.app import create_app
+from speakscore.responses import queries as responses
+from tests.support.live_api import live_api
+from tests.support.service import KEY, new_tenant
+from tests.support.stored import failed, finish, scored, submit, wav
+
+
+@pytest.fixture
+def client(store):
+    with live_api(create_app(store)) as url, Client(url, KEY) as opened:
+        yield opened
+
+
+def test_an_answer_is_sent_awaited_rated_and_erased(store, client, tmp_path):
+    (path := tmp_path / "答え.wav").write_bytes(wav())
+    sent = client.submit(path, text="Two words", keywords=["a", "b"], speaker="007", metadata={"seat": 4})
+    assert (sent.status, sent.speaker, sent.metadata) == ("queued", "007", {"seat": 4})
+    with store.read() as conn:
+        task = responses.get(conn, "default", sent.id).task
+    assert (task.text, task.keywords) == ("Two words", ("a", "b"))
+    with pytest.raises(TimeoutError):
+        client.wait(sent.id, timeout_s=0.1)
+
+    finish(store, failed())
+    assert client.requeue(sent.id).status == "queued"
+    finish(store, scored(6.5))
+    assert client.wait(sent.id).scores["overall"].value == 6.5
+    settled = client.rate(sent.id, "r1", {"content": 3}, scales={"content": (1, 4)}, final=True)
+    assert settled.scores["content"].value == 3
+
+    client.delete(sent.id)
+    with pytest.raises(ApiError) as refusal:
+        client.get(sent.id)
+    assert (refusal.value.status, refusal.value.code) == (404, "not_found")
+
+
+def test_the_list_and_the_export_cover_every_page_and_only_this_tenant(store, client):
+    new_tenant(store, "other")
+    submit(store, "other", speaker="=cmd")
+    ids = [submit(store, speaker="=cmd" if number % 50 else "plain") for number in range(210)]
+    assert [result.id for result in client.results()] == ids[::-1]
+    assert len(list(client.results(speaker="plain", updated_since=datetime(2020, 1, 1, tzinfo=UTC)))) == 5
+
+    client.export(file := io.BytesIO(), speaker="=cmd", needs_review=False)
+    rows = list(csv.DictReader(io.StringIO(file.getvalue().decode("utf-8-sig"))))
+    assert (len(rows), {row["speaker"] for row in rows}) == (205, {"'=cmd"})
+
+
+def test_a_lost_reply_is_retried_after_retry_after_and_makes_one_answer(store):
+    app, arrivals = create_app(store), []
+
+    async def lose(_message):
+        pass
+
+    async def proxy(scope, receive, send):
+        arrivals.append(time.monotonic())
+        if len(arrivals) > 1:
+            return await app(scope, receive, send)
+        await app(scope, receive, lose)
+        return await Response(status_code=504, headers={"Retry-After": "1"})(scope, receive, send)
+
+    with live_api(proxy) as url, Client(url, KEY) as client:
+        sent = client.submit(wav())
+        assert [result.id for result in client.results()] == [sent.id]
+    assert arrivals[1] - arrivals[0] >= 1
+
+
+def test_a_service_that_stays_down_is_named_when_patience_ends():
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
+        with Client(url, KEY, patience_s=0.3) as client, pytest.raises(Unreachable, match=url):
+            client.get("any")
+
+
+def test_the_client_loads_none_of_the_services_libraries():
+    code = "import sys, speakscore.client; print(*{'numpy', 'sqlalchemy', 'fastapi'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
