@@ -8,6 +8,7 @@ from speakscore.errors import SpeakscoreError
 
 # A later upload under the same name must not move anyone's scores.
 _REVISIONS = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",

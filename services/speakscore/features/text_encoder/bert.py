@@ -1,6 +1,7 @@
 """A sentence-transformers BERT checkpoint, run as an int8 ONNX graph that is built in memory."""
 
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,18 @@ _MAX_TOKENS = 128  # the length that the models were trained on
 _TABLE = "embeddings.word_embeddings.weight"
 
 
-def _model(weights: dict[str, np.ndarray], config: dict[str, Any]) -> bytes:
+def encoder_graph(
+    weights: Mapping[str, np.ndarray],
+    config: Mapping[str, Any],
+    layers: Sequence[int],
+    scale_by_row: bool = False,
+) -> bytes:
+    """A BERT or RoBERTa encoder, from summed embeddings to the states after each of `layers`."""
     graph, epsilon = Graph(weights), config["layer_norm_eps"]
+    linear = graph.linear_by_row if scale_by_row else graph.linear
 
     def dense(states: str, name: str) -> str:
-        return graph.linear(states, *graph.pair(name))
+        return linear(states, *graph.pair(name))
 
     def residual(states: str, change: str, block: str) -> str:
         return graph.norm(
@@ -27,7 +35,8 @@ def _model(weights: dict[str, np.ndarray], config: dict[str, Any]) -> bytes:
         )
 
     states = graph.norm("embedded", "embeddings.LayerNorm", epsilon)
-    for number in range(config["num_hidden_layers"]):
+    outputs = [states]
+    for number in range(max(layers)):
         layer = f"encoder.layer.{number}"
         parts = [dense(states, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
         attended = graph.op(
@@ -35,7 +44,8 @@ def _model(weights: dict[str, np.ndarray], config: dict[str, Any]) -> bytes:
         )
         states = residual(states, attended, f"{layer}.attention.output")
         states = residual(states, graph.gelu(dense(states, f"{layer}.intermediate.dense")), f"{layer}.output")
-    return graph.serialised(["embedded"], [states])
+        outputs.append(states)
+    return graph.serialised(["embedded"], [outputs[number] for number in layers])
 
 
 class SentenceEncoder:
@@ -50,7 +60,8 @@ class SentenceEncoder:
         weights = {name: file.get_tensor(name) for name in set(file.keys()) - {_TABLE}}
         self._positions = weights["embeddings.position_embeddings.weight"][:_MAX_TOKENS]
         self._positions += weights["embeddings.token_type_embeddings.weight"][0]
-        self._session = Session(_model(weights, json.loads((folder / "config.json").read_bytes())))
+        config = json.loads((folder / "config.json").read_bytes())
+        self._session = Session(encoder_graph(weights, config, [config["num_hidden_layers"]]))
 
     def _summed_states(self, tokens: list[int]) -> np.ndarray:
         embedded = np.concatenate([self._table[token : token + 1] for token in tokens])

@@ -1,21 +1,18 @@
 """Fetches a Whisper checkpoint and converts it, once, to ONNX graphs."""
 
-import hashlib
 import json
 import shutil
-import sys
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from filelock import FileLock
 
 from speakscore.asr.recognisers.base import RecogniserError
 from speakscore.asr.recognisers.whisper.encoder import ALL_FRAMES, Encoder
 from speakscore.asr.vad import FRAME_SAMPLES, find_speech
 from speakscore.audio.decoding import decode
 from speakscore.inference import hub
+from speakscore.inference.conversion import converted_once
 from speakscore.sample import SAMPLE
 from speakscore.settings.speech import SpeechSettings
 
@@ -74,19 +71,12 @@ def converted(model: str) -> Path:
     local = Path(model) / "model.safetensors"
     identity = (str(local.resolve()), local.stat().st_mtime_ns) if local.is_file() else model
     quantised = SpeechSettings().device == "cpu"  # the int8 operators run on processors only
-    digest = hashlib.sha256(repr((_CONVERSION, identity, quantised)).encode()).hexdigest()[:10]
-    folder = SpeechSettings().model_dir / f"{Path(model).name}-{digest}"
-    if folder.is_dir():
-        return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"), TemporaryDirectory(dir=folder.parent) as scratch:
-        if not folder.is_dir():
-            checkpoint, draft = fetch(model), Path(scratch) / "model"
-            print(f"Converting {model} (once)...", file=sys.stderr)
-            draft.mkdir()
-            for name in _DESCRIPTIONS:
-                shutil.copyfile(checkpoint / name, draft / name)
-            _write_decoder(checkpoint, draft, quantised)
-            _write_encoder(checkpoint, draft, quantised)
-            draft.rename(folder)
-    return folder
+
+    def convert(folder: Path) -> None:
+        checkpoint = fetch(model)
+        for name in _DESCRIPTIONS:
+            shutil.copyfile(checkpoint / name, folder / name)
+        _write_decoder(checkpoint, folder, quantised)
+        _write_encoder(checkpoint, folder, quantised)
+
+    return converted_once(model, (_CONVERSION, identity, quantised), convert)
