@@ -137,5 +137,5 @@ def test_a_reading_that_was_given_up_is_flagged_by_a_model_that_does_not_judge_i
 
 def test_sentences_that_the_recogniser_skipped_go_to_review_where_their_content_counts():
     recognition, features = rated.recognition(spans=6), Features({"unaligned_share": 0.4})
-    found = [doubts(recognition, features, task) for task in (Task(), Task(keywords=("train",)))]
-    assert [[flag.code for flag in own] for own in found] == [[], ["unclear_speech"]]
+    flags_by_task = [doubts(recognition, features, task) for task in (Task(), Task(keywords=("train",)))]
+    assert [[flag.code for flag in raised] for raised in flags_by_task] == [[], ["unclear_speech"]]

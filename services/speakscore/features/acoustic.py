@@ -12,7 +12,10 @@ CONTOURS = ("eng", "zcr", "vpr", "f0", *(f"mfc{number}" for number in range(1, 1
 
 
 def statistics(values: np.ndarray) -> np.ndarray:
-    """Of the last axis. Time runs from 0 to 1, so that positions and slopes do not depend on the length."""
+    """The twelve `STATISTICS` along the last axis.
+
+    Time runs from 0 to 1, so that positions and slopes do not depend on the length.
+    """
     time = np.linspace(0, 1, values.shape[-1])
     centred_time = time - time.mean()
     low, high, mean = values.min(axis=-1), values.max(axis=-1), values.mean(axis=-1)
@@ -39,7 +42,7 @@ def _family(prefix: str) -> Family:
         values = segment.answer.contours[rows[0] : rows[-1] + 1, :, frames(segment.bounds)]
         return dict(zip(names, statistics(values).ravel().tolist(), strict=True)) if values.size else {}
 
-    # The least F0 is 0 in any speech, since some frame is always unvoiced.
+    # The minimum F0 is 0 in any speech, since some frame is always unvoiced.
     return Family(measure, tuple(name for name in names if name != "f0_min"), readable=False)
 
 

@@ -1,6 +1,6 @@
-"""Whether an answer is about what was asked."""
+"""Content features: keyword coverage, and similarity in meaning to the prompt and the sample answers."""
 
-from speakscore.features.kwd import keywords_heard
+from speakscore.features.kwd import recognised_keywords
 from speakscore.features.segment import Family, Segment, Values
 from speakscore.features.text_encoder import similarity
 from speakscore.languages.phrases import distinct_phrases
@@ -9,7 +9,7 @@ from speakscore.languages.phrases import distinct_phrases
 def measure(segment: Segment) -> Values:
     task, values = segment.answer.task, {}
     if keywords := distinct_phrases(task.keywords, segment.language):
-        values["keyword_coverage"] = len(set.union(*keywords_heard(segment))) / len(keywords)
+        values["keyword_coverage"] = len(set.union(*recognised_keywords(segment))) / len(keywords)
     if task.prompt and task.prompt.strip():
         values["prompt_similarity"] = similarity(task.prompt, segment.text, task.language)
     if task.samples:

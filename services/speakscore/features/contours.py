@@ -18,7 +18,10 @@ def _framed(values: np.ndarray) -> np.ndarray:
 
 
 def contours(samples: np.ndarray, pitch: Pitch) -> np.ndarray:
-    """Indexed by contour (energy, zero crossings, voicing, F0, MFCC 1-12), plain or delta, and frame."""
+    """Compute the contours, indexed by contour, plain or delta, and frame.
+
+    The contours are energy, zero-crossing rate, voicing, F0 and MFCC 1-12.
+    """
     emphasised = samples - 0.97 * np.pad(samples[:-1], (1, 0))  # librosa's own imports scikit-learn
     framed = _framed(emphasised)
     window = np.hamming(_FRAME_SAMPLES).astype(np.float32)

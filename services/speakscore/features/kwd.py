@@ -4,8 +4,11 @@ from speakscore.features.segment import Family, Segment, Values
 from speakscore.languages.phrases import find_phrases
 
 
-def keywords_heard(segment: Segment) -> tuple[set[str], set[str]]:
-    """By the first decoder and by the second, whose text has no times and so serves whole answers only."""
+def recognised_keywords(segment: Segment) -> tuple[set[str], set[str]]:
+    """The keywords in the first recogniser's transcript, and those in the second's.
+
+    The second transcript has no timestamps, so it serves whole answers only.
+    """
     keywords, second_text = segment.answer.task.keywords, segment.answer.recognition.second_text
     first = set(find_phrases(keywords, segment.text, segment.language))
     if second_text is None or segment.span:
@@ -16,7 +19,7 @@ def keywords_heard(segment: Segment) -> tuple[set[str], set[str]]:
 def measure(segment: Segment) -> Values:
     if not segment.answer.task.keywords:
         return {}
-    first, second = keywords_heard(segment)
+    first, second = recognised_keywords(segment)
     return {
         "kwd_first": len(first),
         "kwd_second": len(second),

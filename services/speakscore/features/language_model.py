@@ -1,4 +1,4 @@
-"""How likely a run of English words is, by the trigram model in pocketsphinx's wheel."""
+"""The log probability of English words under the trigram model in pocketsphinx's wheel."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ def trigram_model() -> NGramModel:
 
 
 def log_probability_per_word(tokens: Sequence[str]) -> float:
-    """The words are one sentence, since recognisers differ in whether they punctuate."""
+    """The mean log probability of the words as one sentence, since some recognisers do not punctuate."""
     model, total, history = trigram_model(), 0.0, ["<s>"]
     for token in tokens:
         total += max(model.prob([token, *history]) * _NATS_PER_UNIT, _FLOOR)

@@ -1,4 +1,4 @@
-"""Rhythm and pitch range."""
+"""Prosodic features: rhythm and pitch range."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from speakscore.features.segment import Family, Segment, Values, frames, ratio
 from speakscore.languages.en import VOWELS
 
 _MIN_PITCH_FRAMES = 10
-_FARTHEST_SEMITONES = 10  # from the median; beyond it lie the tracker's octave errors, and creak
+_MAX_SEMITONES = 10  # from the median; beyond it lie the tracker's octave errors, and creak
 
 
 def _rhythm(segment: Segment) -> dict[str, float]:
@@ -23,18 +23,18 @@ def _rhythm(segment: Segment) -> dict[str, float]:
     return values
 
 
-def _melody(segment: Segment) -> dict[str, float]:
+def _intonation(segment: Segment) -> dict[str, float]:
     hz = np.concatenate([segment.answer.pitch_hz[frames(word)] for word in segment.words])
     semitones = np.sort(12 * np.log2(hz[hz > 0]))
     if len(semitones) < _MIN_PITCH_FRAMES:
         return {}
-    semitones = semitones[np.abs(semitones - semitones[len(semitones) // 2]) < _FARTHEST_SEMITONES]
+    semitones = semitones[np.abs(semitones - semitones[len(semitones) // 2]) < _MAX_SEMITONES]
     tenth = len(semitones) // 10
     return {"pitch_range": semitones[-1 - tenth] - semitones[tenth], "pitch_sd": semitones.std()}
 
 
 def measure(segment: Segment) -> Values:
-    return _rhythm(segment) | _melody(segment)
+    return _rhythm(segment) | _intonation(segment)
 
 
 FAMILY = Family(measure, ("vowel_npvi", "vowel_share", "pace_variation", "pitch_range", "pitch_sd"))

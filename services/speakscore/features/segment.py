@@ -1,4 +1,4 @@
-"""What a family of features is given, and what it gives back."""
+"""The inputs and outputs of a feature family."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
@@ -16,7 +16,7 @@ Values = Mapping[str, float]
 
 @dataclass(frozen=True)
 class AnswerAnalysis:
-    """Holds the work that all the segments of an answer share, done when one first asks for it."""
+    """The signal analysis that all segments of an answer share, computed on first use."""
 
     recognition: Recognition
     task: Task
@@ -32,7 +32,7 @@ class AnswerAnalysis:
 
     @property
     def pitch_hz(self) -> np.ndarray:
-        """The ASR stage's where it gave one, so that the readable measures need no audio."""
+        """The F0 track, from the ASR stage where it gave one, so that the readable measures need no audio."""
         return self.pitch.hz if self.recognition.pitch_hz is None else self.recognition.pitch_hz
 
     @cached_property
@@ -77,7 +77,7 @@ class Segment:
 
     @cached_property
     def tokens(self) -> list[str]:
-        """The spoken words, less the fillers."""
+        """The spoken words without the fillers."""
         return [spoken for spoken in self.spoken if spoken not in self.language.fillers]
 
     @cached_property
@@ -90,19 +90,19 @@ class Segment:
 
     @cached_property
     def wordless_speech(self) -> list[Interval]:
-        """Where the voice-activity model heard speech and no word lies."""
-        voiced = self.answer.recognition.speech_intervals
+        """The intervals in which the VAD found speech and no word lies."""
+        speech = self.answer.recognition.speech_intervals
         edges = [
             self.bounds.start_s,
             *(s for w in self.words for s in (w.start_s, w.end_s)),
             self.bounds.end_s,
         ]
-        found = []
+        intervals = []
         for start_s, end_s in zip(edges[::2], edges[1::2], strict=True):
-            first = bisect_right(voiced, start_s, key=lambda interval: interval.end_s)
-            last = bisect_left(voiced, end_s, key=lambda interval: interval.start_s)
-            found += [Interval(max(start_s, v.start_s), min(end_s, v.end_s)) for v in voiced[first:last]]
-        return [interval for interval in found if interval.duration_s > 0]
+            first = bisect_right(speech, start_s, key=lambda interval: interval.end_s)
+            last = bisect_left(speech, end_s, key=lambda interval: interval.start_s)
+            intervals += [Interval(max(start_s, i.start_s), min(end_s, i.end_s)) for i in speech[first:last]]
+        return [interval for interval in intervals if interval.duration_s > 0]
 
     @cached_property
     def speech_time_s(self) -> float:
@@ -121,7 +121,9 @@ def frames(interval: Interval | Word) -> slice:
 
 
 def at_least(duration_s: float, limit_s: float) -> bool:
-    """Times are whole frames, so a duration often equals a limit but for rounding."""
+    """Whether a duration reaches a limit, allowing for rounding, since whole frames often add up to the
+    limit.
+    """
     return duration_s >= limit_s - 1e-6
 
 

@@ -15,7 +15,7 @@ from speakscore.records import Features, FeatureTable, Recipe, Recognition, Task
 
 
 def prepare(language_code: str = "en") -> None:
-    """Download what answers can need, and load nothing."""
+    """Download the models that the features can need, without loading them."""
     fetch_embedder(get_language(language_code).code)
 
 

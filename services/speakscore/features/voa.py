@@ -1,4 +1,4 @@
-"""Ono's abundance of vocabulary."""
+"""Ono's abundance of vocabulary: the corrected type-token ratio."""
 
 from math import sqrt
 

@@ -29,7 +29,7 @@ def zipf_frequencies(language_code: str) -> dict[str, float]:
 
 
 def _zipfs(word: str, language: Language) -> list[float]:
-    """A word is looked up as written where it is listed so, and otherwise as spoken."""
+    """The Zipf frequency of a word as written if it is listed so, or else of each spoken form."""
     listed = zipf_frequencies(language.code)
     spoken = [form for form in language.spoken(word) if form not in language.fillers]
     written = "".join(c for c in word.casefold() if c == "'" or not unicodedata.category(c).startswith("P"))

@@ -1,4 +1,4 @@
-"""Decides, before any score, whether an answer can be scored fairly, and what about it is doubtful.
+"""Decides, before any score, whether an answer can be scored fairly, and which flags it gets.
 
 A weak speaker must get a low score and not a refusal, so a refusal needs several signs to agree.
 The limits were set on speechocean762's training set; docs/results.md has the error rates.
@@ -20,9 +20,10 @@ _SNR_DB = (5.0, 12.0)
 _CLIPPED_SHARE = (0.3, 0.1)
 _LEVEL_DB = (-65.0, -55.0)
 
-_TEXT_MISFIT, _OPTION_MISFIT = 1.45, 1.25  # the best of several options fits better by chance
+# Alignment costs, in nats per frame. The best of several options has a lower one by chance.
+_MAX_TEXT_COST, _MAX_OPTION_COST = 1.45, 1.25
 _FEW_WORDS = 6  # fewer than this make no answer to a prompt, unless they are on its subject
-_ON_TOPIC, _OFF_TOPIC = 0.35, 0.2  # cosines
+_ON_TOPIC, _OFF_TOPIC = 0.35, 0.2  # cosine similarities
 _REPEATED_SHARE = 0.5
 _UNALIGNED_SHARE = 0.6
 _SKIPPED_SHARE, _SKIPPED_S = 1 / 3, 5.0  # where what was said counts, and not only how
@@ -34,7 +35,7 @@ class Severity(Enum):
     BAD = "bad"
 
 
-def _voiced_s(recognition: Recognition) -> float:
+def _speech_s(recognition: Recognition) -> float:
     return sum(interval.duration_s for interval in recognition.speech_intervals)
 
 
@@ -42,17 +43,22 @@ def _confidence(recognition: Recognition) -> float:
     return fmean(word.confidence for word in recognition.words)
 
 
-def _is_wordless(recognition: Recognition) -> bool:
-    """The voice-activity model can take a beep for speech, and Whisper then guesses a word."""
+def _has_no_speech(recognition: Recognition) -> bool:
+    """Whether no real word was recognised.
+
+    The VAD can take a beep for speech, and Whisper then hallucinates.
+    """
     if not recognition.words or recognition.filling is not None:
         return not recognition.words
-    misfits = [
-        each.alignment_cost
-        for each in (recognition, recognition.text_alignment)
-        if each and each.alignment_cost is not None
+    costs = [
+        aligned.alignment_cost
+        for aligned in (recognition, recognition.text_alignment)
+        if aligned and aligned.alignment_cost is not None
     ]
-    guessed = len(recognition.words) <= 2 and (_confidence(recognition) < 0.1 or _voiced_s(recognition) < 0.2)
-    return guessed and _voiced_s(recognition) < 1 and all(misfit > 0.9 for misfit in misfits)
+    hallucinated = len(recognition.words) <= 2 and (
+        _confidence(recognition) < 0.1 or _speech_s(recognition) < 0.2
+    )
+    return hallucinated and _speech_s(recognition) < 1 and all(cost > 0.9 for cost in costs)
 
 
 def _recording_faults(signal: Signal, limit: int) -> Iterator[tuple[str, str]]:
@@ -64,63 +70,70 @@ def _recording_faults(signal: Signal, limit: int) -> Iterator[tuple[str, str]]:
         yield "too_noisy", f"The signal-to-noise ratio is only {signal.snr_db:.0f} dB."
 
 
-def _language(recognition: Recognition, task: Task) -> Severity:
-    """Whisper takes some heavily accented English for another language. Its sounds still fit its words."""
-    own, other = recognition.language_probability, recognition.likeliest_probability
-    if own is None or other is None or other < 0.85 or own > 0.1:
+def _language_mismatch(recognition: Recognition, task: Task) -> Severity:
+    """How strong the evidence is that the speech is in another language than the task's.
+
+    Whisper takes some heavily accented English for another language, but its alignment cost stays low.
+    """
+    task_probability, top_probability = recognition.language_probability, recognition.likeliest_probability
+    if (
+        task_probability is None
+        or top_probability is None
+        or top_probability < 0.85
+        or task_probability > 0.1
+    ):
         return Severity.FINE
     if recognition.filling is not None or (
         recognition.text_alignment and recognition.text_alignment.alignment_cost < 1.4
     ):
         return Severity.FINE
-    if task.brief and _voiced_s(recognition) < 1.5:  # one word does not tell its language
+    if task.brief and _speech_s(recognition) < 1.5:  # one word does not tell its language
         return Severity.FINE
-    misfit = 1.2 if recognition.alignment_cost is None else recognition.alignment_cost
-    foreignness = misfit - 0.3 * math.log(own + 1e-9)
+    cost = 1.2 if recognition.alignment_cost is None else recognition.alignment_cost
+    foreignness = cost - 0.3 * math.log(task_probability + 1e-9)
     return Severity.BAD if foreignness > 2.7 else Severity.DOUBTFUL if foreignness > 2.0 else Severity.FINE
 
 
-def _text(recognition: Recognition, task: Task) -> Severity:
-    """Whether the speech is the given text, or a part of it."""
+def _text_mismatch(recognition: Recognition, task: Task) -> Severity:
+    """How strong the evidence is that the speech is neither the given text nor a part of it."""
     text, language = text_of(recognition, task), get_language(task.language)
     if not text or not language.split(text):
         return Severity.FINE
-    shared, sure = likeness(text, recognition, language), _confidence(recognition) > 0.45
-    if (
-        not recognition.text_alignment
-    ):  # the transcript of a weak speaker can have nothing in common with the text
-        if shared > 0.25:
+    overlap, confident = likeness(text, recognition, language), _confidence(recognition) > 0.45
+    if not recognition.text_alignment:
+        # The transcript of a weak speaker can have nothing in common with the text.
+        if overlap > 0.25:
             return Severity.FINE
         return Severity.BAD if _confidence(recognition) > 0.8 else Severity.DOUBTFUL
     phones = (phone for word in recognition.text_alignment.words for phone in word.phones)
-    explained = sum(p.posterior * p.duration_s for p in phones) / _voiced_s(recognition)
+    explained = sum(p.posterior * p.duration_s for p in phones) / _speech_s(recognition)
     if (
-        recognition.text_alignment.alignment_cost < (_OPTION_MISFIT if task.choices else _TEXT_MISFIT)
+        recognition.text_alignment.alignment_cost < (_MAX_OPTION_COST if task.choices else _MAX_TEXT_COST)
         or explained > 0.5
-        or shared > 0.5
+        or overlap > 0.5
     ):
         return Severity.FINE
     certain = (
         explained < 0.4
-        and shared < 0.25
-        and recognition.text_alignment.alignment_cost > (1.7 if sure else 2.3)
+        and overlap < 0.25
+        and recognition.text_alignment.alignment_cost > (1.7 if confident else 2.3)
     )
     return Severity.BAD if certain or task.choices else Severity.DOUBTFUL
 
 
 def _relevance(features: Features) -> float | None:
-    found = [
+    similarities = [
         features.measures[n] for n in ("prompt_similarity", "sample_similarity") if n in features.measures
     ]
-    return max(found, default=None)
+    return max(similarities, default=None)
 
 
-def _too_little(recognition: Recognition, features: Features, task: Task) -> Severity:
+def _too_little_speech(recognition: Recognition, features: Features, task: Task) -> Severity:
     if task.brief or text_of(recognition, task) or (relevance := _relevance(features)) is None:
         return Severity.FINE
     if (
         len(spoken_words(recognition.text, get_language(task.language))) >= _FEW_WORDS
-        or _voiced_s(recognition) > 4
+        or _speech_s(recognition) > 4
     ):
         return Severity.FINE
     related = relevance >= _ON_TOPIC or features.measures.get("keyword_coverage")
@@ -134,47 +147,51 @@ def _no_attempt(code: str, detail: str) -> Reason:
 def screen(recognition: Recognition, features: Features, task: Task) -> Reason | None:
     if recognition.fault:
         return Reason(kind="technical", code=recognition.fault.code, detail=recognition.fault.detail)
-    if _is_wordless(recognition):
+    if _has_no_speech(recognition):
         return _no_attempt("no_speech", "No speech was heard in the recording.")
     for code, detail in _recording_faults(recognition.signal, 0):
         return Reason(kind="technical", code=code, detail=f"{detail} A score would be unfair.")
-    if _language(recognition, task) is Severity.BAD:
-        heard = recognition.likeliest_language
-        return _no_attempt("other_language", f"The speech is in {heard!r}, not in {task.language!r}.")
-    if _text(recognition, task) is Severity.BAD:
+    if _language_mismatch(recognition, task) is Severity.BAD:
+        detected = recognition.likeliest_language
+        return _no_attempt("other_language", f"The speech is in {detected!r}, not in {task.language!r}.")
+    if _text_mismatch(recognition, task) is Severity.BAD:
         wanted = "any of the options" if task.choices else "the given text"
         return _no_attempt("wrong_text", f"The speech is not {wanted}.")
-    if _too_little(recognition, features, task) is Severity.BAD:
+    if _too_little_speech(recognition, features, task) is Severity.BAD:
         return _no_attempt("too_little_speech", "A few unrelated words are no answer to the prompt.")
     return None
 
 
 def doubts_of_refusal(reason: Reason, recognition: Recognition, task: Task) -> list[Flag]:
-    """Speech that is no option earns nothing, so a person should hear what would have passed for a text."""
+    """Flag a refused multiple-choice answer if its alignment would have passed for a given text."""
     if (
         reason.code == "wrong_text"
         and task.choices
         and recognition.text_alignment
-        and recognition.text_alignment.alignment_cost < _TEXT_MISFIT
+        and recognition.text_alignment.alignment_cost < _MAX_TEXT_COST
     ):
         return [Flag(code="doubtful_text", detail="The speech may be one of the options, said unclearly.")]
     return []
 
 
-def _doubts(recognition: Recognition, features: Features, task: Task) -> Iterator[tuple[str, str]]:
+def _flag_details(recognition: Recognition, features: Features, task: Task) -> Iterator[tuple[str, str]]:
     for _, detail in _recording_faults(recognition.signal, 1):
         yield "marginal_audio", f"{detail} The scores may be too low."
-    if _language(recognition, task) is Severity.DOUBTFUL:
+    if _language_mismatch(recognition, task) is Severity.DOUBTFUL:
         yield "doubtful_language", f"The speech may be in {recognition.likeliest_language!r}."
-    if _text(recognition, task) is Severity.DOUBTFUL:
+    if _text_mismatch(recognition, task) is Severity.DOUBTFUL:
         yield "doubtful_text", "The speech may not be the given text."
-    if _too_little(recognition, features, task) is Severity.DOUBTFUL:
+    if _too_little_speech(recognition, features, task) is Severity.DOUBTFUL:
         yield "short_answer", "The answer is only a few words, which are little to judge by."
-    lost = features.measures.get("unaligned_share", 0)
+    unaligned_share = features.measures.get("unaligned_share", 0)
     has_content = task.prompt or task.keywords or task.samples
-    skipped = has_content and lost > _SKIPPED_SHARE and lost * _voiced_s(recognition) > _SKIPPED_S
-    if not recognition.text_alignment and (lost > _UNALIGNED_SHARE or skipped):
-        yield "unclear_speech", f"No words were made out in {lost:.0%} of the speech."
+    skipped = (
+        has_content
+        and unaligned_share > _SKIPPED_SHARE
+        and unaligned_share * _speech_s(recognition) > _SKIPPED_S
+    )
+    if not recognition.text_alignment and (unaligned_share > _UNALIGNED_SHARE or skipped):
+        yield "unclear_speech", f"No words were made out in {unaligned_share:.0%} of the speech."
     if text_of(recognition, task) or task.brief:
         return
     relevance = _relevance(features)
@@ -185,4 +202,4 @@ def _doubts(recognition: Recognition, features: Features, task: Task) -> Iterato
 
 
 def doubts(recognition: Recognition, features: Features, task: Task) -> list[Flag]:
-    return [Flag(code=code, detail=detail) for code, detail in _doubts(recognition, features, task)]
+    return [Flag(code=code, detail=detail) for code, detail in _flag_details(recognition, features, task)]

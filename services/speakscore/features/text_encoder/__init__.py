@@ -1,4 +1,4 @@
-"""Closeness in meaning, by a small sentence-embedding model that is loaded at its first use."""
+"""Semantic similarity, from a small sentence-embedding model that is loaded on first use."""
 
 from functools import cache, lru_cache
 from pathlib import Path
@@ -32,7 +32,7 @@ def _encoder(language_code: str) -> "SentenceEncoder":
 
 @lru_cache(1024)  # an item's prompt comes with every answer to it
 def embed(text: str, language_code: str) -> np.ndarray:
-    """A vector of length 1."""
+    """The text's sentence embedding, as a unit vector."""
     vector = _encoder(language_code).encode(text)
     vector.flags.writeable = False
     return vector

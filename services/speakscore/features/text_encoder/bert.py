@@ -69,7 +69,7 @@ class SentenceEncoder:
         return self._session.run({"embedded": embedded[None]})[0][0].sum(axis=0)
 
     def encode(self, text: str) -> np.ndarray:
-        """The direction of the mean state. A long text is read whole, in pieces of equal length."""
+        """The mean token state, as a unit vector. A long text is encoded whole, in chunks of equal length."""
         tokens = np.array(self._tokenizer.encode(text, add_special_tokens=False).ids, int)
         pieces = np.array_split(tokens, len(tokens) // (_MAX_TOKENS - 2) + 1)
         summed = np.sum([self._summed_states([self._first, *p.tolist(), self._last]) for p in pieces], axis=0)
