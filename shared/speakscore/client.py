@@ -16,7 +16,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from speakscore.errors import SpeakscoreError
 from speakscore.result import Result
 
-_PASSING = {429, 502, 503, 504, 507}
+_RETRYABLE = {429, 502, 503, 504, 507}
 _LONG_POLL_S = 30.0
 _TIMEOUT = httpx.Timeout(_LONG_POLL_S + 30, connect=10)
 
@@ -60,7 +60,10 @@ class Filters(TypedDict, total=False):
 
 
 def verify_callback(body: bytes, headers: Mapping[str, str], secret: str) -> Result | dict[str, Any]:
-    """An answer's result, or the JSON of an event that has a `type`. Pass the body exactly as it came."""
+    """Verify a callback, and return its result or, for an event with a `type`, its JSON.
+
+    Pass the body exactly as it was received.
+    """
     try:
         event = Webhook(secret).verify(body, dict(headers))
     except WebhookVerificationError as error:
@@ -74,7 +77,10 @@ def check_address(url: str) -> None:
 
 
 class Client:
-    """Each call waits out restarts, rate limits and full backlogs for up to `patience_s`. Thread-safe."""
+    """A thread-safe API client.
+
+    Each call retries through restarts, rate limits and full backlogs for up to `patience_s`.
+    """
 
     def __init__(self, url: str, key: str, *, patience_s: float = 60) -> None:
         check_address(url)
@@ -97,7 +103,7 @@ class Client:
     def submit(
         self, audio: bytes | str | Path, *, idempotency_key: str | None = None, **fields: Unpack[Fields]
     ) -> Result:
-        """Hand in a recording or the path of one. Retries share a key, so they never make a second answer."""
+        """Submit a recording or its path. Retries share an idempotency key, so they make no second answer."""
         form = {name: _form_value(name, value) for name, value in fields.items() if value is not None}
         response = self._request(
             "POST",
@@ -113,7 +119,7 @@ class Client:
         return Result.model_validate_json(response.content)
 
     def wait(self, response_id: str, timeout_s: float = float("inf")) -> Result:
-        """The final result. Raises TimeoutError if there is none in time."""
+        """Wait for the final result. Raises TimeoutError if there is none in time."""
         deadline = time.monotonic() + timeout_s
         while True:
             result = self.get(response_id, max(0, deadline - time.monotonic()))
@@ -124,7 +130,7 @@ class Client:
             time.sleep(0.1)  # A service that is stopping replies at once.
 
     def results(self, **filters: Unpack[Filters]) -> Iterator[Result]:
-        """Every page of the list."""
+        """Yield every matching result, following the list's pages."""
         query = _query(filters)
         while True:
             page = self._request("GET", "/v1/responses", params=query).json()
@@ -167,7 +173,7 @@ class Client:
     def _request(self, method: str, path: str, *, stream: bool = False, **parts: Any) -> httpx.Response:
         deadline, backoff_s = time.monotonic() + self.patience_s, 0.25
         while True:
-            asked_s = 0.0
+            retry_after_s = 0.0
             try:
                 response = self._http.send(self._http.build_request(method, path, **parts), stream=stream)
                 if response.is_success:
@@ -177,11 +183,11 @@ class Client:
                 fault: SpeakscoreError = Unreachable(f"No reply from {self._http.base_url}: {error}")
             else:
                 fault = _api_error(response)
-                if response.status_code not in _PASSING:
+                if response.status_code not in _RETRYABLE:
                     raise fault
-                if (asked := response.headers.get("retry-after", "")).isdecimal():
-                    asked_s = float(asked)
-            wait_s = asked_s + backoff_s * random.uniform(0.5, 1)
+                if (retry_after := response.headers.get("retry-after", "")).isdecimal():
+                    retry_after_s = float(retry_after)
+            wait_s = retry_after_s + backoff_s * random.uniform(0.5, 1)
             if time.monotonic() + wait_s > deadline:
                 raise fault
             time.sleep(wait_s)
@@ -197,9 +203,9 @@ def _form_value(name: str, value: Any) -> Any:
 
 
 def _query(filters: Filters) -> dict[str, Any]:
-    given = {name: value for name, value in filters.items() if value is not None}
+    present = {name: value for name, value in filters.items() if value is not None}
     return {
-        name: value.isoformat() if isinstance(value, datetime) else value for name, value in given.items()
+        name: value.isoformat() if isinstance(value, datetime) else value for name, value in present.items()
     }
 
 

@@ -44,7 +44,7 @@ class Busy(Refusal):
 
 
 class Unavailable(Refusal):
-    """The database or the audio store cannot be used just now. No answer is to blame."""
+    """The database or the audio store is temporarily unusable, through no fault of the answer."""
 
     status, code, retry_after_s = 503, "unavailable", 5
 

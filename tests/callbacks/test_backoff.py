@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from speakscore.callbacks.backoff import LONGEST_WAIT_S, next_wait_s, parse_retry_after
+from speakscore.callbacks.backoff import MAX_WAIT_S, next_wait_s, parse_retry_after
 
 DAY_S = 86400
 NOON = datetime(2027, 1, 1, 12, tzinfo=UTC)
@@ -12,7 +12,7 @@ NOON = datetime(2027, 1, 1, 12, tzinfo=UTC)
 def tries(seed: int) -> list[float]:
     rng, times = random.Random(seed), [0.0]
     while (wait_s := next_wait_s(times[-1], None, DAY_S, rng)) is not None:
-        assert wait_s <= LONGEST_WAIT_S
+        assert wait_s <= MAX_WAIT_S
         times.append(times[-1] + wait_s)
     return times
 

@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from speakscore.callbacks.shares import MOST, PER_RECEIVER, PER_TENANT, shares
+from speakscore.callbacks.shares import MAX_OPEN, PER_RECEIVER, PER_TENANT, shares
 
 
 def after(*rounds: dict[str, str]) -> list[tuple[str, str]]:
@@ -28,6 +28,6 @@ def test_one_tenant_cannot_take_every_request_however_many_hosts_it_names():
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 700)), max_size=6))
 def test_no_limit_is_ever_passed(rounds):
     held = after(*({f"{tenant} {number}": tenant for number in range(count)} for tenant, count in rounds))
-    assert len(held) <= MOST
+    assert len(held) <= MAX_OPEN
     assert max(Counter(held).values(), default=0) <= PER_RECEIVER
     assert max(Counter(tenant for _, tenant in held).values(), default=0) <= PER_TENANT

@@ -27,7 +27,7 @@ from tests.support.stored import failed, finish, result_of, submit
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(backoff, "SHORTEST_WAIT_S", 0.01)
+    monkeypatch.setattr(backoff, "MIN_WAIT_S", 0.01)
 
 
 @contextmanager

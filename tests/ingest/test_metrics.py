@@ -87,7 +87,7 @@ def test_each_run_is_counted_once_however_many_fold(any_store, monkeypatch):
 
     def write_and_fold(_) -> None:
         log_runs(any_store, 25)
-        while counters.fold(any_store):
+        while counters.aggregate(any_store):
             pass
 
     with ThreadPoolExecutor(4) as pool:

@@ -115,7 +115,9 @@ def test_an_audio_table_gives_tasks_and_names_its_bad_rows(tmp_path):
 
 
 def test_reading_text_imports_nothing_slow():
-    code = "import sys, speakscore.audio_table; sys.exit(bool({'pandas', 'openpyxl'} & set(sys.modules)))"
+    code = (
+        "import sys, speakscore.tabular.manifest; sys.exit(bool({'pandas', 'openpyxl'} & set(sys.modules)))"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -1,4 +1,4 @@
-"""Leasing due events from the outbox, and recording how each try ended."""
+"""Leasing due events from the outbox, and recording how each delivery attempt ended."""
 
 import json
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ _EVENT = callback_events.c
 
 @dataclass(frozen=True)
 class Delivery:
-    """One try of one event."""
+    """One attempt to deliver one event."""
 
     number: int
     id: str
@@ -54,15 +54,15 @@ class Outcome:
 
 
 def _due_receivers_query() -> Select[str, str]:
-    """Steps through the index from receiver to receiver, so one's long backlog costs the others nothing."""
+    """Build a query that skips through the index by receiver, so one's backlog costs the others nothing."""
     waiting = _EVENT.due_at.is_not(None)
     steps = select(func.min(_EVENT.receiver).label("receiver")).where(waiting).cte(recursive=True)
     following = select(func.min(_EVENT.receiver)).where(waiting, _EVENT.receiver > steps.c.receiver)
     steps = steps.union_all(
         select(following.correlate(steps).scalar_subquery()).where(steps.c.receiver != "")
     )
-    own = select(_EVENT.due_at).where(waiting, _EVENT.receiver == steps.c.receiver).correlate(steps)
-    head = own.order_by(_EVENT.due_at).limit(1)
+    due_times = select(_EVENT.due_at).where(waiting, _EVENT.receiver == steps.c.receiver).correlate(steps)
+    head = due_times.order_by(_EVENT.due_at).limit(1)
     tenant, due_at = head.with_only_columns(_EVENT.tenant).scalar_subquery(), head.scalar_subquery()
     return select(steps.c.receiver, tenant).where(due_at <= bindparam("now")).order_by(due_at)
 
@@ -78,12 +78,12 @@ _DUE_EVENTS = (
 
 
 def due_receivers(conn: Connection) -> dict[str, str]:
-    """Each with its tenant; the one that has waited longest comes first."""
+    """Map each receiver with a due event to its tenant, the longest waiting first."""
     return dict(conn.execute(_DUE_RECEIVERS, {"now": now()}).all())
 
 
 def claim(conn: Connection, counts: Mapping[str, int], lease_s: float) -> list[Delivery]:
-    """Up to so many events for each receiver. One whose worker dies is due again when its lease ends."""
+    """Lease up to `counts` events for each receiver. If a worker dies, its events fall due at lease end."""
     moment = now()
     leased_until = moment + timedelta(seconds=lease_s)
     rows = [
@@ -93,9 +93,9 @@ def claim(conn: Connection, counts: Mapping[str, int], lease_s: float) -> list[D
     ]
     secrets = {tenant: tuple(secrets_in_force(conn, tenant)) for tenant in {row.tenant for row in rows}}
     lease = {"due_at": leased_until, "attempts": _EVENT.attempts + 1}
-    taken = update(callback_events).where(_EVENT.number.in_([row.number for row in rows]))
-    conn.execute(taken.values(lease))
-    conn.execute(taken.where(_EVENT.first_tried_at.is_(None)).values(first_tried_at=moment))
+    claimed = update(callback_events).where(_EVENT.number.in_([row.number for row in rows]))
+    conn.execute(claimed.values(lease))
+    conn.execute(claimed.where(_EVENT.first_tried_at.is_(None)).values(first_tried_at=moment))
     return [
         Delivery(
             **{name: getattr(row, name) for name in ("number", "id", "tenant", "subject", "receiver", "url")},
@@ -113,11 +113,11 @@ def claim(conn: Connection, counts: Mapping[str, int], lease_s: float) -> list[D
 
 def record(conn: Connection, outcome: Outcome) -> None:
     delivery, reply = outcome.delivery, outcome.reply
-    this = _EVENT.number == delivery.number
-    if conn.scalar(select(_EVENT.number).where(this).with_for_update()) is None:
+    by_number = _EVENT.number == delivery.number
+    if conn.scalar(select(_EVENT.number).where(by_number).with_for_update()) is None:
         return  # Its answer was erased meanwhile.
     # A replay, or a worker that took over an expired lease, has moved `due_at`, and has the last word.
-    held = update(callback_events).where(this, _EVENT.due_at == delivery.leased_until)
+    held = update(callback_events).where(by_number, _EVENT.due_at == delivery.leased_until)
     conn.execute(held.values(state=outcome.state, due_at=outcome.retry_at))
 
     duration_s = (outcome.ended_at - delivery.started_at).total_seconds()

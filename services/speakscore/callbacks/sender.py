@@ -49,8 +49,8 @@ def signed_headers(event_id: str, body: bytes, secrets: Sequence[str], now: date
 
 
 async def resolve_by_system(host: str) -> list[Address]:
-    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    return [ip_address(address[0]) for *_, address in found]
+    addresses = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return [ip_address(address[0]) for *_, address in addresses]
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Sender:
 
 
 async def _discard_body(response: httpx.Response) -> None:
-    """Only the status counts, but closing on unread bytes would put a reset in the receiver's log."""
+    """Read and drop the body: closing with unread bytes would log a connection reset at the receiver."""
     with suppress(TimeoutError, httpx.TransportError, OSError):
         async with asyncio.timeout(BODY_TIMEOUT_S):
             async for _ in response.aiter_raw():

@@ -43,14 +43,14 @@ class Worker:
         self._stopping = False
 
     def stop(self) -> None:
-        """Take nothing new; `serve` returns once the open requests have ended."""
+        """Stop leasing events. `serve` returns once the open requests have ended."""
         self._stopping = True
         self._wake.set()
 
     async def serve(self) -> None:
         loop = asyncio.get_running_loop()
         # A name lookup blocks a thread. Slow ones must hold up neither other lookups nor the store.
-        loop.set_default_executor(ThreadPoolExecutor(shares.MOST))
+        loop.set_default_executor(ThreadPoolExecutor(shares.MAX_OPEN))
         last_sent_at = -math.inf
         with ThreadPoolExecutor(1) as database:
             while self._sending or not self._stopping:
@@ -58,10 +58,12 @@ class Worker:
                 ended = [task for task in self._sending if task.done()]
                 outcomes = [task.result() for task in ended]
                 busy = [
-                    (each.receiver, each.tenant) for task, each in self._sending.items() if not task.done()
+                    (request.receiver, request.tenant)
+                    for task, request in self._sending.items()
+                    if not task.done()
                 ]
                 try:
-                    claimed = await loop.run_in_executor(database, self._exchange, outcomes, busy)
+                    claimed = await loop.run_in_executor(database, self._record_and_claim, outcomes, busy)
                 except Unavailable as error:
                     log.warning("the store cannot be used", extra={"error": str(error)})
                     if self._stopping and not busy:
@@ -71,14 +73,14 @@ class Worker:
                 for task in ended:
                     del self._sending[task]
                 for delivery in claimed:
-                    task = asyncio.create_task(self._try(delivery))
+                    task = asyncio.create_task(self._attempt(delivery))
                     task.add_done_callback(lambda _: self._wake.set())
                     self._sending[task], last_sent_at = delivery, loop.time()
                 is_idle = loop.time() - last_sent_at > IDLE_AFTER_S
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._wake.wait(), IDLE_POLL_S if is_idle else POLL_S)
 
-    def _exchange(self, outcomes: list[Outcome], busy: list[tuple[str, str]]) -> list[Delivery]:
+    def _record_and_claim(self, outcomes: list[Outcome], busy: list[tuple[str, str]]) -> list[Delivery]:
         """Record what has ended and lease what is due. An idle pass takes no write lock."""
         with self._store.read() as conn:
             counts = {} if self._stopping else shares.shares(claims.due_receivers(conn), busy)
@@ -90,12 +92,12 @@ class Worker:
                 claims.record(conn, outcome)
             return claims.claim(conn, counts, self._sender.timeout_s + LEASE_MARGIN_S) if counts else []
 
-    async def _try(self, delivery: Delivery) -> Outcome:
-        facts = {"id": delivery.subject, "tenant": delivery.tenant, "event": delivery.id}
+    async def _attempt(self, delivery: Delivery) -> Outcome:
+        log_fields = {"id": delivery.subject, "tenant": delivery.tenant, "event": delivery.id}
         try:
             reply = await self._sender.send(delivery.url, delivery.id, delivery.body, delivery.secrets)
         except Exception:
-            log.exception("a callback could not be sent", extra=facts)
+            log.exception("a callback could not be sent", extra=log_fields)
             reply = Reply(error="the service failed; its log has the cause")
         moment, wait_s = now(), None
         if not reply.delivered and not reply.gone:
@@ -104,18 +106,20 @@ class Worker:
         outcome = Outcome(
             delivery, reply, moment, None if wait_s is None else moment + timedelta(seconds=wait_s)
         )
-        ending = {
+        result_fields = {
             "attempt": delivery.attempt,
             "state": outcome.state,
             "status": reply.status,
             "error": reply.error,
         }
-        log.log(logging.INFO if reply.delivered else logging.WARNING, "callback", extra=facts | ending)
+        log.log(
+            logging.INFO if reply.delivered else logging.WARNING, "callback", extra=log_fields | result_fields
+        )
         return outcome
 
 
 def run() -> None:
-    """Until SIGTERM or Ctrl-C, and then until the open requests have ended."""
+    """Deliver callbacks until SIGTERM or Ctrl-C, and then until the open requests have ended."""
     logs.configure()
     settings = load_settings(CallbackSettings)
     sender = Sender(Guard.allowing(settings.callback_allowed_hosts), settings.callback_timeout_s)

@@ -1,4 +1,4 @@
-"""What a route can ask for. These are coroutines so that they cost no trip to a thread."""
+"""The routes' dependencies. They are coroutines, which FastAPI runs without a thread switch."""
 
 from typing import Annotated
 
@@ -25,10 +25,13 @@ def _caller(request: Request) -> Caller:
 
 
 async def refuse_unknown_parameters(request: Request) -> None:
-    """A misspelt filter would list, export or replay everything. `_` is for getting past a cache."""
+    """Refuse unknown query parameters, since a misspelt filter would list, export or replay everything.
+
+    `_` is allowed, for cache busting.
+    """
     if request.query_params and request.scope["path"].startswith("/v1/"):
         parameters = get_flat_params(request.scope["route"].dependant)
-        known = [each.alias for each in parameters if getattr(each.field_info, "in_", _QUERY) is _QUERY]
+        known = [param.alias for param in parameters if getattr(param.field_info, "in_", _QUERY) is _QUERY]
         if unknown := [name for name in request.query_params if name not in (*known, "_")]:
             offered = f"The parameters are: {', '.join(known)}." if known else "This route takes none."
             raise Refusal(f"There is no parameter {unknown[0][:100]!r}. {offered}")
@@ -58,7 +61,7 @@ async def _filter(
     return Filter(status, speaker, item_id, needs_review, updated_since)
 
 
-Wanted = Annotated[Filter, Depends(_filter)]
+FilterDep = Annotated[Filter, Depends(_filter)]
 StoreDep = Annotated[Store, Depends(_store)]
 Tenant = Annotated[str, Depends(_tenant)]
 Operator = Annotated[Caller, Depends(_operator)]

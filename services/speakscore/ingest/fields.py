@@ -1,4 +1,4 @@
-"""Kinds of field that several routes take. None lets in a NUL, which PostgreSQL cannot store."""
+"""Field types that several routes share. None accepts a NUL, which PostgreSQL cannot store."""
 
 import re
 from datetime import UTC, datetime
@@ -9,11 +9,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 _NO_NUL = r"^[^\x00]*$"
 
 
-def _begins_with_a_date(given: object) -> object:
-    """Pydantic would read `2027` or `20270301` as seconds since 1970."""
-    if not re.match(r"\d{4}-\d\d-\d\d", str(given)):
+def _begins_with_a_date(value: object) -> object:
+    """Require an ISO date, because Pydantic would read `2027` or `20270301` as seconds since 1970."""
+    if not re.match(r"\d{4}-\d\d-\d\d", str(value)):
         raise ValueError("give a time like 2027-03-01T09:00:00Z")
-    return given
+    return value
 
 
 def _in_utc(moment: datetime) -> datetime:
@@ -27,5 +27,5 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=_N
 Keyword = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=_NO_NUL)]
 Text = Annotated[str, StringConstraints(max_length=10_000, pattern=_NO_NUL)]
 Number = Annotated[float, Field(allow_inf_nan=False, strict=True)]
-# Without a zone, it is in UTC.
+# A timestamp without a time zone is taken as UTC.
 Moment = Annotated[datetime, BeforeValidator(_begins_with_a_date), AfterValidator(_in_utc)]

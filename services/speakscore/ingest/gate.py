@@ -1,4 +1,4 @@
-"""What is checked before a body is read: the key, the rate and the size.
+"""Middleware that checks the API key, the rate limit and the size before a body is read.
 
 FastAPI would run an authentication dependency only after taking in the whole upload.
 """

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from speakscore.errors import DiskFull, Refusal, SpeakscoreError, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
-_MOST_FAULTS = 10
+_MAX_ERRORS = 10
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class Problem(BaseModel):
     detail: str
 
 
-_MEANINGS = {
+_DESCRIPTIONS = {
     400: "The body cannot be parsed",
     401: "The key is missing, unknown or revoked",
     403: "The key may not do this",
@@ -44,7 +44,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
         "description": meaning,
         "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
     }
-    for status, meaning in _MEANINGS.items()
+    for status, meaning in _DESCRIPTIONS.items()
 }
 
 
@@ -81,7 +81,7 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
-        faults = list(map(_fault, error.errors()[:_MOST_FAULTS]))
+        faults = list(map(_fault, error.errors()[:_MAX_ERRORS]))
         kind = request.headers.get("content-type", "").lower()
         if "audio: Field required." in faults and not kind.startswith("multipart/"):
             faults = ["Send multipart/form-data, with the recording as the file `audio`."]

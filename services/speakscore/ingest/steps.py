@@ -1,4 +1,4 @@
-"""Taking a test, alike with a platform's key and with a candidate's link."""
+"""The steps of taking a test, shared by the platform's API and the candidate's page."""
 
 from typing import Annotated
 
@@ -18,7 +18,7 @@ Wait = Annotated[float, Query(ge=0, le=300, description="Seconds to wait while a
 
 
 class Step(BaseModel):
-    """Safe to pass to the candidate's browser: it has no key, and no mark for any one answer."""
+    """A test's current state, without answer keys or per-answer marks: safe for the candidate's browser."""
 
     id: str
     title: str
@@ -36,8 +36,8 @@ class Step(BaseModel):
 
 def step(sitting: Sitting) -> Step:
     form, progress = sitting.form.form, sitting.progress
-    spoiled = sitting.turns[-1].verdict if progress.retry and not sitting.stop_reason else None
-    shown = sitting.report if sitting.stop_reason and form.show_report else None
+    failed_verdict = sitting.turns[-1].verdict if progress.retry and not sitting.stop_reason else None
+    report = sitting.report if sitting.stop_reason and form.show_report else None
     return Step(
         id=sitting.id,
         title=form.title,
@@ -46,8 +46,8 @@ def step(sitting: Sitting) -> Step:
         done=progress.done,
         max_items=form.max_items,
         turn=len(sitting.turns),
-        retry=spoiled.reason if spoiled else None,
-        summary=Summary(ability=shown.ability, total=shown.total, notes=shown.notes) if shown else None,
+        retry=failed_verdict.reason if failed_verdict else None,
+        summary=Summary(ability=report.ability, total=report.total, notes=report.notes) if report else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Holding requests until their answers are final. One query serves all of them, and none holds a thread."""
+"""Long polling for final results. One query serves all waiting requests, and none holds a thread."""
 
 import asyncio
 from collections import defaultdict
@@ -10,15 +10,15 @@ from speakscore.errors import Unavailable
 from speakscore.responses import queries as responses
 from speakscore.responses.store import Store
 
-_SHORTEST_REST_S, _LONGEST_REST_S = 0.025, 0.25
-_REST_SHARE = 0.02  # of the youngest answer's age, so that resting adds little to anyone's wait
+_MIN_POLL_S, _MAX_POLL_S = 0.025, 0.25
+_POLL_SHARE = 0.02  # of the youngest answer's age, so that polling adds little to anyone's wait
 _BATCH = 500
 
 
 @dataclass(frozen=True)
 class _Request:
     final: asyncio.Future[None]
-    handed_in_at: datetime
+    submitted_at: datetime
 
 
 class Waiter:
@@ -28,9 +28,9 @@ class Waiter:
         self._poller: asyncio.Task[None] | None = None
         self.closing = False  # the server is stopping, and must not be held up
 
-    async def until_final(self, response_id: str, handed_in_at: datetime, seconds: float) -> None:
-        """Also returns when the time is up, or the answer is erased."""
-        request = _Request(asyncio.get_running_loop().create_future(), handed_in_at)
+    async def until_final(self, response_id: str, submitted_at: datetime, seconds: float) -> None:
+        """Wait until the answer is final or erased, or until the timeout."""
+        request = _Request(asyncio.get_running_loop().create_future(), submitted_at)
         self._waiting[response_id].add(request)
         if self._poller is None or self._poller.done():
             self._poller = asyncio.create_task(self._poll())
@@ -51,15 +51,15 @@ class Waiter:
         except Unavailable:
             return set()
 
-    def _rest_s(self) -> float:
-        """Many waiters or old answers mean a backlog, when the processor is better spent on scoring."""
-        times = (request.handed_in_at for own in self._waiting.values() for request in own)
+    def _poll_interval_s(self) -> float:
+        """Poll less often with many waiters or old answers: in a backlog, the CPU is better spent scoring."""
+        times = (request.submitted_at for requests in self._waiting.values() for request in requests)
         age_s = (now() - max(times, default=now())).total_seconds()
-        return min(max(_SHORTEST_REST_S * len(self._waiting), _REST_SHARE * age_s), _LONGEST_REST_S)
+        return min(max(_MIN_POLL_S * len(self._waiting), _POLL_SHARE * age_s), _MAX_POLL_S)
 
     async def _poll(self) -> None:
         while self._waiting:
-            await asyncio.sleep(self._rest_s())
+            await asyncio.sleep(self._poll_interval_s())
             for response_id in await asyncio.to_thread(self._ended, list(self._waiting)):
                 for request in self._waiting.get(response_id, ()):
                     if not request.final.done():

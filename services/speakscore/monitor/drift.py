@@ -1,7 +1,7 @@
 """Compares a window of answers with a reference.
 
-A feature has drifted when its move is both larger than the luck of the draw of speakers can explain, and
-large enough to matter.
+A feature has drifted when its shift is both statistically significant, allowing for the sampling of speakers,
+and large enough to matter.
 """
 
 from collections import Counter
@@ -30,10 +30,10 @@ from speakscore.monitoring.reference import (
     variance_of_mean,
 )
 
-# The chance of a false alarm in one window, over draws of both it and the reference. The features share it.
-FALSE_ALARM_CHANCE: dict[Statistic, float] = {"level": 0.005, "spread": 0.001}
+# The false alarm rate per window, allowing for sampling error in the reference too. The features share it.
+FALSE_ALARM_RATE: dict[Statistic, float] = {"level": 0.005, "spread": 0.001}
 MIN_EFFECT: dict[Statistic, float] = {"level": 0.35, "spread": 0.5}
-MAX_ANSWERS_EACH = 20  # so that one busy speaker, such as a test account, cannot fill a window
+MAX_ANSWERS_PER_SPEAKER = 20  # so that one busy speaker, such as a test account, cannot fill a window
 _BINS = 12
 
 
@@ -59,39 +59,42 @@ def compare(
     only: Collection[str] | None = None,
     chance_share: float = 1.0,
 ) -> DriftReport:
-    """`only` limits the features. Windows judged side by side each take a `chance_share` of false alarms."""
+    """Test each feature for drift, or those in `only`.
+
+    Windows that are tested side by side each take a `chance_share` of the false alarm rate.
+    """
     observations = _capped(observations)
     sample = Sample.of(observations)
     answers, speakers = len(observations), len(set(sample.speakers))
     features = {name: _parts(reference, sample, name) for name in sample.columns if not only or name in only}
     features = {name: parts for name, parts in features.items() if _is_enough(parts)}
     if not features:
-        detail = _why_unjudged(reference, observations)
+        detail = _why_untested(reference, observations)
         return DriftReport(status="insufficient_data", detail=detail, answers=answers, speakers=speakers)
-    judged = [_judge(name, parts, chance_share / len(features)) for name, parts in features.items()]
-    judged.sort(key=lambda each: -abs(each.effect_size) / each.threshold)
-    moved = [f"{each.label} ({each.direction})" for each in judged if each.drifted]
+    tested = [_test_feature(name, parts, chance_share / len(features)) for name, parts in features.items()]
+    tested.sort(key=lambda feature: -abs(feature.effect_size) / feature.threshold)
+    moved = [f"{feature.label} ({feature.direction})" for feature in tested if feature.drifted]
     return DriftReport(
         status="drift" if moved else "ok",
-        detail=f"Moved: {', '.join(moved)}." if moved else f"None of {len(judged)} features has moved.",
+        detail=f"Moved: {', '.join(moved)}." if moved else f"None of {len(tested)} features has moved.",
         answers=answers,
         speakers=speakers,
         score_shift={
-            each.name.removeprefix(SCORE_PREFIX): round(each.live_mean - each.reference_mean, 2)
-            for each in judged
-            if each.name.startswith(SCORE_PREFIX)
+            feature.name.removeprefix(SCORE_PREFIX): round(feature.live_mean - feature.reference_mean, 2)
+            for feature in tested
+            if feature.name.startswith(SCORE_PREFIX)
         },
-        features=judged,
+        features=tested,
     )
 
 
 def _capped(observations: Sequence[Observation]) -> list[Observation]:
     seen: Counter[str | None] = Counter()
     kept = []
-    for each in observations:
-        seen[each.speaker] += 1
-        if not each.speaker or seen[each.speaker] <= MAX_ANSWERS_EACH:
-            kept.append(each)
+    for answer in observations:
+        seen[answer.speaker] += 1
+        if not answer.speaker or seen[answer.speaker] <= MAX_ANSWERS_PER_SPEAKER:
+            kept.append(answer)
     return kept
 
 
@@ -109,7 +112,7 @@ def _is_enough(parts: list[_Part]) -> bool:
     return len(speakers) >= MIN_ANSWERS and len(set(speakers)) >= MIN_SPEAKERS
 
 
-def _why_unjudged(reference: Reference, observations: Sequence[Observation]) -> str:
+def _why_untested(reference: Reference, observations: Sequence[Observation]) -> str:
     if not any(stratum.features for stratum in reference.strata.values()):
         return "The model has no usable reference. Pin a period of live traffic as its baseline."
     return (
@@ -118,23 +121,24 @@ def _why_unjudged(reference: Reference, observations: Sequence[Observation]) -> 
 
 
 def _shift(parts: list[_Part], statistic: Statistic, chance_share: float) -> tuple[float, float]:
-    """The statistic's move in standard deviations, and the least move that counts."""
+    """Return the shift of a statistic in standard deviations, and the smallest that counts as drift."""
     sizes = [len(part.values) for part in parts]
     moments: list[Moments] = [getattr(part.reference, statistic) for part in parts]
-    moves = [
-        (rank_statistics(part.values, part.reference.quantiles)[statistic].mean() - usual.mean) / usual.sd
-        for part, usual in zip(parts, moments, strict=True)
+    shifts = [
+        (rank_statistics(part.values, part.reference.quantiles)[statistic].mean() - expected.mean)
+        / expected.sd
+        for part, expected in zip(parts, moments, strict=True)
     ]
     speakers = np.concatenate([part.speakers for part in parts])
-    window_variance = variance_of_mean(speakers, np.repeat([each.icc for each in moments], sizes))
-    # The reference is a draw of speakers too, the same ones in every stratum.
-    reference_variance = np.average([each.error for each in moments], weights=sizes) ** 2
-    critical = -NormalDist().inv_cdf(FALSE_ALARM_CHANCE[statistic] * chance_share / 2)
+    window_variance = variance_of_mean(speakers, np.repeat([stratum.icc for stratum in moments], sizes))
+    # The reference is a sample of speakers too, the same ones in every stratum.
+    reference_variance = np.average([stratum.error for stratum in moments], weights=sizes) ** 2
+    critical = -NormalDist().inv_cdf(FALSE_ALARM_RATE[statistic] * chance_share / 2)
     threshold = max(critical * (window_variance + reference_variance) ** 0.5, MIN_EFFECT[statistic])
-    return float(np.average(moves, weights=sizes)), float(threshold)
+    return float(np.average(shifts, weights=sizes)), float(threshold)
 
 
-def _judge(name: str, parts: list[_Part], chance_share: float) -> FeatureDrift:
+def _test_feature(name: str, parts: list[_Part], chance_share: float) -> FeatureDrift:
     level, level_threshold = _shift(parts, "level", chance_share)
     spread, spread_threshold = _shift(parts, "spread", chance_share)
     direction: Literal["higher", "lower", "wider", "narrower"]
@@ -145,7 +149,7 @@ def _judge(name: str, parts: list[_Part], chance_share: float) -> FeatureDrift:
     sizes = np.array([len(part.values) for part in parts])
     weights = sizes / sizes.sum()
     values = np.concatenate([part.values for part in parts])
-    label, unit = _described(name)
+    label, unit = _label_and_unit(name)
     return FeatureDrift(
         name=name,
         label=label,
@@ -164,7 +168,7 @@ def _judge(name: str, parts: list[_Part], chance_share: float) -> FeatureDrift:
     )
 
 
-def _described(name: str) -> tuple[str, str]:
+def _label_and_unit(name: str) -> tuple[str, str]:
     if name.startswith(SCORE_PREFIX):
         return f"{name.removeprefix(SCORE_PREFIX)} score", "points"
     if name == ADJUSTED_SPEED:
@@ -174,7 +178,7 @@ def _described(name: str) -> tuple[str, str]:
 
 
 def _histogram(values: np.ndarray, quantiles: np.ndarray, weights: np.ndarray) -> Histogram:
-    """The reference's strata are mixed in the window's proportions."""
+    """Bin the window and the reference, whose strata are mixed in the window's proportions."""
     ends = [*np.quantile(values, [0.01, 0.99]), quantiles.min(), quantiles.max()]
     edges = np.histogram_bin_edges(ends, _BINS)
 

@@ -32,7 +32,7 @@ def find_drift(store: Store, tenant: str, settings: MonitorSettings) -> DriftFin
     end = now()
     start = end - timedelta(days=settings.drift_days)
     with store.read() as conn:
-        active = _lately_used(conn, tenant, start, end)
+        active = _recently_used(conn, tenant, start, end)
     models = [_model_drift(store, tenant, bundle, start, end, settings.drift_window) for bundle in active]
     nothing = DriftReport(status="insufficient_data", detail=shortage([]) or "")
     first = max(models, default=nothing, key=lambda report: (_URGENCY[report.status], report.answers))
@@ -40,7 +40,7 @@ def find_drift(store: Store, tenant: str, settings: MonitorSettings) -> DriftFin
     return DriftFindings(**summary, checked_at=end, models=models)
 
 
-def _lately_used(conn: Connection, tenant: str, start: datetime, end: datetime) -> list[StoredBundle]:
+def _recently_used(conn: Connection, tenant: str, start: datetime, end: datetime) -> list[StoredBundle]:
     newest = select(responses.c.created_at).order_by(responses.c.created_at.desc()).limit(1)
     used = [
         (moment, bundle)
@@ -65,9 +65,11 @@ def _model_drift(
     # One item's wording sets its other measures apart from a mixed reference without anything being wrong.
     general = [*RECORDING_MEASURES, *(SCORE_PREFIX + trait for trait in bundle.manifest.traits)]
     items = []
-    for item, own in by_item.items():
+    for item, item_answers in by_item.items():
         pinned = baseline.items.get(item) if baseline else None
-        items.append(_item_drift(item, own, pinned or reference, None if pinned else general, len(by_item)))
+        items.append(
+            _item_drift(item, item_answers, pinned or reference, None if pinned else general, len(by_item))
+        )
     return ModelDrift(
         **dict(compare(reference, answers)),
         model=bundle.manifest.name,
@@ -81,5 +83,7 @@ def _item_drift(
     item: str, answers: list[Observation], reference: Reference, only: list[str] | None, items: int
 ) -> ItemDrift:
     report = compare(reference, answers, only, chance_share=1 / items)
-    features = [each.model_copy(update={"histogram": None}) for each in report.features[:_ITEM_FEATURES_KEPT]]
+    features = [
+        feature.model_copy(update={"histogram": None}) for feature in report.features[:_ITEM_FEATURES_KEPT]
+    ]
     return ItemDrift.model_validate(dict(report, features=features, item_id=item))

@@ -24,7 +24,7 @@ from speakscore.tenants.tables import tenants as tenants_table
 from speakscore.workflow import retention
 
 _REPORT_EVERY_S = 10.0
-_LONGEST_REST_S = 300.0
+_MAX_PAUSE_S = 300.0
 _DRAIN_S = 2.0
 
 log = logging.getLogger(__name__)
@@ -35,11 +35,11 @@ class Chore:
     name: str
     work: Callable[[], object]
     interval_s: float
-    rest: float = 0.0  # it waits at least this many times the CPU time that it took
+    pause_factor: float = 0.0  # it waits at least this many times the CPU time that it took
 
 
 def check_tenants(store: Store, kind: str, find: Callable[[str], BaseModel]) -> None:
-    """One tenant's failure does not cost the others their findings."""
+    """Run a check for each tenant and save its findings. One tenant's failure does not stop the others."""
     with store.read() as conn:
         tenants = conn.scalars(select(tenants_table.c.tenant)).all()
     failures = []
@@ -60,11 +60,11 @@ def check_tenants(store: Store, kind: str, find: Callable[[str], BaseModel]) -> 
 def record_activity(store: Store) -> None:
     with store.write() as conn:
         activity.sample_backlog(conn)
-    while counters.fold(store):
+    while counters.aggregate(store):
         pass
 
 
-def _retire(store: Store) -> None:
+def _delete_expired(store: Store) -> None:
     with store.write() as conn:
         activity.forget_old(conn)
     retention.apply_retention(store)
@@ -75,7 +75,7 @@ def chores(store: Store, settings: MonitorSettings) -> list[Chore]:
     passes = {"drift": find_drift, "agreement": find_agreement}
     return [
         Chore("sweep", partial(sweeper.sweep, store), sweeper.INTERVAL_S),
-        Chore("retention", partial(_retire, store), 60.0),
+        Chore("retention", partial(_delete_expired, store), 60.0),
         Chore("activity", partial(record_activity, store), min(interval_s, 5.0)),
         *(
             Chore(
@@ -103,12 +103,12 @@ def _repeat(store: Store, chore: Chore, stop: threading.Event) -> None:
             log.warning("%s must wait: %s", chore.name, error)
         except Exception:
             log.exception("%s failed", chore.name)
-        stop.wait(max(chore.interval_s, min(chore.rest * (time.thread_time() - began), _LONGEST_REST_S)))
+        stop.wait(max(chore.interval_s, min(chore.pause_factor * (time.thread_time() - began), _MAX_PAUSE_S)))
 
 
 def keep_doing(store: Store, tasks: list[Chore], stop: threading.Event) -> None:
-    """Until `stop` is set. Every write is a transaction, so a task that is still busy then may be left."""
-    threads = [threading.Thread(target=_repeat, args=(store, each, stop), daemon=True) for each in tasks]
+    """Run the tasks until `stop` is set. Every write is a transaction, so a busy task may be abandoned."""
+    threads = [threading.Thread(target=_repeat, args=(store, task, stop), daemon=True) for task in tasks]
     for thread in threads:
         thread.start()
     stop.wait()

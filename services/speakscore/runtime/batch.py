@@ -34,7 +34,7 @@ class Listing:
 
 
 def _is_a_document(path: Path) -> bool:
-    """Only a name that plainly means something else keeps a file back; the service goes by content."""
+    """Tell from its name whether a file is plainly not audio. The service checks the rest by content."""
     kind = mimetypes.guess_type(path.name)[0] or ""
     return kind.startswith(("text/", "image/")) or path.suffix.lower() in {".json", ".pdf", ".xlsx", ".zip"}
 
@@ -82,9 +82,10 @@ def list_source(source: Path, language: str | None, ignore_text: bool) -> Listin
 
 
 class Batch:
-    """A recording's idempotency key comes from its name, content and fields, so it is never scored twice.
+    """A resumable upload of many recordings.
 
-    The journal only spares sending the audio again; losing it, or its last line, does no harm.
+    A recording's idempotency key comes from its name, content and fields, so it is never scored twice. The
+    journal only saves sending the audio again; losing it, or its last line, does no harm.
     """
 
     def __init__(self, client: Client, journal: Path, name: str, shared: Fields) -> None:
@@ -99,7 +100,7 @@ class Batch:
         self._sent = {key: response_id for key, _, response_id in lines}
 
     def send(self, entry: BatchEntry) -> str:
-        """The answer's id."""
+        """Submit a recording unless it was sent already, and return the answer's id."""
         try:
             if entry.audio.stat().st_size > MAX_BYTES:
                 raise EntryError(f"The file is larger than {MAX_BYTES // 2**20} MB.")

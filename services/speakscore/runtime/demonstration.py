@@ -16,9 +16,9 @@ TENANT = "demonstration"
 BANK = Path(__file__).parent / "demonstration_bank" / "bank.yaml"
 
 
-def link(store: Store, own_url: str, form: str = "adaptive") -> str:
+def link(store: Store, service_url: str, form: str = "adaptive") -> str:
     with store.write() as conn, suppress(Conflict):
         tenants.add(conn, TENANT)
     banks.import_bank(store, TENANT, read_bank(BANK))
     _, token = sitting_intake.start(store, TENANT, Enrolment(form))
-    return candidate_link(own_url, token)
+    return candidate_link(service_url, token)

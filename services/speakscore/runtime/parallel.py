@@ -9,13 +9,13 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
-_AHEAD = 64  # for each lane; enough sentences to keep the others busy behind a long answer
+_AHEAD = 64  # tasks queued for each worker: enough sentences to keep the others busy behind a long answer
 
 
 def share_cores(answer_count: int | None) -> int:
-    """How many answers to work on at once. Call it before NumPy is imported.
+    """Divide the cores, and return how many answers to work on at once. Call it before NumPy is imported.
 
-    A core for each answer gets through more than all the cores on one answer after another.
+    One core for each answer gives more throughput than all the cores on one answer at a time.
     """
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and its products here are small
     from speakscore.settings import load_settings
@@ -28,7 +28,7 @@ def share_cores(answer_count: int | None) -> int:
 
 
 def in_order(work: Callable[[Item], Done], items: Iterable[Item], workers: int) -> Iterator[Done]:
-    """Works only so far ahead, or results would pile up before a slow reader."""
+    """Map `work` over the items in threads, in order. Read-ahead is bounded, so results cannot pile up."""
     pool, ahead = ThreadPoolExecutor(workers), deque[Future[Done]]()
     try:
         for item in items:

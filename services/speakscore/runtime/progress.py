@@ -11,7 +11,7 @@ Step = TypeVar("Step")
 
 
 def with_progress(label: str) -> Callable[[Iterable[Step], int], Iterable[Step]]:
-    def shown(steps: Iterable[Step], total: int) -> Iterator[Step]:
+    def track_steps(steps: Iterable[Step], total: int) -> Iterator[Step]:
         console = Console(stderr=True)
         if console.is_terminal:
             yield from track(steps, label, total, console=console)
@@ -21,4 +21,4 @@ def with_progress(label: str) -> Callable[[Iterable[Step], int], Iterable[Step]]
                 print(f"{label}: {done} of {total}", file=sys.stderr, flush=True)
             yield step
 
-    return shown
+    return track_steps

@@ -22,10 +22,10 @@ from speakscore.responses.tables import stage_runs
 from speakscore.result import Assessment, Reason
 from speakscore.workflow import results
 
-# Live answers go first, but for one job in this many: a flood of them must not stop all other work.
-_SHARE_OF_OTHERS = 10
+# One job in this many is taken from the lower priorities first, so that live answers cannot starve them.
+_LOW_PRIORITY_EVERY = 10
 _OUTAGE_RETRY_S = 5
-_SAVE_PATIENCE_S = 60
+_SAVE_TIMEOUT_S = 60
 _LOG_RUN = insert(stage_runs)
 
 log = logging.getLogger(__name__)
@@ -76,13 +76,13 @@ class Runner:
         self.saw_more = False  # other jobs were due when the last was taken
 
     def run_next(self, queue: str) -> bool:
-        """False if no job was due."""
+        """Run the queue's next job. Returns False if none was due."""
         store = self._store
         if not self.saw_more:  # a message often finds no work, and that needs no write
             with store.read() as conn:
                 if not jobs.any_due(conn, queue):
                     return False
-        order = PRIORITIES if next(self._claims) % _SHARE_OF_OTHERS else (*PRIORITIES[1:], PRIORITIES[0])
+        order = PRIORITIES if next(self._claims) % _LOW_PRIORITY_EVERY else (*PRIORITIES[1:], PRIORITIES[0])
         with store.write() as conn:
             lease = jobs.claim(conn, queue, store.settings.lease_s, order)
             self.saw_more = jobs.any_due(conn, queue)
@@ -109,14 +109,14 @@ class Runner:
             self._end(lease, "failed", started, self._failure(work, "worker_died", detail))
             return
         if lease.follows_a_death:
-            log.warning("taking over from a worker that died", extra=_fields(lease))
+            log.warning("taking over from a worker that died", extra=_log_fields(lease))
         try:
             self._end(lease, "done", started, self._success(work, self._function(work)))
         except Unavailable:
-            log.exception("the store is down", extra=_fields(lease))
+            log.exception("the store is down", extra=_log_fields(lease))
             self._end(lease, "error", started, _retry(lease, _OUTAGE_RETRY_S, counted=False))
         except Exception as error:
-            log.exception("the stage raised an error", extra=_fields(lease))
+            log.exception("the stage raised an error", extra=_log_fields(lease))
             if lease.attempt < limit:
                 self._end(lease, "error", started, _retry(lease, min(2 ** (lease.attempt - 1), 60)))
                 return
@@ -146,9 +146,9 @@ class Runner:
         return fail
 
     def _end(self, lease: Lease, outcome: str, started: float, ending: Ending) -> None:
-        """Waits out a short outage of the database, since the work is done and its attempt is spent."""
+        """Save a stage's outcome, retrying through a short database outage so that the work is not lost."""
         timing = {"wait_s": lease.wait_s, "work_s": time.perf_counter() - started}
-        deadline = time.monotonic() + _SAVE_PATIENCE_S
+        deadline = time.monotonic() + _SAVE_TIMEOUT_S
         while True:
             try:
                 with self._store.write() as conn:
@@ -164,11 +164,11 @@ class Runner:
             self._store.broker.wake(*queues)
         seconds = {name: round(value, 3) for name, value in timing.items()}
         level = logging.ERROR if run["outcome"] == "failed" else logging.INFO
-        log.log(level, "stage ended", extra=_fields(lease) | run | seconds)
+        log.log(level, "stage ended", extra=_log_fields(lease) | run | seconds)
 
     @contextmanager
     def _renewing(self, lease: Lease) -> Iterator[None]:
-        """Leases are short so that a death is noticed soon; a live worker keeps its own going."""
+        """Renew the lease in the background. Leases are short, so that a dead worker is noticed soon."""
         lease_s, ended = self._store.settings.lease_s, threading.Event()
 
         def renew() -> None:
@@ -189,6 +189,6 @@ def _retry(lease: Lease, delay_s: float, *, counted: bool = True) -> Ending:
     return lambda conn: [] if jobs.release(conn, lease, delay_s, counted=counted) else None
 
 
-def _fields(lease: Lease) -> dict[str, str | int]:
+def _log_fields(lease: Lease) -> dict[str, str | int]:
     job = lease.job
     return {"id": job.response_id, "tenant": job.tenant, "stage": lease.stage, "attempt": lease.attempt}

@@ -18,13 +18,13 @@ from speakscore.tenants import keys
 
 # A second process doubles the throughput and a second thread adds a tenth, but each process holds the models.
 _MAX_ASR_PROCESSES = 8
-_CORES_PER_FOLLOWER = 4
-# Or glibc keeps the large blocks of the longest answer so far.
+_CORES_PER_FEATURE_PROCESS = 4
+# Without these, glibc keeps the large blocks of the longest answer so far.
 _RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "32000000"}
 
 
 def share_cores(cores: int, processes: int | None, threads: int | None) -> tuple[int, int]:
-    """ASR processes and threads for each. What was not chosen keeps their product within the cores."""
+    """Return the ASR processes and threads for each. Unset values are chosen to fit within the cores."""
     processes = processes or max(1, min(cores // (threads or 1), _MAX_ASR_PROCESSES))
     return processes, threads or max(1, cores // processes)
 
@@ -37,22 +37,25 @@ def _chosen_threads() -> int | None:
 def _services(listener: socket.socket, asr_processes: int | None) -> list[Service]:
     processes, threads = share_cores(core_count(), asr_processes, _chosen_threads())
     # The later stages together take a small part of the recogniser's time.
-    followers = min(processes, max(1, core_count() // _CORES_PER_FOLLOWER))
-    lean = {"MALLOC_ARENA_MAX": "2", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    feature_processes = min(processes, max(1, core_count() // _CORES_PER_FEATURE_PROCESS))
+    low_memory = {"MALLOC_ARENA_MAX": "2", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     return [
-        Service(("api", "--socket", str(listener.fileno())), lean, (listener.fileno(),)),
+        Service(("api", "--socket", str(listener.fileno())), low_memory, (listener.fileno(),)),
         Service(
             ("worker", "asr", "--processes", str(processes)),
-            lean | _RETURN_MEMORY | {"SPEAKSCORE_THREADS": str(threads)},
+            low_memory | _RETURN_MEMORY | {"SPEAKSCORE_THREADS": str(threads)},
         ),
-        Service(("worker", "features", "--processes", str(followers)), lean | {"SPEAKSCORE_THREADS": "1"}),
-        Service(("worker", "scoring", "--processes", str(1 + followers // 4)), lean),
-        Service(("worker", "callbacks"), lean),
-        Service(("monitor",), lean),
+        Service(
+            ("worker", "features", "--processes", str(feature_processes)),
+            low_memory | {"SPEAKSCORE_THREADS": "1"},
+        ),
+        Service(("worker", "scoring", "--processes", str(1 + feature_processes // 4)), low_memory),
+        Service(("worker", "callbacks"), low_memory),
+        Service(("monitor",), low_memory),
     ]
 
 
-def _answers(host: str, port: int) -> bool:
+def _is_healthy(host: str, port: int) -> bool:
     with closing(http.client.HTTPConnection(host, port, timeout=0.5)) as connection:
         try:
             connection.request("GET", "/healthz")
@@ -97,7 +100,7 @@ def serve(host: str, port: int, asr_processes: int | None) -> None:
         # In a process of its own, so that this one does not keep the converters in memory.
         supervisor.run_once(Service(("prepare",)))
         supervisor.start(_services(listener, asr_processes))
-        supervisor.watch(until=lambda: _answers(bound, port))
+        supervisor.watch(until=lambda: _is_healthy(bound, port))
         if not supervisor.stopping:
             print(_welcome(store, url, local=address.is_loopback), flush=True)
         supervisor.watch()

@@ -1,4 +1,4 @@
-"""What the commands that work on a service's store share."""
+"""Opens the service's store for a command."""
 
 import os
 import sys
@@ -23,7 +23,7 @@ def has_database() -> bool:
 
 @contextmanager
 def opened_store(tenant: str | None = None, *, wait: bool = False) -> Iterator["Store"]:
-    """The store that the settings name, with the tenant checked. A service gives `wait`."""
+    """Open the store that the settings name, and check the tenant. A service passes `wait`."""
     from speakscore.responses.store import Store
     from speakscore.settings import load_settings, spelling
     from speakscore.tenants import queries as tenants

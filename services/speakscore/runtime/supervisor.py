@@ -17,7 +17,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _TICK_S = 0.1
 _DRAIN_S = 30
 _STEADY_AFTER_S = 60
-_MOST_FAILED_STARTS = 3
+_MAX_FAILED_STARTS = 3
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class Service:
 
 
 class _Child:
-    """A process group of its own, so that the terminal's Ctrl-C reaches only the supervisor."""
+    """A service in its own process group, so that the terminal's Ctrl-C reaches only the supervisor."""
 
     def __init__(self, service: Service, failed_starts: int = 0) -> None:
         self.service = service
@@ -50,19 +50,19 @@ class _Child:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
 
-    def successor(self) -> "_Child":
+    def restart(self) -> "_Child":
         status = self.process.returncode
         self.kill()
         gave_up_early = status > 0 and time.monotonic() - self.started_at < _STEADY_AFTER_S
         failed_starts = self.failed_starts + 1 if gave_up_early else 0
-        if failed_starts >= _MOST_FAILED_STARTS:
+        if failed_starts >= _MAX_FAILED_STARTS:
             raise SpeakscoreError(f"`speakscore {self.name}` cannot start. Its own message is above.")
         log.warning("restarting a service", extra={"service": self.name, "exit_status": status})
         return _Child(self.service, failed_starts)
 
 
 class Supervisor:
-    """A first signal lets the services finish what they hold, and a second kills them."""
+    """Runs and restarts services. A first signal lets them finish their work, and a second kills them."""
 
     def __init__(self) -> None:
         self._children: list[_Child] = []
@@ -99,7 +99,7 @@ class Supervisor:
         while not self.stopping and not until():
             for index, child in enumerate(self._children):
                 if child.process.poll() is not None:
-                    self._children[index] = child.successor()
+                    self._children[index] = child.restart()
             time.sleep(_TICK_S)
 
     def __exit__(self, *_: object) -> None:

@@ -35,7 +35,7 @@ class StageWorker:
 
 
 def run(settings: Settings, stage: StageWorker, processes: int) -> None:
-    """Until SIGTERM, and then until the answers in hand are done."""
+    """Run a stage's worker until SIGTERM, and then until the answers in progress are done."""
     Store.open(settings, wait=True).close()
     app = make_celery(settings)
     # Solo and thread pools ignore time limits.

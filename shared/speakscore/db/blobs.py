@@ -28,20 +28,20 @@ class Blobs(Protocol):
     def holds(self, key: str) -> bool: ...
 
     def delete(self, key: str) -> None:
-        """Deleting what is not there is no error."""
+        """Delete a blob. A missing blob is not an error."""
 
     def check(self) -> None:
         """Raise `Unavailable` if the store cannot be reached."""
 
 
 def _first_line(error: BaseError) -> str:
-    """With the code of the reply, such as NoSuchBucket, in place of its XML."""
+    """Return an error's first line, with the reply's code (such as NoSuchBucket) in place of its XML."""
     codes = re.findall(r"<Code>(\w+)</Code>", str(error))
     return " ".join([str(error).splitlines()[0].partition("<?xml")[0].strip(), *codes[:1]])
 
 
 @contextmanager
-def _outages() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -69,17 +69,21 @@ def _make_folder(folder: Path) -> None:
 
 
 class FolderBlobs:
-    """obstore's own folder store does not sync to disk. No row names a file before it is whole."""
+    """A blob store in a local folder.
+
+    It replaces obstore's local store, which does not sync to disk. Writes need not be atomic, because no row
+    refers to a file before it is complete.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder: Path | None = folder
         self._root = folder
-        with _outages():
+        with _translate_errors():
             _make_folder(folder)
 
     def put(self, key: str, data: bytes) -> None:
         path = self._root / key
-        with _outages():
+        with _translate_errors():
             _make_folder(path.parent)
             with path.open("wb") as file:
                 file.write(data)
@@ -88,7 +92,7 @@ class FolderBlobs:
             sync(path.parent)
 
     def get(self, key: str) -> bytes:
-        with _outages():
+        with _translate_errors():
             try:
                 return (self._root / key).read_bytes()
             except FileNotFoundError:
@@ -96,26 +100,26 @@ class FolderBlobs:
                 raise NotFound(_MISSING) from None
 
     def holds(self, key: str) -> bool:
-        with _outages():
+        with _translate_errors():
             return (self._root / key).exists()
 
     def delete(self, key: str) -> None:
-        with _outages():
+        with _translate_errors():
             (self._root / key).unlink(missing_ok=True)
 
     def check(self) -> None:
-        with _outages():
+        with _translate_errors():
             self._root.stat()
 
 
 class S3Blobs:
-    """Endpoint and credentials come from the usual `AWS_*` variables."""
+    """A blob store in S3. The endpoint and credentials come from the usual `AWS_*` variables."""
 
     folder: Path | None = None
 
     def __init__(self, url: str) -> None:
         endpoint = os.environ.get("AWS_ENDPOINT_URL") or os.environ.get("AWS_ENDPOINT", "")
-        with _outages():
+        with _translate_errors():
             self._store = S3Store.from_url(
                 url,
                 client_options={"allow_http": endpoint.startswith("http://"), "timeout": "60s"},
@@ -123,11 +127,11 @@ class S3Blobs:
             )
 
     def put(self, key: str, data: bytes) -> None:
-        with _outages():
+        with _translate_errors():
             obstore.put(self._store, key, data, use_multipart=False)
 
     def get(self, key: str) -> bytes:
-        with _outages():
+        with _translate_errors():
             try:
                 return bytes(obstore.get(self._store, key).bytes())
             except FileNotFoundError:
@@ -135,7 +139,7 @@ class S3Blobs:
                 raise NotFound(_MISSING) from None
 
     def holds(self, key: str) -> bool:
-        with _outages():
+        with _translate_errors():
             try:
                 return bool(obstore.head(self._store, key))
             except FileNotFoundError:
@@ -143,11 +147,11 @@ class S3Blobs:
                 return False
 
     def delete(self, key: str) -> None:
-        with _outages():
+        with _translate_errors():
             obstore.delete(self._store, key)
 
     def check(self) -> None:
-        with _outages():
+        with _translate_errors():
             obstore.list_with_delimiter(self._store, "none")
 
 

@@ -31,7 +31,7 @@ SerialId = BigInteger().with_variant(Integer(), "sqlite")
 
 
 class UtcTime(TypeDecorator[datetime]):
-    """SQLite keeps no zone, and PostgreSQL answers in the session's."""
+    """A timestamp that is always UTC: SQLite stores no time zone, and PostgreSQL returns the session's."""
 
     impl = DateTime(timezone=True)
     cache_ok = True
@@ -52,7 +52,7 @@ def tenant_column(**options: Any) -> Column[str]:
 
 
 def response_column(*, nullable: bool = False, **options: Any) -> Column[str]:
-    """Erasing an answer takes every row with this column along. Keep it first in some index."""
+    """Make a foreign key to an answer, whose erasure deletes the row. Put it first in some index."""
     reference = ForeignKey("responses.id", ondelete="CASCADE")
     return Column("response_id", String, reference, nullable=nullable, **options)
 
@@ -62,7 +62,7 @@ def created_at_column(**options: Any) -> Column[datetime]:
 
 
 def new_id() -> str:
-    """Begins with the time, so that new rows land together in an index."""
+    """Make a random id that starts with a timestamp, so that new rows are adjacent in an index."""
     return f"{time.time_ns() // 10**6:012x}{secrets.token_hex(10)}"
 
 

@@ -27,7 +27,7 @@ _POSTGRES_TIMEOUTS = {
 
 
 def upserts(table: Table) -> dict[str, sqlite.Insert | postgresql.Insert]:
-    """By dialect, an insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    """Return, for each dialect, an insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return {"sqlite": sqlite.insert(table), "postgresql": postgresql.insert(table)}
 
 
@@ -36,7 +36,7 @@ def upsert(conn: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
 
 
 @contextmanager
-def _outages() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except (exc.OperationalError, exc.InterfaceError) as error:
@@ -62,12 +62,12 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with _outages(), self.engine.connect() as conn:
+        with _translate_errors(), self.engine.connect() as conn:
             yield conn
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        with _outages(), self.engine.begin() as conn:
+        with _translate_errors(), self.engine.begin() as conn:
             yield conn
 
     def scrub(self) -> None:
@@ -75,7 +75,7 @@ class Database:
 
 
 class SqliteDatabase(Database):
-    """Writers take turns by a file lock.
+    """A SQLite database whose writers are serialised by a file lock.
 
     SQLite before 3.51.3 can corrupt a write-ahead log when two connections write or checkpoint at the
     same instant, which the lock rules out. It also wakes the next writer at once, where SQLite would sleep.
@@ -96,7 +96,7 @@ class SqliteDatabase(Database):
         pool = {"pool_size": 40, "max_overflow": -1, "pool_use_lifo": True}
         super().__init__(create_engine(url, connect_args=options, hide_parameters=True, **pool))
         event.listen(self.engine, "connect", self._set_up)
-        with self._turn(), self.read() as conn:
+        with self._write_lock(), self.read() as conn:
             conn.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     @staticmethod
@@ -105,7 +105,7 @@ class SqliteDatabase(Database):
             connection.execute(f"PRAGMA {pragma}")
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _write_lock(self) -> Iterator[None]:
         if getattr(self._thread, "writing", False):
             raise RuntimeError("A write transaction inside another would wait for itself.")
         with self._lock_path.open("ab") as lock:
@@ -118,12 +118,12 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        with self._turn(), super().write() as conn:
+        with self._write_lock(), super().write() as conn:
             conn.exec_driver_sql("BEGIN IMMEDIATE")
             yield conn
 
     def scrub(self) -> None:
-        with self._turn(), self.read() as conn:
+        with self._write_lock(), self.read() as conn:
             # A long reader must not hold up every writer. The log is then overwritten in its own time.
             conn.exec_driver_sql("PRAGMA busy_timeout = 250")
             try:
@@ -133,7 +133,7 @@ class SqliteDatabase(Database):
 
 
 class PostgresDatabase(Database):
-    """Neither end waits long for another that has vanished without closing its sockets.
+    """A PostgreSQL database, with timeouts at both ends for a peer that vanishes without closing its sockets.
 
     A read opens no transaction: that would triple its round trips, and the rollback at its end would
     drop the connection's prepared statements.
@@ -151,14 +151,14 @@ class PostgresDatabase(Database):
             pool_timeout=10,
         )
         super().__init__(engine)
-        event.listen(engine, "checkout", self._refuse_if_ended)
+        event.listen(engine, "checkout", self._reject_closed_connection)
 
     @staticmethod
-    def _refuse_if_ended(connection: Any, *_: Any) -> None:
-        """An idle connection has something to read only once it has been ended. The pool opens another."""
-        watch = select.poll()
-        watch.register(connection.fileno(), select.POLLIN)
-        if watch.poll(0):
+    def _reject_closed_connection(connection: Any, *_: Any) -> None:
+        """Make the pool replace a connection that the server closed. Only then is an idle one readable."""
+        poller = select.poll()
+        poller.register(connection.fileno(), select.POLLIN)
+        if poller.poll(0):
             raise exc.DisconnectionError
 
     @contextmanager

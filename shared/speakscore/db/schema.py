@@ -21,7 +21,7 @@ def _current_revision(conn: Connection) -> str | None:
 
 
 def migrate(conn: Connection) -> None:
-    """Until this write transaction ends, other processes that are starting wait here."""
+    """Upgrade the schema. Other starting processes wait here until this write transaction ends."""
     if conn.dialect.name == "postgresql":
         conn.execute(text(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})"))
     current, known = _current_revision(conn), known_revisions()

@@ -11,7 +11,7 @@ from speakscore.settings import Settings
 
 
 class Storage:
-    """Safe to share between threads, but not across a fork."""
+    """The database and the blob store. Safe to share between threads, but not across a fork."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -27,5 +27,5 @@ class Storage:
         return self.database.read()
 
     def write(self) -> AbstractContextManager[Connection]:
-        """One transaction. SQLite has one writer at a time, so keep it short."""
+        """Open a write transaction. SQLite has one writer at a time, so keep it short."""
         return self.database.write()

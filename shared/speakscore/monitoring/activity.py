@@ -45,7 +45,10 @@ class Activity(BaseModel):
 
 
 def sample_backlog(conn: Connection) -> None:
-    """The default tenant gets a row even with nothing waiting, which shows that the minute was watched."""
+    """Record each tenant's backlog for this minute.
+
+    The default tenant gets a row even with nothing waiting, which shows that the monitor was running.
+    """
     waiting = select(jobs.c.tenant, func.count()).where(AWAITED).group_by(jobs.c.tenant)
     sizes = {DEFAULT_TENANT: 0} | dict(conn.execute(waiting).all())
     minute, insert = minute_of(now()), upsert(conn, monitor_minutes)
@@ -66,50 +69,52 @@ def forget_old(conn: Connection) -> None:
 
 
 def _quantile(values: dict[str, float], share: float) -> float | None:
-    """As Prometheus's `histogram_quantile`."""
+    """Estimate a latency quantile from bucket counts, as Prometheus's `histogram_quantile` does."""
     counts = [values.get(f"{LATENCY_PREFIX}{bound}", 0) for bound in SECONDS_BUCKETS]
-    wanted = share * sum(counts)
+    rank = share * sum(counts)
     for low, high, count in zip((0.0, *SECONDS_BUCKETS), SECONDS_BUCKETS, counts, strict=False):
-        if count and count >= wanted:
-            return low if math.isinf(high) else round(low + (high - low) * wanted / count, 3)
-        wanted -= count
+        if count and count >= rank:
+            return low if math.isinf(high) else round(low + (high - low) * rank / count, 3)
+        rank -= count
     return None
 
 
-def _point(minute: int, values: dict[str, float], watched: bool) -> Point:
+def _point(minute: int, values: dict[str, float], monitored: bool) -> Point:
     return Point(
         at=datetime.fromtimestamp(minute * 60, UTC),
         **{status: int(values.get(status, 0)) for status in ("scored", "unscorable", "failed")},
         latency_median_s=_quantile(values, 0.5),
         latency_p95_s=_quantile(values, 0.95),
-        backlog=int(values.get("backlog", 0)) if watched else None,
+        backlog=int(values.get("backlog", 0)) if monitored else None,
     )
 
 
 def recent(conn: Connection, tenant: str, hours: int) -> Activity:
     moment, step = now(), hours * 60 // _POINTS
     first = minute_of(moment) + 1 - step * _POINTS
-    place = ((_MINUTE.minute - first) // step).label("place")
+    step_index = ((_MINUTE.minute - first) // step).label("place")
     value = case((_MINUTE.name == "backlog", func.max(_MINUTE.value)), else_=func.sum(_MINUTE.value))
     in_range = _MINUTE.minute.between(first, minute_of(moment))
-    query = select(place, _MINUTE.name, value).where(_MINUTE.tenant == tenant, in_range)
+    query = select(step_index, _MINUTE.name, value).where(_MINUTE.tenant == tenant, in_range)
     steps: dict[int, dict[str, float]] = defaultdict(dict)
     total: dict[str, float] = defaultdict(float)
     for index, name, amount in conn.execute(query.group_by("place", _MINUTE.name)):
         steps[index][name] = amount
         total[name] = max(total[name], amount) if name == "backlog" else total[name] + amount
     samples = (
-        select(place).distinct().where(_MINUTE.tenant == DEFAULT_TENANT, _MINUTE.name == "backlog", in_range)
+        select(step_index)
+        .distinct()
+        .where(_MINUTE.tenant == DEFAULT_TENANT, _MINUTE.name == "backlog", in_range)
     )
-    watched = set(conn.scalars(samples))
+    monitored = set(conn.scalars(samples))
     waiting = select(func.count(), func.min(jobs.c.created_at)).where(jobs.c.tenant == tenant, AWAITED)
     backlog, oldest = conn.execute(waiting).one()
     swept_at = monitoring.last_successes(conn).get("sweep")
     return Activity(
         tenant=tenant,
         step_s=step * 60,
-        points=[_point(first + index * step, steps[index], index in watched) for index in range(_POINTS)],
-        total=_point(first, total, bool(watched)),
+        points=[_point(first + index * step, steps[index], index in monitored) for index in range(_POINTS)],
+        total=_point(first, total, bool(monitored)),
         backlog=backlog,
         oldest_s=(moment - oldest).total_seconds() if oldest else None,
         monitor_running=swept_at is not None and moment - swept_at < _SILENT_AFTER,

@@ -41,7 +41,7 @@ def _bundle(conn: Connection, tenant: str, model: str | None) -> StoredBundle:
 
 
 def pin(store: Store, tenant: str, model: str | None, start: datetime, end: datetime | None) -> Pinned:
-    """Only summaries are kept, so a baseline outlasts the erasure of its answers."""
+    """Pin a period as the drift baseline. Only summaries are kept, so it outlasts its answers' erasure."""
     period = Period(start=start, end=min(end or now(), now()))
     if period.start >= period.end:
         raise Refusal(f"The period must start before it ends, and in the past, unlike {start.isoformat()}.")
@@ -50,9 +50,13 @@ def pin(store: Store, tenant: str, model: str | None, start: datetime, end: date
         scope = observations.scored_by(tenant, bundle.id, period.start, period.end)
         answers = observations.latest(conn, scope, MAX_ANSWERS)
         by_item = observations.by_item(conn, scope, MAX_ITEMS, MAX_ANSWERS)
-    if lack := shortage(answers):
-        raise Refusal(f"That period has too few answers scored by {bundle.reference}. {lack}")
-    items = {item: Reference.of(own) for item, own in by_item.items() if not shortage(own)}
+    if reason := shortage(answers):
+        raise Refusal(f"That period has too few answers scored by {bundle.reference}. {reason}")
+    items = {
+        item: Reference.of(item_answers)
+        for item, item_answers in by_item.items()
+        if not shortage(item_answers)
+    }
     baseline = Baseline(period=period, reference=Reference.of(answers), items=items)
     document = {"document": baseline.model_dump(mode="json")}
     with store.write() as conn:

@@ -1,4 +1,4 @@
-"""Folds the log of stage runs and outcomes into running totals, for Prometheus and for the console."""
+"""Aggregates the log of stage runs and outcomes into running totals, for Prometheus and the console."""
 
 import json
 import math
@@ -53,7 +53,7 @@ class _Tally:
         self.count(row, name, (*labels, str(bucket_of(value, buckets))))
         self.count(row, name, (*labels, SUM), value)
 
-    def mark(self, row: Row[Any], name: str) -> None:
+    def count_minute(self, row: Row[Any], name: str) -> None:
         self.minutes[row.tenant, minute_of(row.created_at), name] += 1
 
     def add_run(self, run: Row[Any]) -> None:
@@ -74,16 +74,16 @@ class _Tally:
         self.observe(
             outcome, "end_to_end_latency_seconds", (outcome.priority,), outcome.latency_s, SECONDS_BUCKETS
         )
-        self.mark(outcome, outcome.status)
+        self.count_minute(outcome, outcome.status)
         if outcome.priority == "live":
-            self.mark(outcome, f"{LATENCY_PREFIX}{bucket_of(outcome.latency_s, SECONDS_BUCKETS)}")
+            self.count_minute(outcome, f"{LATENCY_PREFIX}{bucket_of(outcome.latency_s, SECONDS_BUCKETS)}")
         for trait, (low, high) in scales.items():
             if trait in outcome.scores:
                 share = round((outcome.scores[trait] - low) / (high - low), 6)
                 self.observe(outcome, "score_ratio", (outcome.model_name, trait), share, SCORE_BUCKETS)
 
 
-def _take(conn: Connection, log: Table) -> Sequence[Row[Any]]:
+def _pop_batch(conn: Connection, log: Table) -> Sequence[Row[Any]]:
     batch = select(log.c.id).order_by(log.c.id).limit(_BATCH).with_for_update(skip_locked=True)
     return conn.execute(delete(log).where(log.c.id.in_(batch)).returning(log)).all()
 
@@ -96,20 +96,20 @@ def _scales(conn: Connection, tenant: str, name: str, version: str) -> dict[str,
 
 def _increase(conn: Connection, table: Table, amounts: dict[Any, float]) -> None:
     keys, insert = table.primary_key.columns.keys(), upsert(conn, table)
-    # One order for all, so that two processes that fold at once cannot deadlock.
+    # A fixed order, so that two processes that aggregate at once cannot deadlock.
     rows = [dict(zip(keys, key, strict=True), value=amount) for key, amount in sorted(amounts.items())]
     if rows:
         total = {"value": table.c.value + insert.excluded.value}
         conn.execute(insert.on_conflict_do_update(index_elements=keys, set_=total), rows)
 
 
-def fold(store: Store) -> bool:
-    """Count a batch of the log exactly once, whoever else is folding. Returns whether more may be left."""
+def aggregate(store: Store) -> bool:
+    """Count a batch of the log exactly once, even with other processes. Returns whether more may be left."""
     with store.read() as conn:
         if all(conn.scalar(select(log.c.id).limit(1)) is None for log in (stage_runs, outcomes)):
             return False
     with store.write() as conn:
-        tally, runs, ended = _Tally(), _take(conn, stage_runs), _take(conn, outcomes)
+        tally, runs, ended = _Tally(), _pop_batch(conn, stage_runs), _pop_batch(conn, outcomes)
         models = {(row.tenant, row.model_name, row.model_version) for row in ended}
         scales = {model: _scales(conn, *model) for model in models}
         for run in runs:
@@ -122,7 +122,7 @@ def fold(store: Store) -> bool:
 
 
 def totals(conn: Connection) -> Totals:
-    found: Totals = defaultdict(list)
+    by_name: Totals = defaultdict(list)
     for row in conn.execute(select(monitor_counts)):
-        found[row.name].append((row.tenant, tuple(json.loads(row.labels)), row.value))
-    return found
+        by_name[row.name].append((row.tenant, tuple(json.loads(row.labels)), row.value))
+    return by_name

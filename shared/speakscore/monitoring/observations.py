@@ -60,16 +60,18 @@ def scored_by(tenant: str, bundle_id: int, start: datetime, end: datetime) -> Co
 def latest(conn: Connection, scope: ColumnElement[bool], limit: int) -> list[Observation]:
     current = (revisions.c.response_id == _ANSWER.id) & (revisions.c.revision == _ANSWER.revision)
     query = select(RESULT_TEXT, _ANSWER.speaker).select_from(responses.join(revisions, current)).where(scope)
-    found = (observe(*row) for row in conn.execute(query.order_by(_ANSWER.created_at.desc()).limit(limit)))
-    return [each for each in found if each.scores]
+    observations = (
+        observe(*row) for row in conn.execute(query.order_by(_ANSWER.created_at.desc()).limit(limit))
+    )
+    return [observation for observation in observations if observation.scores]
 
 
 def by_item(
     conn: Connection, scope: ColumnElement[bool], items: int, limit: int
 ) -> dict[str, list[Observation]]:
-    """The latest answers to each of the busiest items."""
+    """Return the latest answers to each of the most answered items."""
     query = select(_ANSWER.id, _ANSWER.item_id).where(scope).order_by(_ANSWER.created_at.desc())
     rows = conn.execute(query.limit(_ITEMS_AMONG)).all()
     busiest = Counter(row.item_id for row in rows if row.item_id is not None).most_common(items)
     ids = {item: [row.id for row in rows if row.item_id == item][:limit] for item, _ in busiest}
-    return {item: latest(conn, _ANSWER.id.in_(own), limit) for item, own in ids.items()}
+    return {item: latest(conn, _ANSWER.id.in_(response_ids), limit) for item, response_ids in ids.items()}

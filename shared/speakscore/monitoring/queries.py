@@ -1,4 +1,4 @@
-"""Where the monitor leaves its findings and its signs of life for the API."""
+"""Stores the monitor's findings and its tasks' last successes, for the API to read."""
 
 from datetime import datetime
 

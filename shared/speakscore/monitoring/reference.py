@@ -42,7 +42,7 @@ class Observation:
 
 
 class Moments(BaseModel):
-    """Of a statistic over the reference's own answers."""
+    """The moments of a rank statistic over the reference's answers."""
 
     mean: float
     sd: float
@@ -78,7 +78,7 @@ class Reference(BaseModel):
 
 @dataclass(frozen=True)
 class Sample:
-    """Observations as columns. NaN stands where an answer lacks a feature."""
+    """Observations arranged as columns, with NaN where an answer lacks a feature."""
 
     columns: dict[str, np.ndarray]
     speakers: np.ndarray  # small integers
@@ -87,14 +87,14 @@ class Sample:
     @classmethod
     def of(cls, observations: Sequence[Observation]) -> "Sample":
         rows = [
-            {**each.measures, **{SCORE_PREFIX + trait: value for trait, value in each.scores.items()}}
-            for each in observations
+            {**answer.measures, **{SCORE_PREFIX + trait: value for trait, value in answer.scores.items()}}
+            for answer in observations
         ]
         names = sorted({name for row in rows for name in row})
         columns = {name: np.array([row.get(name, np.nan) for row in rows], float) for name in names}
-        with suppress(KeyError):  # of a measure that it is made from
+        with suppress(KeyError):  # a measure that it needs is missing
             columns[ADJUSTED_SPEED] = _adjusted_speed(columns)
-        is_long = np.array([each.duration_s >= LONG_FROM_S for each in observations], bool)
+        is_long = np.array([answer.duration_s >= LONG_FROM_S for answer in observations], bool)
         return cls(columns, _speaker_codes(observations), is_long)
 
     def rows_of(self, length: Length) -> np.ndarray:
@@ -102,51 +102,54 @@ class Sample:
 
 
 def build_reference(observations: Sequence[Observation]) -> dict[str, Any]:
-    """A bundle's `reference` document. Scores must be out of fold, as live ones are."""
+    """Build a bundle's `reference` document. Scores must be out-of-fold, to be comparable with live ones."""
     return Reference.of(observations).model_dump()
 
 
 def shortage(observations: Sequence[Observation]) -> str | None:
-    """Why these answers are too few to tell anything from, if they are."""
+    """Explain why these answers are too few to test for drift, or return None if they are enough."""
     answers, speakers = len(observations), len(set(_speaker_codes(observations)))
     if answers >= MIN_ANSWERS and speakers >= MIN_SPEAKERS:
         return None
     needed = f"{MIN_ANSWERS} scored answers from {MIN_SPEAKERS} speakers"
     detail = f"Drift needs {needed}, and has {answers} from {speakers}."
-    if not all(each.speaker for each in observations):
+    if not all(answer.speaker for answer in observations):
         detail += f" Without `speaker`, {ANONYMOUS_RUN} answers count as one speaker."
     return detail
 
 
 def rank_statistics(values: np.ndarray, quantiles: Sequence[float]) -> dict[Statistic, np.ndarray]:
-    """Each value's rank among the quantiles, 0 to 1 (`level`), and that rank's distance from 0.5."""
+    """Return each value's rank among the quantiles, 0 to 1 (`level`), and its distance from 0.5."""
     values = values.round(_DECIMALS)
-    places = np.searchsorted(quantiles, values, "left") + np.searchsorted(quantiles, values, "right")
-    ranks = places / (2 * len(quantiles))
+    positions = np.searchsorted(quantiles, values, "left") + np.searchsorted(quantiles, values, "right")
+    ranks = positions / (2 * len(quantiles))
     return {"level": ranks, "spread": np.abs(ranks - 0.5)}
 
 
 def variance_of_mean(speakers: np.ndarray, icc: np.ndarray) -> float:
-    """Of values with unit variance, of which the share `icc` is common to a speaker's answers."""
+    """Return the variance of the mean of unit-variance values with intraclass correlation `icc`."""
     common = np.bincount(speakers, np.sqrt(icc))
     return float((common @ common + (1 - icc).sum()) / len(speakers) ** 2)
 
 
 def _adjusted_speed(measures: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Speed, over what goes with such runs between pauses, such common words and so even a pace.
+    """Divide the speech rate by the rate expected from run length, word frequency and pace variation.
 
-    Speed alone swings with the draw of speakers, which hides audio that plays too fast. That leaves these
-    three as they were. The weights are a regression of log speed on speechocean762's training set.
+    The raw rate varies with the sample of speakers, which hides audio that plays too fast. Such audio leaves
+    the three predictors unchanged. The weights are a regression of log speech rate on speechocean762's
+    training set.
     """
-    runs, commonness = np.maximum(measures["wdpchk"], 1), measures["word_frequency"]
-    usual = np.exp(0.28 * np.log(runs) + 0.12 * commonness + 0.5 * measures["pace_variation"] - 0.4)
-    return measures["wpsec"] / usual
+    runs, frequency = np.maximum(measures["wdpchk"], 1), measures["word_frequency"]
+    expected = np.exp(0.28 * np.log(runs) + 0.12 * frequency + 0.5 * measures["pace_variation"] - 0.4)
+    return measures["wpsec"] / expected
 
 
 def _speaker_codes(observations: Sequence[Observation]) -> np.ndarray:
     codes: dict[str | int, int] = {}
-    anonymous = np.cumsum([not each.speaker for each in observations]) - 1
-    keys = [each.speaker or int(n) // ANONYMOUS_RUN for each, n in zip(observations, anonymous, strict=True)]
+    anonymous = np.cumsum([not answer.speaker for answer in observations]) - 1
+    keys = [
+        answer.speaker or int(n) // ANONYMOUS_RUN for answer, n in zip(observations, anonymous, strict=True)
+    ]
     return np.array([codes.setdefault(key, len(codes)) for key in keys], int)
 
 
@@ -191,7 +194,7 @@ def _moments(values: np.ndarray, speakers: np.ndarray, min_sd: float) -> Moments
 
 
 def _intraclass_correlation(values: np.ndarray, speakers: np.ndarray) -> float:
-    """One-way ANOVA's estimate, or the cautious 1 where too few speakers answered twice."""
+    """Estimate the ICC by one-way ANOVA, or return a conservative 1 if too few speakers answered twice."""
     _, groups, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
     if (sizes > 1).sum() < MIN_SPEAKERS or np.ptp(values) == 0:
         return 1.0

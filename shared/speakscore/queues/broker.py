@@ -21,7 +21,7 @@ TASK = "speakscore.work"
 MAX_MESSAGES = 2
 _SOCKET_TIMEOUT_S = 3
 _POLL_S = 0.02
-_BACKLOG_REST_S = 0.1  # the workers are behind, so asking again for each upload would be wasted
+_BACKLOG_PAUSE_S = 0.1  # the workers are behind, so asking again for each upload would be wasted
 
 log = logging.getLogger(__name__)
 
@@ -77,11 +77,11 @@ def make_celery(settings: Settings) -> "Celery":
 
 
 class Broker:
-    """Sends from a thread of its own, so that no upload and no stage waits for a broker that is down."""
+    """Wakes workers from a background thread, so that no upload or stage waits for a broker that is down."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._wanted: set[str] = set()
+        self._pending_queues: set[str] = set()
         self._changed = threading.Condition()
         self._sender: threading.Thread | None = None
         self._closed = False
@@ -92,7 +92,7 @@ class Broker:
 
     def wake(self, *queues: str) -> None:
         with self._changed:
-            self._wanted.update(queues)
+            self._pending_queues.update(queues)
             if self._sender is None:
                 self._sender = threading.Thread(target=self._keep_sending, name="broker", daemon=True)
                 self._sender.start()
@@ -104,7 +104,7 @@ class Broker:
         return connection
 
     def _send(self, connection: Any, queue: str) -> bool:
-        """False if the queue has messages enough."""
+        """Send one wake-up message. Returns False if the queue already has enough."""
         if connection.default_channel.queue_declare(queue).message_count >= MAX_MESSAGES:
             return False
         self._app.send_task(TASK, [queue], queue=queue, connection=connection)
@@ -114,14 +114,14 @@ class Broker:
         connection, was_down = None, False
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._wanted or self._closed)
-                queues, self._wanted = self._wanted, set()
+                self._changed.wait_for(lambda: self._pending_queues or self._closed)
+                queues, self._pending_queues = self._pending_queues, set()
             if not queues:
                 break
             try:
                 connection = connection or self._connect()
                 if not sum(self._send(connection, queue) for queue in queues):
-                    time.sleep(_BACKLOG_REST_S)
+                    time.sleep(_BACKLOG_PAUSE_S)
                 was_down = False
             except Exception as error:
                 if not was_down:
@@ -140,7 +140,7 @@ class Broker:
             raise Unavailable(f"The broker cannot be reached: {error}") from error
 
     def close(self) -> None:
-        """Sends what is waiting first."""
+        """Send the pending messages, then stop the sender thread."""
         with self._changed:
             self._closed = True
             self._changed.notify()

@@ -50,5 +50,5 @@ class Transport(filesystem.Transport):
     Channel = Channel
 
     def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> Any:
-        """A worker looks for a signal to stop only between these waits."""
+        """Wait briefly for a message, because a worker checks for a stop signal only between waits."""
         return super().drain_events(connection, min(timeout or _LONGEST_WAIT_S, _LONGEST_WAIT_S))

@@ -1,4 +1,4 @@
-"""People's ratings of stored answers."""
+"""Storing and reading human ratings of answers."""
 
 import math
 from collections import defaultdict
@@ -74,7 +74,10 @@ def _check(rating: Rating, scales: dict[str, Scale]) -> None:
 
 
 def record(conn: Connection, tenant: str, response_id: str, rating: Rating) -> bool:
-    """Returns whether a final rating changed. A rater's later value for a trait replaces the earlier."""
+    """Store a rating, and return whether a final rating changed.
+
+    A rater's later value for a trait replaces the earlier one.
+    """
     response = responses.get(conn, tenant, response_id, lock=True)
     if rating.final and response.status in UNFINISHED:
         raise Conflict("The answer has no result to settle yet.")
@@ -85,10 +88,10 @@ def record(conn: Connection, tenant: str, response_id: str, rating: Rating) -> b
     of_answer = ratings.c.response_id == response_id
     rows = conn.execute(select(ratings).where(of_answer)).all()
     flagged = rows[0].flagged if rows else response.needs_review
-    own = {row.trait: _mark(row) for row in rows if row.rater == rating.rater}
+    previous = {row.trait: _mark(row) for row in rows if row.rater == rating.rater}
     settles = False
     for trait, value in rating.scores.items():
-        scale, before = scales.get(trait), own.get(trait)
+        scale, before = scales.get(trait), previous.get(trait)
         if before and (before.value, before.scale) == (value, scale) and before.final >= rating.final:
             continue
         if before and before.final and not rating.final:
@@ -97,7 +100,7 @@ def record(conn: Connection, tenant: str, response_id: str, rating: Rating) -> b
             conn.execute(update(ratings).where(of_answer, ratings.c.trait == trait).values(final=False))
             settles = True
         low, high = scale or (None, None)
-        mark = {
+        values = {
             "value": value,
             "scale_low": low,
             "scale_high": high,
@@ -107,17 +110,19 @@ def record(conn: Connection, tenant: str, response_id: str, rating: Rating) -> b
         conn.execute(
             upsert(conn, ratings)
             .values(response_id=response_id, rater=rating.rater, trait=trait, tenant=tenant, flagged=flagged)
-            .values(mark)
-            .on_conflict_do_update(index_elements=["response_id", "rater", "trait"], set_=mark)
+            .values(values)
+            .on_conflict_do_update(index_elements=["response_id", "rater", "trait"], set_=values)
         )
     return settles
 
 
 def withdraw(conn: Connection, tenant: str, response_id: str, rater: str, trait: str) -> None:
-    """A final rating stays, since a result stands on it."""
+    """Delete a rater's rating of a trait, unless it is final: a result depends on that."""
     responses.get(conn, tenant, response_id, lock=True)
-    own = (ratings.c.response_id == response_id) & (ratings.c.rater == rater) & (ratings.c.trait == trait)
-    conn.execute(delete(ratings).where(own, ~ratings.c.final))
+    by_rater = (
+        (ratings.c.response_id == response_id) & (ratings.c.rater == rater) & (ratings.c.trait == trait)
+    )
+    conn.execute(delete(ratings).where(by_rater, ~ratings.c.final))
 
 
 def marks(conn: Connection, tenant: str, response_id: str) -> list[Mark]:
@@ -127,7 +132,7 @@ def marks(conn: Connection, tenant: str, response_id: str) -> list[Mark]:
 
 
 def rated_answers(conn: Connection, tenant: str) -> list[RatedResponse]:
-    """Oldest first."""
+    """List the tenant's rated answers with their ratings, oldest first."""
     by_answer: dict[str, list[Mark]] = defaultdict(list)
     for row in conn.execute(select(ratings).where(ratings.c.tenant == tenant).order_by(ratings.c.rater)):
         by_answer[row.response_id].append(_mark(row))

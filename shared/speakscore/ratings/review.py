@@ -1,4 +1,4 @@
-"""The answers that wait for a person: those that were flagged, and a random sample of the rest."""
+"""The review queue: flagged answers, and a random audit sample of the rest."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -58,18 +58,18 @@ def counts(conn: Connection, tenant: str, audit_rate: float) -> dict[Why, int]:
 def page(
     conn: Connection, tenant: str, audit_rate: float, only: Why | None, limit: int, cursor: str | None
 ) -> Queue:
-    """Oldest first, since ids begin with the time."""
+    """List a page of the review queue, oldest first (ids start with a timestamp)."""
     following = select(_ANSWER.id).where(_ANSWER.id > (cursor or "")).order_by(_ANSWER.id).limit(limit + 1)
-    found = sorted(
+    waiting = sorted(
         (response_id, why)
         for why, condition in _waiting(tenant, audit_rate).items()
         if only in (None, why)
         for response_id in conn.scalars(following.where(condition))
     )
     items = []
-    for response_id, why in found[:limit]:
+    for response_id, why in waiting[:limit]:
         with suppress(NotFound):  # erased this instant
             items.append(Entry.model_validate(dict(responses.result(conn, tenant, response_id), why=why)))
     sizes = counts(conn, tenant, audit_rate)
-    next_cursor = found[limit - 1][0] if len(found) > limit else None
+    next_cursor = waiting[limit - 1][0] if len(waiting) > limit else None
     return Queue(flagged=sizes["flagged"], audit=sizes["audit"], items=items, next_cursor=next_cursor)

@@ -1,4 +1,4 @@
-"""Final ratings, which stand in a result in place of the machine's scores."""
+"""Final ratings, which replace the machine's scores in a result."""
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -10,7 +10,7 @@ _FINALS = select(ratings).where(ratings.c.response_id == bindparam("id"), rating
 
 
 def settled(conn: Connection, result: Result) -> Result:
-    """Final ratings stand above the machine's scores, also above those of a later rescore."""
+    """Apply an answer's final ratings to a result. They also override the scores of a later rescore."""
     finals = conn.execute(_FINALS, {"id": result.id}).all()
     if not finals:
         return result
@@ -28,7 +28,7 @@ def settled(conn: Connection, result: Result) -> Result:
 
 
 def latest_by_machine(conn: Connection, response_id: str) -> Result | None:
-    """The machine's own verdict, without final ratings. Its `needs_review` may have been settled."""
+    """Return the latest machine result, without final ratings. They may have cleared its `needs_review`."""
     query = select(revisions.c.result).where(revisions.c.response_id == response_id)
     query = query.where(revisions.c.cause != "rating").order_by(revisions.c.revision.desc()).limit(1)
     if (stored := conn.scalar(query)) is None:
@@ -37,5 +37,5 @@ def latest_by_machine(conn: Connection, response_id: str) -> Result | None:
     if not (settled := result.settled):
         return result
     status = "scored" if settled.machine_scores else "unscorable"
-    verdict = {"status": status, "scores": settled.machine_scores, "reason": settled.machine_reason}
-    return result.model_copy(update=verdict | {"settled": None})
+    machine_fields = {"status": status, "scores": settled.machine_scores, "reason": settled.machine_reason}
+    return result.model_copy(update=machine_fields | {"settled": None})

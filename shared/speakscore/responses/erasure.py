@@ -22,8 +22,8 @@ def delete_audio(store: Store, keys: list[str]) -> None:
         conn.execute(delete(loose_audio).where(loose_audio.c.key.in_(keys)))
 
 
-def delete_loose_audio(store: Store) -> None:
-    """Finish what a crash or an outage left: uploads that were never accepted, and erasures."""
+def delete_orphaned_audio(store: Store) -> None:
+    """Delete the orphaned audio that a crash or an outage left, from unaccepted uploads and erasures."""
     with store.read() as conn:
         keys = list(
             conn.scalars(select(loose_audio.c.key).where(loose_audio.c.delete_at <= now()).limit(_BATCH))
@@ -51,6 +51,6 @@ def erase_where(store: Store, condition: ColumnElement[bool]) -> int:
 
 
 def erase(store: Store, tenant: str, response_id: str) -> None:
-    """A worker that has the answer in hand loses its lease, and saves nothing."""
+    """Erase one answer. A worker that is processing it loses its lease and saves nothing."""
     if not erase_where(store, (responses.c.id == response_id) & (responses.c.tenant == tenant)):
         raise NotFound(f"There is no answer with the id {response_id!r}.")

@@ -13,7 +13,7 @@ def get(conn: Connection, tenant: str, response_id: str, key: str) -> bytes | No
 
 
 def put(conn: Connection, tenant: str, response_id: str, key: str, data: bytes) -> None:
-    """Raises `NotFound` for an answer that has been erased meanwhile."""
+    """Cache an extraction. Raises `NotFound` if the answer has been erased meanwhile."""
     responses.get(conn, tenant, response_id, lock=True)
     row = upsert(conn, extractions).values(tenant=tenant, response_id=response_id, key=key, data=data)
     conn.execute(row.on_conflict_do_update(index_elements=["response_id", "key"], set_={"data": data}))

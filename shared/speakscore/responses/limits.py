@@ -1,4 +1,4 @@
-"""When to refuse more answers."""
+"""Admission control: the limits on disk space and backlog beyond which uploads are refused."""
 
 import shutil
 import threading
@@ -29,15 +29,16 @@ class Limits:
         self._lock = threading.Lock()
 
     def check_disks(self) -> None:
-        """The reserve lets the answers that were accepted finish, and lets old ones be erased."""
+        """Raise `DiskFull` below the reserve, which lets accepted answers finish and old ones be erased."""
         reserve_mb = self._settings.min_free_mb
         if any(shutil.disk_usage(folder).free < reserve_mb * 2**20 for folder in self._folders):
             raise DiskFull(f"The service's disk has less than {reserve_mb} MB free. Nothing was stored.")
 
     def admit(self, conn: Connection, tenant: str, priority: str) -> None:
-        """Counted apart, so that neither another tenant nor a bulk load can shut out a live answer.
+        """Raise `Busy` if the tenant's backlog at this priority is full.
 
-        Counting takes as long as the backlog is, so between counts this process adds its own answers.
+        Each backlog is counted separately, so that neither another tenant nor a bulk load can shut out a live
+        answer. Counting is linear in the backlog, so between counts this process adds its own uploads.
         """
         with self._lock:
             count = self._backlogs.get((tenant, priority))

@@ -28,7 +28,7 @@ from speakscore.result import Assessment, Result
 
 Status = Literal["queued", "processing", "scored", "unscorable", "failed"]
 UNFINISHED = ("queued", "processing")
-# In an answer's context, if its request or its item asked for a model.
+# The key in an answer's context that names the model that its request or its item asked for.
 CHOSEN_MODEL = "model"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -63,7 +63,7 @@ class Response:
         return audio_key(self.tenant, self.id)
 
     def result(self, assessment: Assessment, updated_at: datetime) -> Result:
-        """The next revision."""
+        """Build this answer's next revision from an assessment."""
         return Result(
             **{name: getattr(assessment, name) for name in Assessment.model_fields},
             id=self.id,
@@ -86,10 +86,16 @@ class Filter:
     updated_since: datetime | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        """SQLite takes every index to be as good as another, so only the narrowest filter may use its own."""
+        """Return the filter's SQL conditions.
+
+        SQLite treats all indexes as equally good, so every filter but the most selective is cast to keep it
+        off its index.
+        """
         rare_status, rare_review = self.status not in (None, "scored"), self.needs_review is True
-        narrowness = {"speaker": 4, "status": 3 * rare_status, "needs_review": 2 * rare_review, "item_id": 1}
-        names = sorted((n for n in narrowness if getattr(self, n) is not None), key=lambda n: -narrowness[n])
+        selectivity = {"speaker": 4, "status": 3 * rare_status, "needs_review": 2 * rare_review, "item_id": 1}
+        names = sorted(
+            (n for n in selectivity if getattr(self, n) is not None), key=lambda n: -selectivity[n]
+        )
         columns: list[ColumnElement[Any]] = [responses.c[name] for name in names]
         columns[1:] = [cast(column, column.type) for column in columns[1:]]
         equal = [column == getattr(self, name) for name, column in zip(names, columns, strict=True)]
@@ -105,8 +111,8 @@ RESPONSES = select(*(responses.c[part.name] for part in fields(Response)))
 _WITH_RESULTS = RESPONSES.add_columns(revisions.c.result).outerjoin(
     revisions, (revisions.c.response_id == responses.c.id) & (revisions.c.revision == responses.c.revision)
 )
-_THIS = (responses.c.id == bindparam("id")) & (responses.c.tenant == bindparam("tenant"))
-_ONE, _ONE_WITH_RESULT = RESPONSES.where(_THIS), _WITH_RESULTS.where(_THIS)
+_BY_ID = (responses.c.id == bindparam("id")) & (responses.c.tenant == bindparam("tenant"))
+_ONE, _ONE_WITH_RESULT = RESPONSES.where(_BY_ID), _WITH_RESULTS.where(_BY_ID)
 _ONE_LOCKED = _ONE.with_for_update()
 _UNFINISHED_AMONG = select(responses.c.id).where(responses.c.id.in_(bindparam("ids")), responses.c.pending)
 
@@ -134,7 +140,7 @@ def _one(conn: Connection, query: Select[Any], tenant: str, response_id: str) ->
 
 
 def get(conn: Connection, tenant: str, response_id: str, *, lock: bool = False) -> Response:
-    """Whatever changes an answer locks it first, before any of its jobs."""
+    """Fetch an answer. A transaction that changes it must lock it first, before any of its jobs."""
     return from_row(_one(conn, _ONE_LOCKED if lock else _ONE, tenant, response_id))
 
 
@@ -168,19 +174,23 @@ def _position(cursor: str) -> ColumnElement[Any]:
         raise Refusal(f"{cursor!r} is not a cursor from an earlier page.") from None
 
 
-def page(conn: Connection, tenant: str, wanted: Filter, limit: int = 100, cursor: str | None = None) -> Page:
-    """The newest first; with `updated_since`, in the order of their last change."""
-    query = _WITH_RESULTS.where(responses.c.tenant == tenant, *wanted.conditions())
-    moment = responses.c.updated_at if wanted.updated_since else responses.c.created_at
-    place = tuple_(moment, responses.c.id)
+def page(conn: Connection, tenant: str, filters: Filter, limit: int = 100, cursor: str | None = None) -> Page:
+    """List a page of results: newest first or, with `updated_since`, in the order of their last change."""
+    query = _WITH_RESULTS.where(responses.c.tenant == tenant, *filters.conditions())
+    timestamp = responses.c.updated_at if filters.updated_since else responses.c.created_at
+    sort_key = tuple_(timestamp, responses.c.id)
     if cursor:
-        query = query.where(place > _position(cursor) if wanted.updated_since else place < _position(cursor))
-    order = (moment, responses.c.id) if wanted.updated_since else (moment.desc(), responses.c.id.desc())
+        query = query.where(
+            sort_key > _position(cursor) if filters.updated_since else sort_key < _position(cursor)
+        )
+    order = (
+        (timestamp, responses.c.id) if filters.updated_since else (timestamp.desc(), responses.c.id.desc())
+    )
     rows = conn.execute(query.order_by(*order).limit(limit + 1)).all()
     next_cursor = None
     if len(rows) > limit:
         last = rows[limit - 1]
-        next_cursor = f"{(last._mapping[moment] - _EPOCH) // _MICROSECOND}.{last.id}"
+        next_cursor = f"{(last._mapping[timestamp] - _EPOCH) // _MICROSECOND}.{last.id}"
     return Page(items=[_result(conn, row) for row in rows[:limit]], next_cursor=next_cursor)
 
 

@@ -1,4 +1,4 @@
-"""Writes what a job leaves behind: a revision, its features, its outcome, or shadow scores."""
+"""Saves what a job produces: a revision, its features, its outcome, or shadow scores."""
 
 from sqlalchemy import Connection, bindparam, delete, insert, update
 
@@ -11,7 +11,7 @@ from speakscore.responses.tables import responses as responses_table
 from speakscore.result import Assessment, Result
 from speakscore.webhooks import outbox
 
-_CHANGE = update(responses_table).where(responses_table.c.id == bindparam("answer"))
+_UPDATE = update(responses_table).where(responses_table.c.id == bindparam("answer"))
 _DROP_FEATURES = delete(response_features).where(response_features.c.response_id == bindparam("id"))
 _ADD_REVISION, _ADD_OUTCOME, _ADD_FEATURES = map(insert, (revisions, outcomes, response_features))
 
@@ -32,7 +32,7 @@ def save(conn: Connection, response: Response, result: Result, cause: str) -> No
         "model_version": result.model.version if result.model else None,
         "updated_at": result.updated_at,
     }
-    conn.execute(_CHANGE, {"answer": response.id, **shared, **summary})
+    conn.execute(_UPDATE, {"answer": response.id, **shared, **summary})
     if response.callback_url:
         outbox.enqueue(conn, response.tenant, response.id, result.revision, response.callback_url)
 
@@ -73,5 +73,5 @@ def save_shadow(conn: Connection, job: Job, assessment: Assessment) -> None:
 
 
 def keep_latest(conn: Connection, response: Response) -> None:
-    """Give up the revision that was on its way."""
-    conn.execute(_CHANGE, {"answer": response.id, "pending": False})
+    """Abandon the pending revision, so that the latest one stays current."""
+    conn.execute(_UPDATE, {"answer": response.id, "pending": False})

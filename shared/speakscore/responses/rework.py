@@ -41,7 +41,7 @@ def _requeue(conn: Connection, response: Response) -> str:
 
 
 def requeue(store: Store, tenant: str, response_id: str) -> Result:
-    """Try a failed answer again, on the model that it began with."""
+    """Retry a failed answer with the model that it was first given."""
     with store.write() as conn:
         response = responses.get(conn, tenant, response_id, lock=True)
         if response.status != "failed":
@@ -53,7 +53,10 @@ def requeue(store: Store, tenant: str, response_id: str) -> Result:
 
 
 def rescore(store: Store, tenant: str, response_id: str, model: str | None = None) -> Result:
-    """By default with the model that it would get now. The present revision stands until the next."""
+    """Score an answer again, by default with the model that it would get now.
+
+    The current revision stays in place until the new one is saved.
+    """
     with store.write() as conn:
         response = responses.get(conn, tenant, response_id, lock=True)
         if response.pending:
@@ -68,7 +71,7 @@ def rescore(store: Store, tenant: str, response_id: str, model: str | None = Non
 
 
 def _batches(store: Store, *conditions: ColumnElement[bool]) -> Iterator[ColumnElement[bool]]:
-    """Conditions that each take a few of the answers, so that no transaction is long."""
+    """Yield conditions that each select a batch of the answers, so that no transaction is long."""
     with store.read() as conn:
         ids = list(conn.scalars(select(_ROW.id).where(*conditions).order_by(_ROW.id)))
     for start in range(0, len(ids), _BATCH):
@@ -90,8 +93,8 @@ def requeue_failed(store: Store, tenant: str) -> int:
     return count
 
 
-def rescore_all(store: Store, tenant: str, model: str, wanted: Filter) -> int:
-    """Every finished answer in the model's language that it has not scored, so a repeat does no harm.
+def rescore_all(store: Store, tenant: str, model: str, filters: Filter) -> int:
+    """Rescore every finished answer in the model's language that the model has not scored yet.
 
     Answers that asked for a model of another name may be rated on other traits, and are left alone.
     """
@@ -99,9 +102,9 @@ def rescore_all(store: Store, tenant: str, model: str, wanted: Filter) -> int:
         bundle = bundles.find(conn, tenant, model)
     bundle.recipe()
     count, stale = 0, _ROW.bundle_id.is_distinct_from(bundle.id)
-    scope = (_ROW.tenant == tenant, _ROW.language == bundle.manifest.language, *wanted.conditions())
-    follows = _ROW.context[CHOSEN_MODEL].as_string().is_(None) | (_ROW.model_name == bundle.manifest.name)
-    for batch in _batches(store, stale, follows, *scope):
+    scope = (_ROW.tenant == tenant, _ROW.language == bundle.manifest.language, *filters.conditions())
+    eligible = _ROW.context[CHOSEN_MODEL].as_string().is_(None) | (_ROW.model_name == bundle.manifest.name)
+    for batch in _batches(store, stale, eligible, *scope):
         with store.write() as conn:
             queues = [_start(conn, response, bundle, "rescore") for response in _locked(conn, batch, stale)]
         store.broker.wake(*queues)

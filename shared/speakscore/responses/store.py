@@ -1,4 +1,4 @@
-"""One process's hold on the database, the audio store and the queues."""
+"""One process's connections to the database, the audio store and the broker."""
 
 import logging
 import time
@@ -33,13 +33,13 @@ class Store(Storage):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._found: str | None = None  # a recording that was in the store at the last check
+        self._known_audio_key: str | None = None  # a recording that was in the store at the last check
         self.broker = Broker(settings)
         self.limits = Limits(settings, [self.database.folder, self.blobs.folder])
 
     @classmethod
     def open(cls, settings: Settings | None = None, *, wait: bool = False) -> Self:
-        """Also makes or upgrades what is stored. Any number of processes may do so at once.
+        """Open the store, creating or upgrading it. Any number of processes may do so at once.
 
         A service gives `wait`, so that starting while the database is down does not end it.
         """
@@ -66,15 +66,18 @@ class Store(Storage):
         self.limits.check_disks()
 
     def check_recordings(self) -> None:
-        """On a wrong bucket or an absent mount, answers would fail, and erasing would leave the voices."""
+        """Raise `WrongStore` if the audio store lacks the database's recordings.
+
+        With a wrong bucket or a missing mount, answers would fail and erasure would leave the audio behind.
+        """
         if not (self.settings.database_url or self.settings.storage_url):
             return  # both are in the data folder
-        if self._found and self.blobs.holds(self._found):
+        if self._known_audio_key and self.blobs.holds(self._known_audio_key):
             return
         with self.read() as conn:
             keys = [responses.audio_key(*row) for query in _SAMPLES for row in conn.execute(query)]
-        self._found = next(filter(self.blobs.holds, keys), None)
-        if keys and not self._found and not self.blobs.holds(EMPTIED):
+        self._known_audio_key = next(filter(self.blobs.holds, keys), None)
+        if keys and not self._known_audio_key and not self.blobs.holds(EMPTIED):
             raise WrongStore(
                 "The audio store is not the database's: it has neither the newest recordings nor the oldest. "
                 "Check SPEAKSCORE_STORAGE_URL and its mount. "
@@ -82,7 +85,7 @@ class Store(Storage):
             )
 
     def refuse_wrong_audio_store(self) -> None:
-        """Unlike `check_recordings`, passes a store that is only down."""
+        """Raise `WrongStore` as `check_recordings` does, but tolerate a store that is only unreachable."""
         try:
             self.check_recordings()
         except WrongStore:

@@ -1,4 +1,4 @@
-"""An answer as it is handed in."""
+"""An answer as it is submitted."""
 
 import hashlib
 import json
@@ -24,8 +24,11 @@ class Submission:
     context: dict[str, Any] = field(default_factory=dict)  # the service's own notes; never shown
 
     def fingerprint(self) -> str:
-        """Equal for a retry. Empty fields are left out, so that a later release can add some."""
+        """Hash the content, to recognise a retry.
+
+        Empty fields are omitted, so later releases can add some.
+        """
         content = {part.name: getattr(self, part.name) for part in fields(self)} | asdict(self.task)
         content |= {"audio": hashlib.sha256(self.audio).hexdigest(), "task": None}
-        given = {name: value for name, value in content.items() if value}
-        return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
+        non_empty = {name: value for name, value in content.items() if value}
+        return hashlib.sha256(json.dumps(non_empty, sort_keys=True).encode()).hexdigest()

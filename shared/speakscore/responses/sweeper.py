@@ -12,5 +12,5 @@ def sweep(store: Store) -> list[str]:
         queues = jobs.due_queues(conn)
     for queue in queues:
         store.broker.wake(queue)
-    erasure.delete_loose_audio(store)
+    erasure.delete_orphaned_audio(store)
     return queues

@@ -31,7 +31,7 @@ responses = Table(
     Column("id", String, primary_key=True),
     tenant_column(),
     Column("status", String, nullable=False),
-    Column("pending", Boolean, nullable=False),  # a revision is on its way
+    Column("pending", Boolean, nullable=False),  # a new revision is being computed
     Column("revision", Integer, nullable=False),  # the latest that is written; 0 before the first
     Column("language", String, nullable=False),
     Column("item_id", String),
@@ -130,7 +130,7 @@ handoffs = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
-# Audio that no answer owns: on its way in, or on its way out. A crash leaves it for the sweeper.
+# Orphaned audio: being uploaded, or being erased. After a crash, the sweeper deletes it.
 loose_audio = Table(
     "loose_audio",
     metadata,

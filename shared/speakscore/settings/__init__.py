@@ -19,7 +19,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from speakscore.errors import SpeakscoreError
 
 PREFIX = "SPEAKSCORE_"
-_URL_BEGINNINGS = {
+_URL_PREFIXES = {
     "broker_url": ("redis://", "rediss://"),
     "database_url": (
         "postgresql://",
@@ -74,9 +74,9 @@ class Settings(SettingsGroup):
     @field_validator("broker_url", "database_url", "storage_url")
     @classmethod
     def _known_kind(cls, url: str | None, info: ValidationInfo) -> str | None:
-        beginnings = _URL_BEGINNINGS[info.field_name or ""]
-        if url and (not url.startswith(beginnings) or url in ("sqlite:///", "s3://")):
-            raise ValueError(f"it must begin with {' or '.join(beginnings)} and go on to name the place")
+        prefixes = _URL_PREFIXES[info.field_name or ""]
+        if url and (not url.startswith(prefixes) or url in ("sqlite:///", "s3://")):
+            raise ValueError(f"it must begin with {' or '.join(prefixes)} and go on to name the place")
         return url
 
     @field_validator("data_dir")
@@ -95,7 +95,7 @@ def load_settings() -> Settings: ...
 @overload
 def load_settings(kind: type[Loaded]) -> Loaded: ...
 def load_settings(kind: type[SettingsGroup] = Settings) -> SettingsGroup:
-    """From the environment, with an error that names the variable."""
+    """Load a settings group from the environment. An error names the variable at fault."""
     try:
         return kind()
     except ValidationError as error:

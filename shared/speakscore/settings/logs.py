@@ -11,11 +11,15 @@ from speakscore.settings import load_settings
 
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message", "data"}
 # These log each request's URL or each message, and a URL can hold a token.
-_TALKATIVE = ("alembic", "celery", "kombu", "httpx", "httpcore", "uvicorn", "filelock")
+_NOISY_LOGGERS = ("alembic", "celery", "kombu", "httpx", "httpcore", "uvicorn", "filelock")
 
 
 class JsonFormatter(logging.Formatter):
-    """Any exception's message may quote a transcript, so only our own and the system's are written."""
+    """Formats a record as JSON.
+
+    An exception's message may quote a transcript, so by default only those of speakscore's and the system's
+    errors are written.
+    """
 
     def __init__(self, *, every_message: bool = False) -> None:
         super().__init__()
@@ -44,5 +48,5 @@ def configure() -> None:
     handler.setFormatter(JsonFormatter(every_message=level == "debug"))
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
     logging.captureWarnings(True)
-    for name in _TALKATIVE:
+    for name in _NOISY_LOGGERS:
         logging.getLogger(name).setLevel(max(logging.WARNING, logging.root.level))

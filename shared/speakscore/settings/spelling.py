@@ -1,4 +1,4 @@
-"""Catches a misspelt setting, which would otherwise leave its default in force without a word."""
+"""Catches a misspelt setting, which would otherwise silently leave its default in force."""
 
 import os
 from difflib import get_close_matches
@@ -11,11 +11,11 @@ from speakscore.settings.monitor import MonitorSettings
 from speakscore.settings.speech import SpeechSettings
 
 _GROUPS = (Settings, SpeechSettings, CallbackSettings, MonitorSettings, LinkSettings)
-KNOWN = [name.upper() for area in _GROUPS for name in area.model_fields]
+KNOWN = [name.upper() for group in _GROUPS for name in group.model_fields]
 
 
 def refuse_misspelt() -> None:
-    """Only near misses, since Kubernetes makes up variables such as SPEAKSCORE_API_PORT."""
+    """Refuse near misses only, since Kubernetes sets variables such as SPEAKSCORE_API_PORT."""
     for name in (name.upper().removeprefix(PREFIX) for name in os.environ if name.upper().startswith(PREFIX)):
         if name not in KNOWN and (near := get_close_matches(name, KNOWN, 1, 0.87)):
             raise SpeakscoreError(f"{PREFIX}{name} is not a setting. Is it {PREFIX}{near[0]}?")

@@ -22,7 +22,7 @@ _MIN_ITEMS = 3  # with fewer, discrimination cannot be told from the spread of a
 
 
 @dataclass(frozen=True)
-class Finding:
+class ItemEstimate:
     item: BankItem
     answers: int
     anchor: bool
@@ -31,14 +31,17 @@ class Finding:
 
 @dataclass(frozen=True)
 class BankCalibration:
-    findings: list[Finding]
+    findings: list[ItemEstimate]
     candidates: int
     group_mean: float
     group_sd: float
 
 
 def _stored_answers(conn: Connection, tenant: str) -> Iterator[tuple[object, str, int, int | None]]:
-    """Candidate, item, version and category. A candidate is one test, or outside tests one speaker."""
+    """Yield each answer's candidate, item, version and category.
+
+    A candidate is one test or, outside tests, one speaker.
+    """
     turn = sitting_turns.c
     in_tests = select(turn.sitting_id, turn.item_id, turn.item_version, turn.verdict["category"].as_integer())
     yield from conn.execute(in_tests.where(turn.tenant == tenant))
@@ -55,7 +58,7 @@ def _stored_answers(conn: Connection, tenant: str) -> Iterator[tuple[object, str
 
 
 def _answer_table(conn: Connection, tenant: str, language: str) -> tuple[list[BankItem], np.ndarray]:
-    """Versions with equal content share a column, under the latest of them.
+    """Build the candidate-by-item response matrix. Versions with equal content share the latest's column.
 
     Reworded and retired items keep their columns: an adaptive test chose later items by those answers,
     and leaving them out would bias the rest.
@@ -81,7 +84,7 @@ def _answer_table(conn: Connection, tenant: str, language: str) -> tuple[list[Ba
 def calibrate_bank(
     store: Store, tenant: str, language: str, *, min_answers: int, afresh: bool = False
 ) -> BankCalibration:
-    """Changes nothing. Calibrated items are anchors, unless `afresh`."""
+    """Estimate the items' parameters without saving them. Calibrated items are anchors, unless `afresh`."""
     with store.read() as conn:
         columns, table = _answer_table(conn, tenant, language)
         in_use = [item for item in items.listing(conn, tenant) if item.language == language]
@@ -111,14 +114,17 @@ def calibrate_bank(
     for item in in_use:
         index = column_of.get((item.id, item.version))
         estimate = fit.parameters[index] if index is not None and index in ready else None
-        findings.append(Finding(item, 0 if index is None else int(counts[index]), index in anchors, estimate))
+        findings.append(
+            ItemEstimate(item, 0 if index is None else int(counts[index]), index in anchors, estimate)
+        )
     return BankCalibration(findings, len(table), fit.group_mean, fit.group_sd)
 
 
 def apply(store: Store, tenant: str, calibration: BankCalibration, *, afresh: bool = False) -> list[str]:
-    """New versions of the items, apart from any that was changed meanwhile. Returns their ids.
+    """Save new versions of the calibrated items, except any that changed meanwhile, and return their ids.
 
-    After a calibration `afresh`, an item that it did not reach is on the old scale, and loses its mark.
+    After a calibration `afresh`, an item that it did not cover is on the old scale, and is no longer marked
+    as calibrated.
     """
     changed = {}
     with store.write() as conn:

@@ -21,10 +21,10 @@ def _exposures_of(tenant: str, stored: StoredForm) -> tuple[ColumnElement[bool],
 
 
 def draw(conn: Connection, tenant: str, stored: StoredForm, progress: Progress) -> BankItem | None:
-    """The next item, counted as shown. None where the pool has no other."""
-    form, given = stored.form, progress.latest
+    """Choose the next item and count its exposure. Returns None if the pool is exhausted."""
+    form, administered = stored.form, progress.latest
     if isinstance(form, FixedForm):
-        return items.get(conn, tenant, form.items[len(given)].id)
+        return items.get(conn, tenant, form.items[len(administered)].id)
     if not (rows := pool_rows(conn, tenant, form)):
         return None
     pool = Pool.of(
@@ -34,7 +34,7 @@ def draw(conn: Connection, tenant: str, stored: StoredForm, progress: Progress) 
     candidates = conn.execute(
         update(forms)
         .where(forms.c.tenant == tenant, forms.c.id == stored.id, forms.c.version == stored.version)
-        .values(candidates=forms.c.candidates + int(not given))
+        .values(candidates=forms.c.candidates + int(not administered))
         .returning(forms.c.candidates)
     ).scalar_one()
     counts = select(exposures.c.item_id, exposures.c.shown).where(*_exposures_of(tenant, stored))
@@ -42,7 +42,7 @@ def draw(conn: Connection, tenant: str, stored: StoredForm, progress: Progress) 
     index = choose_item(
         pool,
         progress.ability.value,
-        [index for index, row in enumerate(rows) if row.id in given],
+        [index for index, row in enumerate(rows) if row.id in administered],
         Exposure(np.array([shown.get(row.id, 0) for row in rows]), candidates, form.max_exposure),
         form.balance,
         np.random.default_rng(),

@@ -16,7 +16,7 @@ _BATCH = 100
 
 
 def close_expired(store: Storage) -> None:
-    """An answer that came in time is scored first, so its test is closed at a later call."""
+    """End the expired tests. One with an answer still being scored is left for a later call."""
     with store.read() as conn:
         due = conn.execute(
             select(_ROW.tenant, _ROW.id).where(_ROW.stop_reason.is_(None), _ROW.expires_at <= now())
@@ -37,7 +37,7 @@ def erase_rows(store: Storage, sitting_ids: list[str]) -> None:
 
 
 def erase_before(store: Storage, moment: datetime) -> None:
-    """Ended tests that were started before the moment. Their answers go by their own age."""
+    """Erase the ended tests that started before `moment`. Their answers expire by their own age."""
     with store.read() as conn:
         old = list(
             conn.scalars(select(_ROW.id).where(_ROW.created_at < moment, _ROW.stop_reason.is_not(None)))

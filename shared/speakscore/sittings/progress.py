@@ -13,13 +13,13 @@ from speakscore.result import Result
 from speakscore.sittings.selection import stop_reason
 
 # Past this, either the microphone is beyond help or the candidate is choosing which items to answer.
-MAX_SET_ASIDE = 3
+MAX_UNSCORED_ITEMS = 3
 
 State = Literal["scored", "no_attempt", "technical", "no_model"]
 
 
 class Verdict(BaseModel):
-    """What a test keeps of an answer: nothing of what was said."""
+    """The outcome that a test keeps of an answer. It holds nothing of what was said."""
 
     state: State
     reason: str | None = None
@@ -49,7 +49,7 @@ class Verdict(BaseModel):
 
 @dataclass(frozen=True)
 class Turn:
-    """One offer of an item. Its answer is being scored while it has a response and no verdict."""
+    """One presentation of an item. Its answer is being scored while it has a response and no verdict."""
 
     number: int
     item: BankItem
@@ -98,7 +98,7 @@ class Progress:
 
     @property
     def done(self) -> int:
-        """How many of the form's places are filled. An adaptive test replaces an item that was set aside."""
+        """The number of questions completed. An adaptive test replaces an item that was not scored."""
         if isinstance(self.form, FixedForm):
             return len(self.latest) - bool(self.current or self.retry)
         return len(self.counted)
@@ -110,6 +110,6 @@ class Progress:
             return None
         if isinstance(form, FixedForm):
             return "length" if self.done >= form.max_items else None
-        if len(self.latest) - self.done >= MAX_SET_ASIDE:
+        if len(self.latest) - self.done >= MAX_UNSCORED_ITEMS:
             return "technical"
         return stop_reason(self.ability, self.done, form.min_items, form.max_items, form.standard_error)

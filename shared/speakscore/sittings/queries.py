@@ -1,4 +1,4 @@
-"""Tests that candidates take. In the code one is a sitting, to tell it from the project's own tests."""
+"""Reading stored tests. The code calls a candidate's test a sitting, to tell it from a unit test."""
 
 import secrets
 from dataclasses import dataclass
@@ -52,15 +52,15 @@ class Sitting:
 
     @property
     def report(self) -> Report:
-        """An ended test's is the one that was stored, whatever a later release would make of its turns."""
+        """The test's report. An ended test keeps the stored one, whatever a later release would compute."""
         return self.sent if self.stop_reason and self.sent else self.fresh_report()
 
     def fresh_report(self) -> Report:
         progress = self.progress
-        given = ("id", "revision", "status", "stop_reason", "speaker", "group", "created_at", "expires_at")
+        copied = ("id", "revision", "status", "stop_reason", "speaker", "group", "created_at", "expires_at")
         return Report(
             **dict(summarise(progress, self.stop_reason)),
-            **{name: getattr(self, name) for name in (*given, "metadata")},
+            **{name: getattr(self, name) for name in (*copied, "metadata")},
             form=self.form.id,
             form_version=self.form.version,
             mode=self.form.form.mode,
@@ -98,7 +98,7 @@ def _sitting(conn: Connection, row: Row[Any]) -> Sitting:
 
 
 def find(conn: Connection, tenant: str, sitting_id: str, *, lock: bool = False) -> Sitting | None:
-    """Whatever changes a test locks it first, after the answer that it is about."""
+    """Fetch a test, or None. A transaction that changes it must lock it first, after the answer concerned."""
     query = select(sittings).where(sittings.c.id == sitting_id, sittings.c.tenant == tenant)
     row = conn.execute(query.with_for_update() if lock else query).first()
     return _sitting(conn, row) if row else None
@@ -111,7 +111,7 @@ def get(conn: Connection, tenant: str, sitting_id: str, *, lock: bool = False) -
 
 
 def new_token() -> tuple[str, str]:
-    """The token, and the digest that is stored in its place."""
+    """Return a new token, and the digest that is stored in its place."""
     token = secrets.token_urlsafe(24)
     return token, keys.digest(token)
 
@@ -130,7 +130,7 @@ def by_token(conn: Connection, token: str) -> Sitting:
 def listing(
     conn: Connection, tenant: str, *, form: str | None, speaker: str | None, before: str | None, limit: int
 ) -> list[Sitting]:
-    """The newest first, as an id begins with its time."""
+    """List tests, newest first (ids start with a timestamp)."""
     query = select(sittings).where(sittings.c.tenant == tenant).order_by(sittings.c.id.desc()).limit(limit)
     for column, value in ((sittings.c.form_id, form), (sittings.c.speaker, speaker)):
         query = query if value is None else query.where(column == value)

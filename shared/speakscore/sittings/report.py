@@ -69,7 +69,9 @@ class Report(Summary):
 
 def reported_turns(progress: Progress) -> list[ReportedTurn]:
     form, latest = progress.form, progress.latest
-    weights = {place.id: place.weight for place in form.items} if isinstance(form, FixedForm) else {}
+    weights = (
+        {form_item.id: form_item.weight for form_item in form.items} if isinstance(form, FixedForm) else {}
+    )
     return [
         ReportedTurn(
             turn=turn.number,
@@ -126,12 +128,12 @@ def summarise(progress: Progress, stop_reason: str | None) -> Summary:
 def _add_total(summary: Summary, form: FixedForm, progress: Progress) -> None:
     verdicts = {item_id: turn.verdict for item_id, turn in progress.latest.items()}
     credits = [
-        (place.weight, verdict.credit)
-        for place in form.items
-        if (verdict := verdicts[place.id]) and verdict.credit is not None
+        (form_item.weight, verdict.credit)
+        for form_item in form.items
+        if (verdict := verdicts[form_item.id]) and verdict.credit is not None
     ]
     scored = sum(weight for weight, _ in credits)
-    share = scored / sum(place.weight for place in form.items)
+    share = scored / sum(form_item.weight for form_item in form.items)
     if share < form.min_scored_share - 1e-9:
         summary.notes.append(
             f"There is no total, because {share:.0%} of the test was scored and "

@@ -39,37 +39,42 @@ class Exposure:
 def choose_item(
     pool: Pool,
     ability: float,
-    given: Collection[int],
+    administered: Collection[int],
     exposure: Exposure,
     balance: Mapping[Kind, float] | None,
     random: np.random.Generator,
 ) -> int | None:
-    """An index into the pool, or None when all are `given`. `balance` weighs the kinds; None is equally.
+    """Return the next item's index in the pool, or None when all have been administered.
+
+    `balance` gives each kind's weight, and None weights them equally.
 
     The exposure limit comes first, then the balance, then information.
     """
-    fresh = np.ones(len(pool.kinds), bool)
-    fresh[list(given)] = False
-    if not fresh.any():
+    unused = np.ones(len(pool.kinds), bool)
+    unused[list(administered)] = False
+    if not unused.any():
         return None
-    eligible = fresh & exposure.allowed
+    eligible = unused & exposure.allowed
     if not eligible.any():
-        eligible = fresh & (exposure.shown == exposure.shown[fresh].min())
-    eligible &= _most_needed(pool.kinds, eligible, pool.kinds[~fresh], balance)
+        eligible = unused & (exposure.shown == exposure.shown[unused].min())
+    eligible &= _most_needed(pool.kinds, eligible, pool.kinds[~unused], balance)
     information = np.where(eligible, pool.table.information(ability), -1.0)
     return int(random.choice(np.flatnonzero(information >= NEARLY_BEST * information.max())))
 
 
 def _most_needed(
-    kinds: np.ndarray, eligible: np.ndarray, given_kinds: np.ndarray, balance: Mapping[Kind, float] | None
+    kinds: np.ndarray,
+    eligible: np.ndarray,
+    administered_kinds: np.ndarray,
+    balance: Mapping[Kind, float] | None,
 ) -> np.ndarray:
-    """The items of the kinds next in line for a place, by Sainte-Laguë's rule for sharing out seats."""
-    claims = {
-        kind: (balance[kind] if balance else 1.0) / (2 * np.count_nonzero(given_kinds == kind) + 1)
+    """Select the kinds that are furthest below their share, by the Sainte-Laguë apportionment rule."""
+    quotients = {
+        kind: (balance[kind] if balance else 1.0) / (2 * np.count_nonzero(administered_kinds == kind) + 1)
         for kind in np.unique(kinds[eligible])
     }
-    strongest = max(claims.values())
-    return np.isin(kinds, [kind for kind, claim in claims.items() if math.isclose(claim, strongest)])
+    highest = max(quotients.values())
+    return np.isin(kinds, [kind for kind, quotient in quotients.items() if math.isclose(quotient, highest)])
 
 
 def stop_reason(

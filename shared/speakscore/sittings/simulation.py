@@ -26,7 +26,7 @@ class Simulation:
 
 
 def draw_items(count: int, random: np.random.Generator, categories: int = 2) -> list[Parameters]:
-    """Discrimination lognormal(0.3, 0.3), and thresholds one apart around a difficulty from N(0, 1)."""
+    """Draw items with lognormal(0.3, 0.3) discrimination and thresholds one apart around N(0, 1)."""
     steps = np.arange(categories - 1) - (categories - 2) / 2
     return [
         Parameters(float(discrimination), tuple((difficulty + steps).tolist()))
@@ -37,7 +37,7 @@ def draw_items(count: int, random: np.random.Generator, categories: int = 2) -> 
 
 
 def draw_categories(table: ParameterTable, ability: float, random: np.random.Generator) -> np.ndarray:
-    """How a candidate would do on every item."""
+    """Draw a candidate's response category for every item."""
     below = table.probabilities(ability).cumsum(axis=1)[:, :-1]
     return (random.random((len(below), 1)) > below).sum(axis=1)
 
@@ -52,7 +52,7 @@ def simulate(
     kinds: Sequence[str] | None = None,
     max_exposure: float = 0.25,
 ) -> Simulation:
-    """Without `adaptive`, each candidate gets a form of their own, drawn at random."""
+    """Simulate a test for each ability. Without `adaptive`, each candidate gets a random form."""
     pool = Pool.of(kinds or ["reading"] * len(items), items)
     shown = np.zeros(len(items), int)
     estimates, errors = np.zeros((len(abilities), length)), np.zeros(len(abilities))
@@ -61,17 +61,19 @@ def simulate(
         answers = draw_categories(pool.table, true_ability, random)
         exposure = Exposure(shown, candidate + 1, max_exposure)
         order = random.permutation(len(items))
-        given: list[int] = []
+        administered: list[int] = []
         ability = estimate_ability([])
         for step in range(length):
             index = (
-                choose_item(pool, ability.value, given, exposure, None, random) if adaptive else order[step]
+                choose_item(pool, ability.value, administered, exposure, None, random)
+                if adaptive
+                else order[step]
             )
             assert index is not None, "the test is longer than the pool"
-            given.append(index)
+            administered.append(index)
             shown[index] += 1
-            ability = estimate_ability((items[each], answers[each]) for each in given)
+            ability = estimate_ability((items[item], answers[item]) for item in administered)
             estimates[candidate, step] = ability.value
         errors[candidate] = ability.standard_error
-        categories[candidate, given] = answers[given]
+        categories[candidate, administered] = answers[administered]
     return Simulation(abilities, estimates, errors, categories)

@@ -1,4 +1,4 @@
-"""Moving a test on. Each step is part of one transaction, so a crash leaves a test between two steps."""
+"""A test's state transitions. Each is part of one transaction, so a crash leaves none half done."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ def _of_turn(sitting: Sitting, number: int) -> ColumnElement[bool]:
 
 
 def end(conn: Connection, sitting: Sitting, stop_reason: str) -> None:
-    """Stores the report of a locked test and queues its callback, unless it is the one that was sent."""
+    """Store a locked test's report and queue its callback, unless the report is unchanged."""
     report = replace(sitting, stop_reason=stop_reason).fresh_report()
     if report == sitting.sent:
         return
@@ -34,7 +34,7 @@ def end(conn: Connection, sitting: Sitting, stop_reason: str) -> None:
 
 
 def show_next(conn: Connection, tenant: str, sitting_id: str) -> Sitting:
-    """Opens a turn, if none is open or being scored. Asking twice gives the same question."""
+    """Open the next turn, if none is open or being scored. Asking twice gives the same question."""
     sitting = sittings.get(conn, tenant, sitting_id, lock=True)
     progress = sitting.progress
     if sitting.status not in ("ready", "answering"):
@@ -66,7 +66,10 @@ def attach(conn: Connection, tenant: str, sitting_id: str, number: int, response
 
 
 def record(conn: Connection, tenant: str, sitting_id: str, result: Result) -> None:
-    """Takes in a revision of an answer. After the end, a rescore or a final rating revises the report."""
+    """Record an answer's revision in its test.
+
+    After the end, a rescore or final rating revises the report.
+    """
     if (sitting := sittings.find(conn, tenant, sitting_id, lock=True)) is None:
         return
     # Once an item has been offered again, its spoiled answer stays out, even if a requeue scores it.
@@ -77,7 +80,7 @@ def record(conn: Connection, tenant: str, sitting_id: str, result: Result) -> No
     conn.execute(
         update(sitting_turns).where(_of_turn(sitting, turn.number)).values(verdict=verdict.model_dump())
     )
-    turns = tuple(replace(each, verdict=verdict) if each is turn else each for each in sitting.turns)
+    turns = tuple(replace(other, verdict=verdict) if other is turn else other for other in sitting.turns)
     sitting = replace(sitting, turns=turns)
     if stop_reason := sitting.stop_reason or sitting.progress.stop_reason:
         end(conn, sitting, stop_reason)

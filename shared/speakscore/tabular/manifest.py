@@ -31,13 +31,13 @@ class AudioTable:
 
     @property
     def notice(self) -> str | None:
-        """A text under another heading would go unused, and its answer be scored as an open one."""
+        """A warning about unused columns: a text under another heading would be ignored without notice."""
         others = [column for column in self.columns if column not in _COLUMNS]
         return f"Columns that are not used: {', '.join(others)}." if others else None
 
 
 def read_audio_table(path: Path, language: str = "en", ignore_text: bool = False) -> AudioTable:
-    """`language` is that of the rows that name none."""
+    """Read a table of recordings. `language` applies to the rows that name none."""
     table = read_table(path, required=["audio"])
     rows, problems = [], list(table.problems)
     languages = language_codes()

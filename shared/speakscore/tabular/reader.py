@@ -40,7 +40,7 @@ def one_line(written: str) -> str:
 
 
 def column_name(written: str) -> str:
-    """`Item ID`, `item-id` and `item_id` name one column."""
+    """Normalise a heading, so that `Item ID`, `item-id` and `item_id` name the same column."""
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", written).casefold()).strip("_")
 
 
@@ -51,7 +51,7 @@ class Row:
     decimal_comma: bool = False  # a comma cannot be a thousands separator
 
     def text(self, column: str) -> str | None:
-        """On one line. None for an empty cell or a column that the table lacks."""
+        """Return a cell's text on one line, or None if the cell is empty or the column is missing."""
         return one_line(self.cells.get(column, "")) or None
 
     def items(self, column: str, separators: str = LIST_SEPARATORS) -> tuple[str, ...]:
@@ -59,7 +59,7 @@ class Row:
         return tuple(filter(None, map(one_line, parts)))
 
     def number(self, column: str) -> float | None:
-        """None for an empty cell, `NA` and the like."""
+        """Return a cell's number, or None for an empty cell, `NA` and the like."""
         written = unicodedata.normalize("NFKC", self.text(column) or "").replace("−", "-")
         if written.casefold() in _NO_NUMBER:
             return None
@@ -89,7 +89,7 @@ class _Record(NamedTuple):
 
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
-    """The header is the row that names the `required` columns, so a title may stand above it."""
+    """Read a table. Its header is the row that names the `required` columns, so a title may precede it."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -102,17 +102,17 @@ def parse_table(data: bytes, required: Sequence[str], name: str = "The table") -
     if len(data) > MAX_BYTES:
         raise TableError(f"{name} is larger than {MAX_BYTES // 10**6} MB. Split it.")
     is_workbook = data.startswith(b"PK\3\4")
-    readings = _sheets(data, name) if is_workbook else _splittings(data, name)
-    tops = {key: list(islice(records, HEADER_WITHIN_ROWS)) for key, records in readings.items()}
+    parsings = _sheets(data, name) if is_workbook else _split_by_each_separator(data, name)
+    tops = {key: list(islice(records, HEADER_WITHIN_ROWS)) for key, records in parsings.items()}
     candidates = [(key, record) for key, top in tops.items() for record in top]
     if not candidates:
         raise TableError(f"{name} is empty.")
 
-    def likeness(candidate: tuple[str, _Record]) -> tuple[int, int]:
+    def header_score(candidate: tuple[str, _Record]) -> tuple[int, int]:
         names = set(map(column_name, candidate[1].cells)) - {""}
         return len(names.intersection(required)), len(names)
 
-    key, header = max(candidates, key=likeness)
+    key, header = max(candidates, key=header_score)
     names = [column_name(cell) for cell in header.cells]
     columns = tuple(filter(None, names))
     if missing := [column for column in required if column not in columns]:
@@ -122,22 +122,25 @@ def parse_table(data: bytes, required: Sequence[str], name: str = "The table") -
         )
     if repeated := [column for column, count in Counter(columns).items() if count > 1]:
         raise TableError(f"{name} has two columns named {repeated[0]!r}, on line {header.line}. Rename one.")
-    twins = [sheet for sheet, top in tops.items() if is_workbook and _has_table(top, required, columns)]
-    if len(twins) > 1:
+    matching_sheets = [
+        sheet for sheet, top in tops.items() if is_workbook and _has_table(top, required, columns)
+    ]
+    if len(matching_sheets) > 1:
         raise TableError(
-            f"{name} has such a table on {' and on '.join(twins)}. Join them, or hide all but one."
+            f"{name} has such a table on {' and on '.join(matching_sheets)}. Join them, or hide all but one."
         )
-    body = [record for record in (*tops[key], *readings[key]) if record.line > header.line]
+    body = [record for record in (*tops[key], *parsings[key]) if record.line > header.line]
     if not body:
         raise TableError(f"{name} has no rows below its header.")
     return Table(columns, *_rows(names, body, decimal_comma=key == ";"))
 
 
 def _has_table(top: list[_Record], required: Sequence[str], columns: Sequence[str]) -> bool:
-    """With rows, under a header that has the required columns and most of the others."""
+    """Tell whether a sheet has rows under a header with the required columns and most of the others."""
     headers = (set(map(column_name, record.cells)) for record in top[:-1])
     return any(
-        own.issuperset(required) and 2 * len(own.intersection(columns)) > len(columns) for own in headers
+        header.issuperset(required) and 2 * len(header.intersection(columns)) > len(columns)
+        for header in headers
     )
 
 
@@ -161,7 +164,7 @@ def _rows(
     return tuple(rows), tuple(problems)
 
 
-def _splittings(data: bytes, name: str) -> dict[str, Iterator[_Record]]:
+def _split_by_each_separator(data: bytes, name: str) -> dict[str, Iterator[_Record]]:
     try:
         lines = io.StringIO(data.decode("utf-8-sig"), newline="").readlines()
     except UnicodeDecodeError as error:

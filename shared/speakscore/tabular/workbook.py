@@ -20,7 +20,7 @@ def visible_sheets(data: bytes) -> dict[str, Lines]:
 
 
 def _merged(sheet: Any) -> dict[tuple[int, int], int]:
-    """The last line of each merged range, by its first line and column. Quick reading passes them over."""
+    """Map each merged range's first line and column to its last line. Read-only mode omits merged ranges."""
     with sheet._get_source() as source:
         ranges = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', source.read())
     return {
@@ -29,7 +29,7 @@ def _merged(sheet: Any) -> dict[tuple[int, int], int]:
 
 
 def _lines(rows: Iterable[Sequence[Any]], merged: dict[tuple[int, int], int]) -> Lines:
-    """A cell that is merged over several rows, as a speaker's often is, stands in each."""
+    """Return the non-empty rows. A cell merged over several rows, as a speaker's often is, fills each."""
     lines = [(line, [_shown(cell) for cell in row]) for line, row in enumerate(rows, 1)]
     lines = [(line, cells) for line, cells in lines if any(cells)]
     width = max((len(cells) for _, cells in lines), default=0)

@@ -60,7 +60,7 @@ def default_key_path(settings: Settings) -> Path:
 
 
 def default_key(settings: Settings) -> str:
-    """The default tenant's and the operator's: the setting, or else the one made on the first run."""
+    """Return the default tenant's operator key: the setting, or else the one made on the first run."""
     if settings.api_key:
         return settings.api_key.get_secret_value().strip()  # a secret read from a file ends in a newline
     path = default_key_path(settings)

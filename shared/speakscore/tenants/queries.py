@@ -28,7 +28,7 @@ def ensure_default(conn: Connection, settings: Settings) -> None:
 
 
 def add(conn: Connection, name: str) -> str:
-    """Returns the secret that signs the tenant's callbacks."""
+    """Create a tenant, and return the secret that signs its callbacks."""
     if not re.fullmatch(NAME_PATTERN, name):
         raise Refusal(f"A tenant's name is up to 63 small letters, digits, `-` and `_`, unlike {name!r}.")
     if not _insert(conn, name):

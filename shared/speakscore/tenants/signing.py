@@ -23,12 +23,12 @@ def new_secret() -> str:
 def _make_current(conn: Connection, tenant: str, secret: str, overlap_s: float, *, configured: bool) -> None:
     # With this lock, two rotations at once cannot both stay current.
     conn.execute(select(tenants).where(tenants.c.tenant == tenant).with_for_update())
-    own, end = _SECRET.tenant == tenant, now() + timedelta(seconds=overlap_s)
+    of_tenant, end = _SECRET.tenant == tenant, now() + timedelta(seconds=overlap_s)
     outlasting = or_(_SECRET.expires_at.is_(None), _SECRET.expires_at > end)
-    conn.execute(update(webhook_secrets).where(own, outlasting).values(expires_at=end))
+    conn.execute(update(webhook_secrets).where(of_tenant, outlasting).values(expires_at=end))
     if configured:
-        conn.execute(update(webhook_secrets).where(own).values(configured=False))
-    conn.execute(delete(webhook_secrets).where(own, _SECRET.expires_at <= now(), ~_SECRET.configured))
+        conn.execute(update(webhook_secrets).where(of_tenant).values(configured=False))
+    conn.execute(delete(webhook_secrets).where(of_tenant, _SECRET.expires_at <= now(), ~_SECRET.configured))
     current = {"configured": configured, "expires_at": None}
     statement = upsert(conn, webhook_secrets).values(tenant=tenant, secret=secret, **current)
     conn.execute(statement.on_conflict_do_update(index_elements=["tenant", "secret"], set_=current))
@@ -48,14 +48,14 @@ def set_secret(conn: Connection, tenant: str, secret: str) -> None:
 
 
 def rotate_secret(conn: Connection, tenant: str, overlap_s: float = OVERLAP_S) -> str:
-    """Every earlier secret stops signing within `overlap_s`."""
+    """Make and return a new secret. Every earlier one stops signing within `overlap_s`."""
     secret = new_secret()
     _make_current(conn, tenant, secret, overlap_s, configured=False)
     return secret
 
 
 def secrets_in_force(conn: Connection, tenant: str) -> list[str]:
-    """The current one first."""
+    """List the secrets that sign the tenant's callbacks, the current one first."""
     in_force = or_(_SECRET.expires_at.is_(None), _SECRET.expires_at > now())
     query = select(_SECRET.secret).where(_SECRET.tenant == tenant, in_force)
     return list(conn.scalars(query.order_by(_SECRET.expires_at.desc().nulls_first())))

@@ -20,14 +20,14 @@ def _add(conn: Connection, tenant: str, subject: str, revision: int, url: str, *
 
 
 def enqueue(conn: Connection, tenant: str, response_id: str, revision: int, url: str) -> None:
-    """Call it in the transaction that writes the revision, so that neither exists without the other."""
+    """Queue an answer's callback. Call it in the revision's transaction, so neither exists alone."""
     _add(conn, tenant, response_id, revision, url, response_id=response_id)
 
 
 def enqueue_document(
     conn: Connection, tenant: str, subject: str, revision: int, url: str, body: dict[str, Any]
 ) -> None:
-    """An event about something other than an answer. It stays until `forget`."""
+    """Queue a callback about something other than an answer. It is kept until `forget` is called."""
     _add(conn, tenant, subject, revision, url, body=json.dumps(body))
 
 

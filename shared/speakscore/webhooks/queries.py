@@ -1,4 +1,4 @@
-"""What became of a tenant's callbacks, and sending them again."""
+"""Listing and replaying a tenant's callbacks."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -67,7 +67,7 @@ def page(
     limit: int = 100,
     cursor: int | None = None,
 ) -> CallbackPage:
-    """The newest first."""
+    """List a page of callback events, newest first."""
     conditions = [_EVENT.state == state] if state else []
     if subject is None:
         conditions.append(_EVENT.tenant == tenant)
@@ -80,9 +80,9 @@ def page(
 
 
 def get(conn: Connection, tenant: str, event_id: str) -> CallbackEvent:
-    if not (found := _page(conn, [_EVENT.tenant == tenant, _EVENT.id == event_id], 1).items):
+    if not (events := _page(conn, [_EVENT.tenant == tenant, _EVENT.id == event_id], 1).items):
         raise NotFound(f"There is no callback with the id {event_id!r}.")
-    return found[0]
+    return events[0]
 
 
 def _restart(conn: Connection, *conditions: ColumnElement[bool]) -> int:
@@ -91,7 +91,7 @@ def _restart(conn: Connection, *conditions: ColumnElement[bool]) -> int:
 
 
 def replay(conn: Connection, tenant: str, event_id: str) -> CallbackEvent:
-    """Send it now, with the same id, and retry for the whole period again."""
+    """Send a callback again now, with the same id, and restart its retry period."""
     _restart(conn, _EVENT.tenant == tenant, _EVENT.id == event_id)
     return get(conn, tenant, event_id)
 

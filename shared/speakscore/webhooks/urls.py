@@ -49,7 +49,7 @@ def port_of(url: httpx.URL) -> int:
     return DEFAULT_PORTS[url.scheme] if url.port is None else url.port
 
 
-def evident_address(host: str) -> Address | None:
+def literal_address(host: str) -> Address | None:
     """The address that a host stands for without asking DNS, in any spelling that a resolver takes."""
     if host == "localhost" or host.endswith(".localhost"):
         return IPv4Address("127.0.0.1")
@@ -98,18 +98,18 @@ class Guard:
 
     @classmethod
     def allowing(cls, hosts: str) -> Self:
-        """From the setting: entries separated by commas."""
+        """Build a guard from the setting's comma-separated list of allowed hosts."""
         return cls(tuple(AllowedHost.parse(entry.strip()) for entry in hosts.split(",") if entry.strip()))
 
     def check(self, text: str) -> httpx.URL:
         """Refuse what can be refused without DNS. The sender checks the resolved addresses each time."""
         url = _parse(text)
-        if (address := evident_address(host_of(url))) is not None:
+        if (address := literal_address(host_of(url))) is not None:
             self.permitted(url, [address])
         return url
 
     def permitted(self, url: httpx.URL, addresses: list[Address]) -> list[Address]:
-        """Those of the URL's addresses that may be connected to; there is at least one."""
+        """Return the addresses that may be connected to, or raise `CallbackRefused` if there are none."""
         kept = [a for a in addresses if is_public(a) or any(host.covers(url, a) for host in self.allowed)]
         if not kept:
             # The address is left out: it would tell a tenant what a name means inside the network.
@@ -121,7 +121,7 @@ class Guard:
 
 
 def check(text: str) -> None:
-    """Refuse, when it is handed in, a URL that this service's settings would never send to."""
+    """Refuse, at submission, a URL that this service's settings would never send to."""
     Guard.allowing(load_settings(CallbackSettings).callback_allowed_hosts).check(text)
 
 

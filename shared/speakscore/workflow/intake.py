@@ -40,13 +40,13 @@ _INSERT_UNLESS_RETRIED = {
     name: statement.on_conflict_do_nothing().returning(_ROW.id)
     for name, statement in upserts(responses_table).items()
 }
-_SET_LOOSE = insert(loose_audio)
-_ADOPT = delete(loose_audio).where(loose_audio.c.key == bindparam("key"))
+_ADD_ORPHAN = insert(loose_audio)
+_REMOVE_ORPHAN = delete(loose_audio).where(loose_audio.c.key == bindparam("key"))
 
 log = logging.getLogger(__name__)
 
 
-def check_labels(metadata: dict[str, Any], url: str | None) -> None:
+def check_metadata_and_callback(metadata: dict[str, Any], url: str | None) -> None:
     try:
         size = len(json.dumps(metadata, ensure_ascii=False, allow_nan=False).encode())
     except ValueError as error:
@@ -57,7 +57,7 @@ def check_labels(metadata: dict[str, Any], url: str | None) -> None:
         urls.check(url)
 
 
-def _earlier(conn: Connection, submission: Submission, fingerprint: str) -> Result | None:
+def _earlier_result(conn: Connection, submission: Submission, fingerprint: str) -> Result | None:
     if not (key := submission.idempotency_key):
         return None
     if (row := conn.execute(_BY_KEY, {"tenant": submission.tenant, "key": key}).first()) is None:
@@ -70,9 +70,9 @@ def _earlier(conn: Connection, submission: Submission, fingerprint: str) -> Resu
 def _insert(
     conn: Connection, result: Result, submission: Submission, fingerprint: str, bundle: StoredBundle | None
 ) -> bool:
-    """False where a retry with the same key got there first."""
-    given = ("tenant", "item_id", "speaker", "group", "priority", "callback_url", "idempotency_key")
-    row = {name: getattr(submission, name) for name in (*given, "metadata")}
+    """Insert the answer's row. Returns False if a retry with the same idempotency key got there first."""
+    copied = ("tenant", "item_id", "speaker", "group", "priority", "callback_url", "idempotency_key")
+    row = {name: getattr(submission, name) for name in (*copied, "metadata")}
     row["context"] = submission.context | ({CHOSEN_MODEL: submission.model} if submission.model else {})
     row |= {"id": result.id, "created_at": result.created_at, "updated_at": result.created_at}
     row |= {"status": "queued", "pending": True, "revision": 0, "needs_review": False}
@@ -84,13 +84,16 @@ def _insert(
 def submit(
     store: Store, submission: Submission, within: Callable[[Connection, str], None] | None = None
 ) -> Result:
-    """`within` is given the new id inside the transaction that stores the row, and may raise to refuse."""
+    """Store an answer and queue its job.
+
+    `within` is called with the new id inside the transaction that stores the row, and may raise to refuse.
+    """
     tenant = submission.tenant
     fingerprint = submission.fingerprint() if submission.idempotency_key else ""
     with store.read() as conn:
-        if earlier := _earlier(conn, submission, fingerprint):
+        if earlier := _earlier_result(conn, submission, fingerprint):
             return earlier
-        check_labels(submission.metadata, submission.callback_url)
+        check_metadata_and_callback(submission.metadata, submission.callback_url)
         decoding.check(submission.audio)
         if submission.item_id is not None:
             submission = answers.with_item(conn, submission)
@@ -115,17 +118,17 @@ def submit(
     key = responses.audio_key(tenant, result.id)
     job = jobs.Job(tenant, result.id, "first", submission.priority, bundle.id if bundle else None, recipe)
     with store.write() as conn:
-        conn.execute(_SET_LOOSE, {"key": key, "tenant": tenant, "delete_at": moment + _UPLOAD_GRACE})
+        conn.execute(_ADD_ORPHAN, {"key": key, "tenant": tenant, "delete_at": moment + _UPLOAD_GRACE})
     try:
         store.blobs.put(key, submission.audio)
         with store.write() as conn:
             if _insert(conn, result, submission, fingerprint, bundle):
-                if not conn.execute(_ADOPT, {"key": key}).rowcount:
+                if not conn.execute(_REMOVE_ORPHAN, {"key": key}).rowcount:
                     raise Unavailable("Storing the audio took too long. Send it again.")
                 jobs.add(conn, job)
                 if within:
                     within(conn, result.id)
-            elif (earlier := _earlier(conn, submission, fingerprint)) is None:
+            elif (earlier := _earlier_result(conn, submission, fingerprint)) is None:
                 raise Unavailable("The answer with this Idempotency-Key was being erased. Send it again.")
     except Unavailable:
         raise  # The commit may have gone through. If it has not, the sweeper deletes the audio.

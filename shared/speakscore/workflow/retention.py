@@ -16,7 +16,7 @@ _RETENTION_PASS_S = 20
 
 
 def apply_retention(store: Store) -> int:
-    """End expired tests, and erase what is finished and past its age. A long job goes on at the next call."""
+    """End expired tests, and erase finished work past its retention. A long job resumes at the next call."""
     expiry.close_expired(store)
     if store.settings.retention_days is None:
         return 0

@@ -20,7 +20,7 @@ from speakscore.sittings.queries import Sitting
 from speakscore.sittings.tables import sittings as sitting_rows
 from speakscore.workflow import intake
 
-DEFAULT_LIFE, MAX_LIFE = timedelta(hours=24), timedelta(days=90)
+DEFAULT_LIFETIME, MAX_LIFETIME = timedelta(hours=24), timedelta(days=90)
 
 
 @dataclass(frozen=True)
@@ -33,26 +33,28 @@ class Enrolment:
 
 
 def start(
-    store: Store, tenant: str, enrolment: Enrolment, life: timedelta = DEFAULT_LIFE
+    store: Store, tenant: str, enrolment: Enrolment, lifetime: timedelta = DEFAULT_LIFETIME
 ) -> tuple[Sitting, str]:
-    """The test and its token, which is not stored."""
-    intake.check_labels(enrolment.metadata, enrolment.callback_url)
+    """Create a test, and return it with its token. Only the token's digest is stored."""
+    intake.check_metadata_and_callback(enrolment.metadata, enrolment.callback_url)
     with store.read() as conn:
         form = forms.get(conn, tenant, enrolment.form)
         forms.check_usable(conn, tenant, form.form)
     sitting_id, (token, digest) = intake.new_id(), sittings.new_token()
     row = {name: getattr(enrolment, name) for name in ("speaker", "group", "callback_url", "metadata")}
     row |= {"id": sitting_id, "tenant": tenant, "form_id": form.id, "form_version": form.version}
-    row |= {"token_digest": digest, "created_at": now(), "expires_at": now() + life, "revision": 0}
+    row |= {"token_digest": digest, "created_at": now(), "expires_at": now() + lifetime, "revision": 0}
     with store.write() as conn:
         conn.execute(insert(sitting_rows), row)
         return sittings.get(conn, tenant, sitting_id), token
 
 
-def renew(store: Store, tenant: str, sitting_id: str, life: timedelta = DEFAULT_LIFE) -> tuple[Sitting, str]:
-    """A token in place of the last. A test that had expired goes on from where it stopped."""
+def renew(
+    store: Store, tenant: str, sitting_id: str, lifetime: timedelta = DEFAULT_LIFETIME
+) -> tuple[Sitting, str]:
+    """Replace a test's token. An expired test resumes where it stopped."""
     token, digest = sittings.new_token()
-    changes: dict[str, Any] = {"token_digest": digest, "expires_at": now() + life}
+    changes: dict[str, Any] = {"token_digest": digest, "expires_at": now() + lifetime}
     with store.write() as conn:
         if sittings.get(conn, tenant, sitting_id, lock=True).status == "expired":
             changes["stop_reason"] = None
@@ -61,7 +63,7 @@ def renew(store: Store, tenant: str, sitting_id: str, life: timedelta = DEFAULT_
 
 
 def answer(store: Store, sitting: Sitting, number: int, audio: bytes) -> Sitting:
-    """Sending the same recording again changes nothing. Another one for the same turn is refused."""
+    """Submit the recording for a turn. Resending it changes nothing, and a different one is refused."""
     if not 1 <= number <= len(sitting.turns):
         raise Conflict(f"Turn {number} has not been shown. Ask for the next question first.")
     item = sitting.turns[number - 1].item
@@ -88,7 +90,7 @@ def answer(store: Store, sitting: Sitting, number: int, audio: bytes) -> Sitting
 
 
 def erase(store: Store, tenant: str, sitting_id: str) -> None:
-    """The test goes last, so that an erasure that was cut short can be asked for again."""
+    """Erase a test and its answers. The test goes last, so that an interrupted erasure can be retried."""
     with store.write() as conn:
         sitting = sittings.get(conn, tenant, sitting_id, lock=True)
         closed = update(sitting_rows).where(sitting_rows.c.id == sitting_id)

@@ -1,4 +1,4 @@
-"""Every metric, read from the database at each scrape: right across processes and restarts."""
+"""The Prometheus metrics. Each scrape reads the database, so they hold across processes and restarts."""
 
 import logging
 
@@ -22,21 +22,21 @@ class Scrape:
         self._caller = caller
 
     def collect(self) -> list[Metric]:
-        """Without the database there is only that fact: a backlog of 0 would be a lie."""
+        """Return all metrics, or only `database_up` if it is down: a backlog of 0 would be wrong."""
         try:
-            found = self._read()
+            metrics = self._read()
         except Unavailable as error:
             log.warning("no metrics: %s", error)
-            found = []
-        return [gauge("database_up", "Whether the database can be used.", (), {(): bool(found)}), *found]
+            metrics = []
+        return [gauge("database_up", "Whether the database can be used.", (), {(): bool(metrics)}), *metrics]
 
     def _read(self) -> list[Metric]:
-        counters.fold(self._store)
+        counters.aggregate(self._store)
         with self._store.read() as conn:
             totals = counters.totals(conn)
-            found = [*pipeline.counted(totals), *pipeline.waiting(conn)]
+            metrics = [*pipeline.counted(totals), *pipeline.waiting(conn)]
             tenants = list(conn.scalars(select(tenants_table.c.tenant)))
             if self._caller is None:
-                return [*found, *quality.unnamed(conn, tenants)]
+                return [*metrics, *quality.anonymous(conn, tenants)]
             visible = tenants if self._caller.operator else [self._caller.tenant]
-            return [*found, *quality.named(conn, visible, totals)]
+            return [*metrics, *quality.by_tenant(conn, visible, totals)]

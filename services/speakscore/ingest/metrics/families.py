@@ -12,8 +12,8 @@ from speakscore.monitoring.counters import SUM, Labels
 _PREFIX = "speakscore_"
 
 
-def gauge(name: str, meaning: str, labels: Labels, values: Mapping[Labels, float | None]) -> Metric:
-    family = GaugeMetricFamily(_PREFIX + name, meaning, labels=labels)
+def gauge(name: str, help_text: str, labels: Labels, values: Mapping[Labels, float | None]) -> Metric:
+    family = GaugeMetricFamily(_PREFIX + name, help_text, labels=labels)
     for key, value in values.items():
         if value is not None:
             family.add_metric(key, value)
@@ -21,13 +21,17 @@ def gauge(name: str, meaning: str, labels: Labels, values: Mapping[Labels, float
 
 
 def counter(
-    name: str, meaning: str, labels: Labels, amounts: Iterable[tuple[Labels, float]], known: Iterable[Labels]
+    name: str,
+    help_text: str,
+    labels: Labels,
+    amounts: Iterable[tuple[Labels, float]],
+    known: Iterable[Labels],
 ) -> Metric:
-    """The `known` series start at 0, without which Prometheus would miss their first rise."""
+    """Build a counter. The `known` series start at 0, or Prometheus would miss their first increase."""
     sums = defaultdict(float, dict.fromkeys(known, 0.0))
     for key, amount in amounts:
         sums[key] += amount
-    family = CounterMetricFamily(_PREFIX + name, meaning, labels=labels)
+    family = CounterMetricFamily(_PREFIX + name, help_text, labels=labels)
     for key, value in sorted(sums.items()):
         family.add_metric(key, value)
     return family
@@ -35,18 +39,18 @@ def counter(
 
 def histogram(
     name: str,
-    meaning: str,
+    help_text: str,
     labels: Labels,
     amounts: Iterable[tuple[Labels, float]],
     known: Iterable[Labels],
     buckets: Sequence[float],
 ) -> Metric:
-    """The last label of an amount is its bucket's bound, or `SUM`."""
+    """Build a histogram. The last label of each amount is its bucket's upper bound, or `SUM`."""
     series: dict[Labels, dict[str, float]] = {key: {} for key in known}
     for key, amount in amounts:
         parts = series.setdefault(key[:-1], {})
         parts[key[-1]] = parts.get(key[-1], 0.0) + amount
-    family = HistogramMetricFamily(_PREFIX + name, meaning, labels=labels)
+    family = HistogramMetricFamily(_PREFIX + name, help_text, labels=labels)
     for key, parts in sorted(series.items()):
         total = parts.pop(SUM, 0.0)
         counts = [(float(bound), count) for bound, count in parts.items()]

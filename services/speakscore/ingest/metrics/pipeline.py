@@ -1,4 +1,4 @@
-"""Whether scoring is fast. These metrics are sums over all tenants, and name none."""
+"""Throughput, latency and backlog metrics. They are sums over all tenants, and name none."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -16,7 +16,7 @@ from speakscore.responses.tables import jobs
 from speakscore.webhooks.tables import callback_events
 
 _STAGE = {"stage": STAGES}
-# For each: its meaning, and each label with the values that are there from the start.
+# For each metric: its help text, and each label with the values that exist from the start.
 _COUNTERS: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
     "answers": (
         "Answers that ended. Only an unscorable one has a reason.",
@@ -38,11 +38,11 @@ def counted(totals: Totals) -> Iterator[Metric]:
     def amounts(name: str) -> list[tuple[Labels, float]]:
         return [(labels, value) for _, labels, value in totals.get(name, [])]
 
-    for name, (meaning, labels) in _COUNTERS.items():
-        yield counter(name, meaning, tuple(labels), amounts(name), product(*labels.values()))
-    for name, (meaning, labels) in _HISTOGRAMS.items():
+    for name, (help_text, labels) in _COUNTERS.items():
+        yield counter(name, help_text, tuple(labels), amounts(name), product(*labels.values()))
+    for name, (help_text, labels) in _HISTOGRAMS.items():
         yield histogram(
-            name, meaning, tuple(labels), amounts(name), product(*labels.values()), SECONDS_BUCKETS
+            name, help_text, tuple(labels), amounts(name), product(*labels.values()), SECONDS_BUCKETS
         )
 
 
@@ -53,8 +53,8 @@ def _age_s(moment: datetime | None) -> float:
 def waiting(conn: Connection) -> Iterator[Metric]:
     sizes: dict[Labels, float] = dict.fromkeys(product(STAGES, PRIORITIES), 0)
     ages: dict[Labels, float] = dict.fromkeys(product(PRIORITIES), 0.0)
-    lines = select(jobs.c.stage, jobs.c.priority, func.count(), func.min(jobs.c.created_at))
-    for stage, priority, size, oldest in conn.execute(lines.group_by(jobs.c.stage, jobs.c.priority)):
+    queues = select(jobs.c.stage, jobs.c.priority, func.count(), func.min(jobs.c.created_at))
+    for stage, priority, size, oldest in conn.execute(queues.group_by(jobs.c.stage, jobs.c.priority)):
         sizes[stage, priority] = size
         ages[priority,] = max(ages[priority,], _age_s(oldest))
     yield gauge("backlog_answers", "Unfinished answers, waiting or in work.", ("stage", "priority"), sizes)

@@ -1,4 +1,4 @@
-"""Whether scoring is still right. Tenants, models, items, groups and scores are named only to a key."""
+"""Drift and agreement metrics. Labels that name tenants, models, items or groups need an API key."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -43,10 +43,10 @@ _GAUGES: dict[str, tuple[str, Labels]] = {
     "review_queue_answers": ("Answers that wait for a rater.", ("tenant", "why")),
 }
 
-Reading = tuple[str, Labels, float | None]
+Sample = tuple[str, Labels, float | None]
 
 
-def _drift(tenant: str, findings: DriftFindings) -> Iterator[Reading]:
+def _drift(tenant: str, findings: DriftFindings) -> Iterator[Sample]:
     for report in findings.models:
         key = (tenant, report.model, report.version)
         yield "drift_window_answers", key, report.answers
@@ -61,15 +61,15 @@ def _drift(tenant: str, findings: DriftFindings) -> Iterator[Reading]:
                 yield "item_drift_detected", (*key, item.item_id), item.status == "drift"
 
 
-def _agreement(tenant: str, findings: AgreementFindings) -> Iterator[Reading]:
-    for each in findings.traits:
-        key = (tenant, each.model or "", each.version or "", each.role, each.trait)
-        yield "agreement_answers", key, each.answers
-        if each.role == "live" and each.status != "insufficient_data":
-            yield "agreement_failing", key, each.status == "failing"
+def _agreement(tenant: str, findings: AgreementFindings) -> Iterator[Sample]:
+    for agreement in findings.traits:
+        key = (tenant, agreement.model or "", agreement.version or "", agreement.role, agreement.trait)
+        yield "agreement_answers", key, agreement.answers
+        if agreement.role == "live" and agreement.status != "insufficient_data":
+            yield "agreement_failing", key, agreement.status == "failing"
         for name in _STATISTICS:
-            yield "agreement_statistic", (*key, name), each.statistics[name].value
-        for group in each.groups:
+            yield "agreement_statistic", (*key, name), agreement.statistics[name].value
+        for group in agreement.groups:
             yield "agreement_group_smd", (*key, group.group), group.smd.value
 
 
@@ -82,23 +82,23 @@ def _findings(conn: Connection, tenants: list[str]) -> dict[str, dict[Labels, fl
     return values
 
 
-def unnamed(conn: Connection, tenants: list[str]) -> Iterator[Metric]:
-    """Only whether anything is wrong anywhere, so that the alerts work without a key too."""
+def anonymous(conn: Connection, tenants: list[str]) -> Iterator[Metric]:
+    """Yield only whether anything is wrong for any tenant, so that the alerts also work without a key."""
     values = _findings(conn, tenants)
     for name in ("drift_detected", "agreement_failing"):
         yield gauge(name, _GAUGES[name][0], (), {(): any(values[name].values())})
 
 
-def named(conn: Connection, tenants: list[str], totals: Totals) -> Iterator[Metric]:
+def by_tenant(conn: Connection, tenants: list[str], totals: Totals) -> Iterator[Metric]:
     values = _findings(conn, tenants)
     for tenant in tenants:
         for why, count in review.counts(conn, tenant, monitor_settings().audit_rate).items():
             values["review_queue_answers"][tenant, why] = count
-    for name, (meaning, labels) in _GAUGES.items():
-        yield gauge(name, meaning, labels, values[name])
+    for name, (help_text, labels) in _GAUGES.items():
+        yield gauge(name, help_text, labels, values[name])
     visible = set(tenants)
     scores = [
         ((owner, *key), value) for owner, key, value in totals.get("score_ratio", []) if owner in visible
     ]
-    meaning = "Scores, as a share of their scale."
-    yield histogram("score_ratio", meaning, ("tenant", "model", "trait"), scores, (), SCORE_BUCKETS)
+    help_text = "Scores, as a share of their scale."
+    yield histogram("score_ratio", help_text, ("tenant", "model", "trait"), scores, (), SCORE_BUCKETS)

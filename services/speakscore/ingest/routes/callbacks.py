@@ -28,7 +28,7 @@ def list_callbacks(
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
     cursor: Annotated[int | None, Query(ge=0, le=2**53)] = None,
 ) -> CallbackPage:
-    """Events with their tries, the newest first."""
+    """List callback events with their delivery attempts, newest first."""
     with store.read() as conn:
         return callback_log.page(conn, tenant, state, subject, limit, cursor)
 
@@ -42,7 +42,7 @@ def replay_callbacks(store: StoreDep, tenant: Tenant, state: State, since: Momen
 
 @router.get("/{event_id}")
 def get_callback(store: StoreDep, tenant: Tenant, event_id: str) -> CallbackEvent:
-    """One event with its tries."""
+    """Get one callback event with its delivery attempts."""
     with store.read() as conn:
         return callback_log.get(conn, tenant, event_id)
 

@@ -28,13 +28,15 @@ _PAGE_HEADERS = {
 _PRIVATE = {"Cache-Control": "no-store"}
 
 
-def _own_sitting(store: StoreDep, reply: Response, authorization: Annotated[str, Header()] = "") -> Sitting:
+def _authorised_sitting(
+    store: StoreDep, reply: Response, authorization: Annotated[str, Header()] = ""
+) -> Sitting:
     reply.headers.update(_PRIVATE)
     with store.read() as conn:
         return sittings.by_token(conn, authorization.removeprefix("Bearer "))
 
 
-Own = Annotated[Sitting, Depends(_own_sitting)]
+CandidateSitting = Annotated[Sitting, Depends(_authorised_sitting)]
 
 
 @router.get("")
@@ -50,17 +52,17 @@ async def candidate_file(name: str) -> FileResponse:
 
 
 @router.get("/api/step")
-async def candidate_step(request: Request, sitting: Own, wait: Wait = 0) -> Step:
+async def candidate_step(request: Request, sitting: CandidateSitting, wait: Wait = 0) -> Step:
     return steps.step(await steps.awaited(request, sitting, wait))
 
 
 @router.post("/api/next")
-def candidate_next(store: StoreDep, sitting: Own) -> Step:
+def candidate_next(store: StoreDep, sitting: CandidateSitting) -> Step:
     return steps.next_step(store, sitting.tenant, sitting.id)
 
 
 @router.post("/api/answers/{turn}", status_code=202)
-async def candidate_answer(request: Request, store: StoreDep, sitting: Own, turn: int) -> Step:
+async def candidate_answer(request: Request, store: StoreDep, sitting: CandidateSitting, turn: int) -> Step:
     # Read here and not as a parameter, so that the token is checked before the upload is taken in.
     async with request.form(max_files=1, max_fields=0) as form:
         if not isinstance(upload := form.get("audio"), UploadFile):
@@ -70,7 +72,7 @@ async def candidate_answer(request: Request, store: StoreDep, sitting: Own, turn
 
 
 @router.get("/api/media/{media_id}")
-def candidate_media(store: StoreDep, sitting: Own, media_id: str) -> Response:
+def candidate_media(store: StoreDep, sitting: CandidateSitting, media_id: str) -> Response:
     if sitting.status != "answering" or media_id not in sitting.turns[-1].item.media:
         raise NotFound("The present question has no such sound or picture.")
     media = banks.get_media(store, sitting.tenant, media_id)

@@ -6,7 +6,7 @@ from itertools import chain
 from fastapi import APIRouter
 from starlette.responses import StreamingResponse
 
-from speakscore.ingest.dependencies import StoreDep, Tenant, Wanted
+from speakscore.ingest.dependencies import FilterDep, StoreDep, Tenant
 from speakscore.responses import queries as responses
 from speakscore.responses.export import csv_chunks
 from speakscore.responses.queries import Filter
@@ -18,21 +18,21 @@ _PAGE = 200
 router = APIRouter(tags=["responses"])
 
 
-def _results(store: Store, tenant: str, wanted: Filter) -> Iterator[Result]:
-    """A connection is held for a page at a time."""
+def _results(store: Store, tenant: str, filters: Filter) -> Iterator[Result]:
+    """Yield every matching result, holding a connection for only one page at a time."""
     cursor = None
     while True:
         with store.read() as conn:
-            page = responses.page(conn, tenant, wanted, _PAGE, cursor)
+            page = responses.page(conn, tenant, filters, _PAGE, cursor)
         yield from page.items
         if (cursor := page.next_cursor) is None:
             return
 
 
 @router.get("/v1/export", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
-def export_results(store: StoreDep, tenant: Tenant, wanted: Wanted) -> StreamingResponse:
-    """The latest result of each answer as CSV, in the order of the list, safe to open in a spreadsheet."""
-    chunks = csv_chunks(({}, result) for result in _results(store, tenant, wanted))
+def export_results(store: StoreDep, tenant: Tenant, filters: FilterDep) -> StreamingResponse:
+    """Export each answer's latest result as CSV that is safe to open in a spreadsheet, in list order."""
+    chunks = csv_chunks(({}, result) for result in _results(store, tenant, filters))
     # The first piece comes after the last read, so an outage is a problem document and not half a table.
     first = next(chunks)
     headers = {"Content-Disposition": 'attachment; filename="results.csv"', "Cache-Control": "no-store"}

@@ -15,7 +15,7 @@ router = APIRouter(prefix="/v1/forms", tags=["tests"])
 
 @router.get("")
 def list_forms(store: StoreDep, tenant: Tenant) -> list[StoredForm]:
-    """The present version of each."""
+    """List the current version of each form."""
     with store.read() as conn:
         return forms.listing(conn, tenant)
 
@@ -39,6 +39,6 @@ def get_form(
     form_id: str,
     version: Annotated[int | None, Query(ge=1, lt=2**31)] = None,
 ) -> StoredForm:
-    """The present version, or the one named."""
+    """Get a form's current version, or the one named."""
     with store.read() as conn:
         return forms.get(conn, tenant, form_id, version)

@@ -14,12 +14,12 @@ class Health(BaseModel):
 
 @router.get("/healthz")
 async def alive() -> Health:
-    """The process answers."""
+    """Check that the process is running."""
     return Health()
 
 
 @router.get("/readyz")
 def ready(store: StoreDep) -> Health:
-    """An upload can be stored. The broker is left out: while it is down, answers are accepted and wait."""
+    """Check that an upload can be stored. The broker is not checked: without it, answers still queue."""
     store.check()
     return Health()

@@ -37,10 +37,10 @@ def list_items(
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
     cursor: Name | None = None,
 ) -> ItemPage:
-    """The items in use, by id, with their answer keys."""
+    """List the items in use, in order of id, with their answer keys."""
     with store.read() as conn:
-        found = items.listing(conn, tenant, cursor or "", limit + 1)
-    return ItemPage(items=found[:limit], next_cursor=found[limit - 1].id if len(found) > limit else None)
+        listed = items.listing(conn, tenant, cursor or "", limit + 1)
+    return ItemPage(items=listed[:limit], next_cursor=listed[limit - 1].id if len(listed) > limit else None)
 
 
 @router.post("/items")
@@ -61,7 +61,7 @@ def put_item(
 
 @router.get("/items/{item_id}")
 def get_item(store: StoreDep, tenant: Tenant, item_id: str, version: Version = None) -> BankItem:
-    """Any version, also of a retired item."""
+    """Get any version of an item, even a retired one."""
     with store.read() as conn:
         return items.get(conn, tenant, item_id, version)
 
@@ -75,7 +75,7 @@ def retire_item(store: StoreDep, tenant: Tenant, item_id: str) -> None:
 
 @router.get("/item-models/{language}")
 def get_item_models(store: StoreDep, tenant: Tenant, language: str) -> dict[Kind, str]:
-    """The kinds of item that have a model of their own."""
+    """List the kinds of item that have a model of their own."""
     with store.read() as conn:
         return items.kind_models(conn, tenant, get_language(language).code)
 
@@ -106,6 +106,6 @@ def add_media(store: StoreDep, tenant: Tenant, file: UploadFile) -> StoredMedia:
     responses={200: {"content": {kind: {} for kind in MEDIA_TYPES}}},
 )
 def get_media(store: StoreDep, tenant: Tenant, media_id: str) -> Response:
-    """A picture as it was sent, or a sound as WAV."""
+    """Get a picture as it was sent, or a sound as WAV."""
     media = banks.get_media(store, tenant, media_id)
     return Response(media.data, media_type=media.media_type)

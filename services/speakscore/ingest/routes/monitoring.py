@@ -35,7 +35,7 @@ class Asked(BaseModel):
 
 @router.get("/drift")
 def get_drift(store: StoreDep, tenant: Tenant) -> DriftFindings:
-    """Whether recent answers still look like the reference, by model and by item."""
+    """Report whether recent answers have drifted from the reference, by model and by item."""
     with store.read() as conn:
         return monitoring.drift(conn, tenant)
 
@@ -56,7 +56,7 @@ def unpin_baseline(store: StoreDep, tenant: Tenant, model: Model = None) -> None
 
 @router.get("/agreement")
 def get_agreement(store: StoreDep, tenant: Tenant) -> AgreementFindings:
-    """How well each model agrees with the latest ratings, by trait and group."""
+    """Report how well each model agrees with the latest ratings, by trait and group."""
     with store.read() as conn:
         return monitoring.agreement(conn, tenant)
 
@@ -65,7 +65,7 @@ def get_agreement(store: StoreDep, tenant: Tenant) -> AgreementFindings:
 def get_activity(
     store: StoreDep, tenant: Tenant, hours: Annotated[int, Query(ge=1, le=activity.KEPT_HOURS)] = 1
 ) -> activity.Activity:
-    """Throughput, latency and backlog, in sixty steps up to now."""
+    """Report throughput, latency and backlog, in sixty steps up to now."""
     with store.read() as conn:
         return activity.recent(conn, tenant, hours)
 
@@ -78,14 +78,17 @@ def list_review_queue(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
     cursor: Name | None = None,
 ) -> review.Queue:
-    """Flagged answers until a final rating, and the audit sample until any rating. Oldest first."""
+    """List the review queue, oldest first.
+
+    A flagged answer stays until it has a final rating, and one in the audit sample until it has any rating.
+    """
     with store.read() as conn:
         return review.page(conn, tenant, monitor_settings().audit_rate, why, limit, cursor)
 
 
 @router.get("/responses/{response_id}/task")
 def get_task(store: StoreDep, tenant: Tenant, response_id: str) -> Asked:
-    """What the candidate was asked, for whoever rates the answer."""
+    """Get what the candidate was asked, for whoever rates the answer."""
     with store.read() as conn:
         task = responses.get(conn, tenant, response_id).task
     return Asked(text=task.text, prompt=task.prompt)

@@ -1,4 +1,4 @@
-"""People's ratings of an answer."""
+"""Human ratings of an answer."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
@@ -32,6 +32,6 @@ def rate_response(store: StoreDep, tenant: Tenant, response_id: str, rating: New
 
 @router.get("")
 def list_ratings(store: StoreDep, tenant: Tenant, response_id: str) -> list[Mark]:
-    """One entry for each rater and trait."""
+    """List an answer's ratings, with one entry for each rater and trait."""
     with store.read() as conn:
         return ratings.marks(conn, tenant, response_id)

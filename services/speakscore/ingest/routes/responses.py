@@ -1,4 +1,4 @@
-"""Answers: handing one in, its result, and erasing it."""
+"""Answers: submitting one, reading its result, and erasing it."""
 
 from typing import Annotated, Any, Literal
 
@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json
 from starlette.concurrency import run_in_threadpool
 
 from speakscore.errors import Refusal
-from speakscore.ingest.dependencies import StoreDep, Tenant, Wanted
+from speakscore.ingest.dependencies import FilterDep, StoreDep, Tenant
 from speakscore.ingest.fields import Keyword, Name, Text
 from speakscore.languages import language_code
 from speakscore.models import queries as bundles
@@ -35,11 +35,11 @@ Wait = Annotated[
 ]
 
 
-def _split(given: Any) -> Any:
+def _split(value: Any) -> Any:
     return (
-        list(listed(given))
-        if isinstance(given, list) and all(isinstance(one, str) for one in given)
-        else given
+        list(listed(value))
+        if isinstance(value, list) and all(isinstance(part, str) for part in value)
+        else value
     )
 
 
@@ -119,7 +119,7 @@ async def submit_response(
     wait: Wait = 0,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
 ) -> Result:
-    """Hand in a recording. It is on disk by the time of the reply."""
+    """Submit a recording. It is on disk by the time of the reply."""
     result = await run_in_threadpool(_accept, store, tenant, upload, idempotency_key)
     reply.headers["Location"] = f"{router.prefix}/{result.id}"
     return await _awaited(request, store, tenant, result.id, wait) if wait else result
@@ -129,20 +129,20 @@ async def submit_response(
 def list_responses(
     store: StoreDep,
     tenant: Tenant,
-    wanted: Wanted,
+    filters: FilterDep,
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
     cursor: Name | None = None,
 ) -> Page:
-    """The newest first; with `updated_since`, in the order of their last change."""
+    """List results, newest first or, with `updated_since`, in the order of their last change."""
     with store.read() as conn:
-        return responses.page(conn, tenant, wanted, limit, cursor)
+        return responses.page(conn, tenant, filters, limit, cursor)
 
 
 @router.get("/{response_id}")
 async def get_response(
     request: Request, store: StoreDep, tenant: Tenant, response_id: str, wait: Wait = 0
 ) -> Result:
-    """The latest result."""
+    """Get an answer's latest result."""
     return await _awaited(request, store, tenant, response_id, wait)
 
 
@@ -154,14 +154,14 @@ def erase_response(store: StoreDep, tenant: Tenant, response_id: str) -> None:
 
 @router.get("/{response_id}/revisions")
 def list_revisions(store: StoreDep, tenant: Tenant, response_id: str) -> list[Result]:
-    """Every final result that the answer has had, the first one first."""
+    """List every final result that the answer has had, oldest first."""
     with store.read() as conn:
         return responses.history(conn, tenant, response_id)
 
 
 @router.get("/{response_id}/features")
 def get_features(store: StoreDep, tenant: Tenant, response_id: str) -> FeatureVector:
-    """The measures, and each family of features that the answer's model reads."""
+    """Get an answer's measures, and each family of features that its model reads."""
     with store.read() as conn:
         features = responses.features(conn, tenant, response_id)
     families = {
@@ -173,7 +173,7 @@ def get_features(store: StoreDep, tenant: Tenant, response_id: str) -> FeatureVe
 
 @router.get("/{response_id}/audio", response_class=Response, responses={200: {"content": {_BYTES: {}}}})
 def get_audio(store: StoreDep, tenant: Tenant, response_id: str) -> Response:
-    """The recording, byte for byte as it was sent."""
+    """Get the recording, byte for byte as it was sent."""
     with store.read() as conn:
         response = responses.get(conn, tenant, response_id)
     return Response(

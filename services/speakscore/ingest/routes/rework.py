@@ -27,7 +27,7 @@ class Queued(BaseModel):
 
 @router.post("/responses/{response_id}/requeue", status_code=202)
 def requeue_response(store: StoreDep, tenant: Tenant, response_id: str) -> Result:
-    """Try a failed answer again, on the model that it began with."""
+    """Retry a failed answer with the model that it was first given."""
     return rework.requeue(store, tenant, response_id)
 
 

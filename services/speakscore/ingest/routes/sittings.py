@@ -16,7 +16,7 @@ from speakscore.sittings.links import candidate_link
 from speakscore.sittings.queries import Sitting
 from speakscore.sittings.report import Report
 from speakscore.workflow import sitting_intake
-from speakscore.workflow.sitting_intake import DEFAULT_LIFE, MAX_LIFE, Enrolment
+from speakscore.workflow.sitting_intake import DEFAULT_LIFETIME, MAX_LIFETIME, Enrolment
 
 router = APIRouter(prefix="/v1/tests", tags=["tests"])
 
@@ -25,7 +25,7 @@ class Life(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     expires_in_s: int = Field(
-        int(DEFAULT_LIFE.total_seconds()), ge=1, le=int(MAX_LIFE.total_seconds()), strict=True
+        int(DEFAULT_LIFETIME.total_seconds()), ge=1, le=int(MAX_LIFETIME.total_seconds()), strict=True
     )
 
 
@@ -73,23 +73,23 @@ def list_tests(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
     cursor: Name | None = None,
 ) -> ReportPage:
-    """The newest first."""
+    """List tests' reports, newest first."""
     with store.read() as conn:
-        found = sittings.listing(conn, tenant, form=form, speaker=speaker, before=cursor, limit=limit + 1)
-    next_cursor = found[limit - 1].id if len(found) > limit else None
-    return ReportPage(items=[sitting.report for sitting in found[:limit]], next_cursor=next_cursor)
+        listed = sittings.listing(conn, tenant, form=form, speaker=speaker, before=cursor, limit=limit + 1)
+    next_cursor = listed[limit - 1].id if len(listed) > limit else None
+    return ReportPage(items=[sitting.report for sitting in listed[:limit]], next_cursor=next_cursor)
 
 
 @router.get("/{test_id}")
 async def get_test(request: Request, store: StoreDep, tenant: Tenant, test_id: str, wait: Wait = 0) -> Report:
-    """The report, also while the test is under way."""
+    """Get a test's report, also while the test is under way."""
     sitting = await run_in_threadpool(steps.read, store, tenant, test_id)
     return (await steps.awaited(request, sitting, wait)).report
 
 
 @router.post("/{test_id}/next")
 def next_question(store: StoreDep, tenant: Tenant, test_id: str) -> Step:
-    """The question to answer now. It stays the same until it is answered."""
+    """Get the question to answer now. It stays the same until it is answered."""
     return steps.next_step(store, tenant, test_id)
 
 
@@ -103,7 +103,7 @@ async def answer_question(
     audio: UploadFile,
     wait: Wait = 0,
 ) -> Step:
-    """Hand in a turn's recording. The same one again changes nothing, and another is refused."""
+    """Submit a turn's recording. Resending it changes nothing, and a different one is refused."""
     sitting = await run_in_threadpool(steps.read, store, tenant, test_id)
     sitting = await run_in_threadpool(sitting_intake.answer, store, sitting, turn, await audio.read())
     return steps.step(await steps.awaited(request, sitting, wait))
@@ -111,7 +111,7 @@ async def answer_question(
 
 @router.post("/{test_id}/link")
 def renew_link(request: Request, store: StoreDep, tenant: Tenant, test_id: str, life: Life) -> Invitation:
-    """A link in place of the last. A test that had expired goes on from where it stopped."""
+    """Replace the candidate's link. An expired test resumes where it stopped."""
     return _invitation(
         request, *sitting_intake.renew(store, tenant, test_id, timedelta(seconds=life.expires_in_s))
     )

@@ -27,7 +27,7 @@ class Credentials(BaseModel):
 
 @router.get("/tenants")
 def list_tenants(store: StoreDep, _: Operator) -> list[str]:
-    """The tenants' names."""
+    """List the tenants' names."""
     with store.read() as conn:
         return tenants.names(conn)
 
@@ -42,7 +42,7 @@ def add_tenant(store: StoreDep, _: Operator, tenant: NewTenant) -> Credentials:
 
 @router.get("/tenants/{name}/keys")
 def list_keys(store: StoreDep, _: Operator, name: str) -> list[Key]:
-    """The keys that are in force."""
+    """List the tenant's valid keys."""
     with store.read() as conn:
         return keys.listing(conn, tenants.require(conn, name))
 
@@ -58,13 +58,13 @@ def add_key(store: StoreDep, _: Operator, name: str) -> NewKey:
 def rotate_key(
     store: StoreDep, _: Operator, key_id: str, overlap_hours: Annotated[float, Query(ge=0, le=8760)] = 24
 ) -> NewKey:
-    """Make a successor. The old key works for the overlap."""
+    """Make a replacement key. The old one works until the overlap ends."""
     with store.write() as conn:
         return keys.rotate(conn, key_id, timedelta(hours=overlap_hours))
 
 
 @router.delete("/keys/{key_id}", status_code=204)
 def revoke_key(store: StoreDep, _: Operator, key_id: str) -> None:
-    """End a key at once."""
+    """Revoke a key at once."""
     with store.write() as conn:
         keys.revoke(conn, key_id)
