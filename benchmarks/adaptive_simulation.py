@@ -36,14 +36,14 @@ def compare(seed: int) -> None:
 
 
 def recover(adaptive: bool) -> None:
-    """Sixty items, half of them with four categories. Each candidate answers 15."""
+    """Calibrate sixty simulated items, half with four categories, of which each candidate answers 15."""
     random = np.random.default_rng(0)
     items = draw_items(30, random) + draw_items(30, random, categories=4)
     answers = simulate(
         items, random.normal(size=CANDIDATES), 15, random, adaptive=adaptive, max_exposure=0.4
     ).categories
-    found = calibrate(answers, [len(item.thresholds) + 1 for item in items]).parameters
-    pairs = [(items[index], found[index]) for index in np.flatnonzero((answers >= 0).sum(axis=0) >= 200)]
+    estimates = calibrate(answers, [len(item.thresholds) + 1 for item in items]).parameters
+    pairs = [(items[index], estimates[index]) for index in np.flatnonzero((answers >= 0).sum(axis=0) >= 200)]
     for name in ("discrimination", "thresholds"):
         true, estimated = (np.hstack([getattr(pair[side], name) for pair in pairs]) for side in (0, 1))
         print(

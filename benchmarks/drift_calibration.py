@@ -36,7 +36,10 @@ class Case:
         return replace(self, answers=[answer for answer in self.answers if answer.speaker in speakers])
 
     def windows(self, count: int) -> Iterator[list[int]]:
-        """Each speaker's answers come one after another, as in a test. Unscorable ones then drop out."""
+        """Draw windows in which each speaker's answers are consecutive, as in a test.
+
+        Unscorable ones are dropped.
+        """
         random, by_speaker = np.random.default_rng(0), defaultdict(list)
         for index, answer in enumerate(self.answers):
             by_speaker[answer.speaker].append(index)
@@ -46,15 +49,19 @@ class Case:
                 rows = np.sort(random.choice(len(self.answers), self.size, replace=False))
             else:
                 chosen = random.choice(len(groups), self.speakers, replace=False)
-                each = self.size // self.speakers
-                rows = np.concatenate([random.choice(groups[n], each, replace=False) for n in chosen])
+                per_speaker = self.size // self.speakers
+                rows = np.concatenate([random.choice(groups[n], per_speaker, replace=False) for n in chosen])
             yield [row for row in rows.tolist() if self.answers[row].observation]
 
     def alarm_rate(self, reference: Reference, count: int) -> float:
-        seen = [answer.observation for answer in self.answers]
+        observations = [answer.observation for answer in self.answers]
         if self.anonymous:
-            seen = [each and replace(each, speaker=None) for each in seen]
-        reports = (compare(reference, [seen[row] for row in window]) for window in self.windows(count))
+            observations = [
+                observation and replace(observation, speaker=None) for observation in observations
+            ]
+        reports = (
+            compare(reference, [observations[row] for row in window]) for window in self.windows(count)
+        )
         return float(np.mean([report.status == "drift" for report in reports]))
 
 
@@ -74,7 +81,7 @@ def _columns(answers: Sequence[Answer], names: Collection[str]) -> dict[str, lis
 
 
 def _peer_job(case: Case, reference: Reference, count: int) -> dict:
-    """The same windows and features, against the training answers of the same length."""
+    """Evidently's job: the same windows and features, against the training answers of the same length."""
     names = reference.strata["long" if case.joined else "short"].features
     usual = [answer for answer in drift_answers.clean("train", case.joined) if answer.observation]
     return {
@@ -109,13 +116,18 @@ def report_beside_peer(tried: Sequence[Case], reference: Reference, count: int, 
 
 
 def report_on_train(count: int) -> None:
-    """Of the three changes, only faster speech comes near a threshold."""
+    """Print alarm rates on held-out training speakers.
+
+    Of the three changes, only faster speech is tried, since only it comes near a threshold.
+    """
     tried = list(cases("train", [drift_answers.FASTER]))
     answers = drift_answers.clean("train", False) + drift_answers.clean("train", True)
     speakers, random, rates = sorted({answer.speaker for answer in answers}), np.random.default_rng(0), []
     for _ in range(count // WINDOWS_FOR_EACH_SPLIT):
         held_out = set(random.choice(speakers, HELD_OUT_SPEAKERS, replace=False))
-        rest = [each.observation for each in answers if each.observation and each.speaker not in held_out]
+        rest = [
+            answer.observation for answer in answers if answer.observation and answer.speaker not in held_out
+        ]
         reference = Reference.of(rest)
         rates.append([case.of(held_out).alarm_rate(reference, WINDOWS_FOR_EACH_SPLIT) for case in tried])
     for case, rate in zip(tried, np.mean(rates, axis=0), strict=True):

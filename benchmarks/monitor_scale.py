@@ -34,7 +34,7 @@ PAGES = {
 
 
 def fill(store: Store, folder: Path, count: int) -> None:
-    """Constructed answers over the last six days. One in fifty is flagged, audited, or rated twice."""
+    """Store constructed answers over the last six days. One in fifty is flagged, audited, or rated twice."""
     answers = population(1, BATCH // 5, 5, measures=ALL_MEASURES)
     bundle = add_model(store, folder, reference=build_reference(population(0, measures=ALL_MEASURES)))
     for batch in range(count // BATCH):

@@ -40,8 +40,14 @@ def fill(store: Store, item_count: int, test_count: int, random: np.random.Gener
     turn = {"tenant": "default", "item_id": "i0", "item_version": 1, "shown_at": now(), "showings": 1}
     ids = list(map(str, range(test_count)))
     with store.write() as conn:
-        conn.execute(insert(sittings), [test | {"id": each, "token_digest": each} for each in ids])
-        turns = [turn | {"sitting_id": each, "number": number} for each in ids for number in range(LENGTH)]
+        conn.execute(
+            insert(sittings), [test | {"id": sitting_id, "token_digest": sitting_id} for sitting_id in ids]
+        )
+        turns = [
+            turn | {"sitting_id": sitting_id, "number": number}
+            for sitting_id in ids
+            for number in range(LENGTH)
+        ]
         conn.execute(insert(sitting_turns), turns)
 
 

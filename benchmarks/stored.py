@@ -33,7 +33,7 @@ REPEATS = 31
 
 
 def _grow(store: Store, bundle: StoredBundle, step: int) -> list[str]:
-    """Each answer has a callback that waits for one dead receiver, the outbox's worst case."""
+    """Add answers to a store, each with a callback that waits for one dead receiver: the worst case."""
     ids = store_answers(store, bundle, population(step, STEP // 5, 5), words=10)
     event = {"tenant": "default", "revision": 1, "url": "https://dead.example/", "receiver": "default dead"}
     event |= {"state": "pending", "attempts": 0, "due_at": now()}
@@ -97,7 +97,9 @@ def main(largest: int = 100_000, postgres: Annotated[bool, typer.Option("--postg
             cases.append(_cases(store, api, ids))
         print(f"| Median of {REPEATS} | {STEP:,} answers | {largest:,} answers |\n|---|---|---|")
         for name in cases[0]:
-            runs_s = [[timeit.timeit(own[name], number=1) for own in cases] for _ in range(REPEATS)]
+            runs_s = [
+                [timeit.timeit(operations[name], number=1) for operations in cases] for _ in range(REPEATS)
+            ]
             few_ms, many_ms = (1000 * statistics.median(column) for column in zip(*runs_s, strict=True))
             print(f"| {name} | {few_ms:.1f} ms | {many_ms:.1f} ms |")
     print("", *exports, sep="\n")

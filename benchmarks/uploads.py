@@ -29,7 +29,7 @@ WARM_UP = 20
 
 
 async def _load(port: int, rate: float, count: int) -> list[tuple[int, float]]:
-    """Status and seconds of each. Bare sockets keep the sender from taking the server's CPU."""
+    """Upload on schedule, and return each status and latency. Bare sockets leave the CPU to the server."""
     audio = wav(seconds=UPLOAD_BYTES / 32_000)
     form = httpx.Request("POST", "/", data={"text": "Read this aloud."}, files={"audio": audio})
     body = form.read()

@@ -82,6 +82,9 @@ def sentences(split: str) -> list[Sentence]:
 def joined_answers(split: str, size: int = 10) -> list[Joined]:
     answers = []
     for _, group in groupby(sentences(split), lambda sentence: sentence.speaker):
-        own = tuple(group)
-        answers += [Joined(own[start : start + size]) for start in range(0, len(own) - size + 1, size)]
+        speaker_sentences = tuple(group)
+        answers += [
+            Joined(speaker_sentences[start : start + size])
+            for start in range(0, len(speaker_sentences) - size + 1, size)
+        ]
     return answers

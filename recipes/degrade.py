@@ -19,7 +19,7 @@ def encoded(
     rate_hz: int = SAMPLE_RATE_HZ,
     bit_rate: int | None = None,
 ) -> bytes:
-    """A file of mono samples, or of two rows for stereo."""
+    """Encode mono samples, or two rows for stereo, as an audio file."""
     channels = np.atleast_2d(np.clip(samples, -1, 1)).astype(np.float32)
     layout = "mono" if len(channels) == 1 else "stereo"
     frame = av.AudioFrame.from_ndarray(channels, "fltp", layout)
@@ -43,13 +43,13 @@ def through_codec(samples: np.ndarray, container: str, codec: str, bit_rate: int
 
 
 def telephone(samples: np.ndarray) -> np.ndarray:
-    """300 to 3,400 Hz, as 8 kHz mu-law."""
+    """Simulate a telephone line: 300 to 3,400 Hz, as 8 kHz mu-law."""
     band = signal.sosfilt(signal.butter(4, [300, 3400], "bandpass", fs=SAMPLE_RATE_HZ, output="sos"), samples)
     return _same_length(decode(encoded(band, "wav", "pcm_mulaw", 8000)), samples)
 
 
 def noise(count: int, rng: np.random.Generator, tilt: float = 0.0) -> np.ndarray:
-    """Of unit power. A tilt of 0 is white and 1 is pink."""
+    """Gaussian noise of unit power. A spectral tilt of 0 is white and 1 is pink."""
     length = 1 << (count - 1).bit_length()
     spectrum = np.fft.rfft(rng.standard_normal(length))
     shaped = np.fft.irfft(
@@ -59,7 +59,7 @@ def noise(count: int, rng: np.random.Generator, tilt: float = 0.0) -> np.ndarray
 
 
 def with_noise(samples: np.ndarray, snr_db: float, rng: np.random.Generator, tilt: float = 0.0) -> np.ndarray:
-    """The ratio is to the speech, taken as the frames within 30 dB of the loudest."""
+    """Add noise at this SNR. The speech is taken to be the frames within 30 dB of the loudest."""
     power = frame_power(samples)
     speech_power = float(power[power > power.max() / 1000].mean())
     return samples + noise(len(samples), rng, tilt) * (speech_power / 10 ** (snr_db / 10)) ** 0.5
@@ -73,7 +73,7 @@ def in_room(samples: np.ndarray, decay_s: float, rng: np.random.Generator) -> np
 
 
 def at_tempo(samples: np.ndarray, tempo: float) -> np.ndarray:
-    """Faster above 1 and slower below, at the same pitch."""
+    """Change the tempo but not the pitch. Above 1 is faster."""
     graph = av.filter.Graph()
     graph.link_nodes(
         graph.add_abuffer(
@@ -95,7 +95,7 @@ def at_tempo(samples: np.ndarray, tempo: float) -> np.ndarray:
 
 
 def at_random(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For training: some of a room, noise, a telephone and a codec, or none. Times stay as they were."""
+    """Augment for training with reverberation, noise, a telephone or a codec. Timing is unchanged."""
     if rng.random() < 0.15:
         samples = in_room(samples, rng.uniform(0.15, 0.5), rng)
     if rng.random() < 0.45:

@@ -116,7 +116,10 @@ def joined(split: str, cache: Path | None) -> RatedSet:
 
 
 def _calibrated_on(long_answers: RatedSet, trained: Trained) -> Trained:
-    """A long answer is not always cut where its sentences end, so its spans hold more pauses than they do."""
+    """Fit the long-answer calibration.
+
+    A long answer is not always cut where its sentences end, so its spans hold more pauses than they do.
+    """
     scored = long_answers.scored(trained.write(FOLDER / "en-classic"), workers=1)
     traits = {
         name: replace(trait, long_calibration=np.array(calibrate(*score_pairs(name, scored))))
@@ -143,11 +146,11 @@ def _card(trained: Trained, folds: dict[str, Any], dev: dict[str, Any], long: di
         return display.figure(trait["statistics"][name]["value"])
 
     def smd(trait: dict[str, Any], group: str) -> str:
-        found = trait["groups"][group]
+        findings = trait["groups"][group]
         return (
-            statistic(found, "smd")
-            if found["statistics"]["smd"]["passed"]
-            else f"**{statistic(found, 'smd')}**"
+            statistic(findings, "smd")
+            if findings["statistics"]["smd"]["passed"]
+            else f"**{statistic(findings, 'smd')}**"
         )
 
     def labels(*names: str) -> dict[str, str]:
@@ -177,9 +180,9 @@ def main(cache: Path | None) -> None:
     bundle = trained.write(FOLDER / "en-classic")
 
     # With so few weights, the scores of training speakers are as good as out of fold.
-    observations = [observation(each, LONG_FROM_S) for each in long_answers.scored(bundle, workers=1)]
+    observations = [observation(scored, LONG_FROM_S) for scored in long_answers.scored(bundle, workers=1)]
     durations_s = {example.recording: example.duration_s for example in examples}
-    observations += [observation(each, durations_s[each.recording]) for each in trained.out_of_fold]
+    observations += [observation(scored, durations_s[scored.recording]) for scored in trained.out_of_fold]
     folds = trained.documents["evaluation"]
     dev, long = _evaluation(sentences("dev", cache), bundle), _evaluation(joined("dev", cache), bundle)
     documents = {

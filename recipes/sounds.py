@@ -1,4 +1,4 @@
-"""Recordings that the corpora lack: fluent talks, sounds that are not speech, and spoilt speech."""
+"""Recordings that the corpora lack: fluent talks, sounds that are not speech, and disfluent speech."""
 
 from functools import cache
 from pathlib import Path
@@ -37,7 +37,7 @@ def _voice(name: str) -> PiperVoice:
 
 
 def spoken(text: str, voice: str = VOICES[0], steady: bool = False) -> np.ndarray:
-    """With 0.4 s after each sentence. A steady voice says a text the same way every time."""
+    """Synthesise a text, with 0.4 s after each sentence. With `steady`, the output is deterministic."""
     parts, noise_scale = [], 0.0 if steady else None
     settings = SynthesisConfig(noise_scale=noise_scale, noise_w_scale=noise_scale)
     for chunk in _voice(voice).synthesize(text, settings):
@@ -90,7 +90,7 @@ def _at(time_s: float) -> int:
 
 
 def with_pauses(samples: np.ndarray, words: tuple[Word, ...], rng: np.random.Generator) -> np.ndarray:
-    """One to two seconds after one word in eight."""
+    """Insert a pause of one to two seconds after one word in eight."""
     cuts = sorted(
         _at(words[i].end_s) for i in rng.choice(len(words) - 1, max(1, len(words) // 8), replace=False)
     )
@@ -99,7 +99,7 @@ def with_pauses(samples: np.ndarray, words: tuple[Word, ...], rng: np.random.Gen
 
 
 def with_repeats(samples: np.ndarray, words: tuple[Word, ...], rng: np.random.Generator) -> np.ndarray:
-    """One word in six said twice, 0.1 s apart."""
+    """Repeat one word in six, after 0.1 s."""
     parts, done = [], 0
     for index in sorted(rng.choice(len(words), max(1, len(words) // 6), replace=False)):
         parts += [samples[done : _at(words[index].end_s)], silence(0.1)]

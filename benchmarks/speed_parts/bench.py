@@ -109,6 +109,6 @@ class Bench:
         return self._runs[engine, workload]
 
     def runs(self, workload: Workload) -> list[Run]:
-        """In the order of the table's columns."""
+        """The runs of a workload, in the order of the table's columns."""
         engines: list[Engine] = ["speakscore", "peer", "fastest"]
         return [self.run(engine, workload) for engine in engines[: 3 if self.with_fastest else 2]]

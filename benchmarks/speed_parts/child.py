@@ -15,7 +15,7 @@ Engine = Callable[[list[str]], list[str]]
 
 
 def speakscore(_: dict[str, Any]) -> Engine:
-    """The command itself, given its arguments."""
+    """An engine that runs the `speakscore` command itself with the arguments that it is given."""
     from speakscore.cli.main import app
 
     def score(arguments: list[str]) -> list[str]:

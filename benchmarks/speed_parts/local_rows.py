@@ -49,7 +49,7 @@ def error_rate(name: str, margin_points: float) -> Rows:
 
 
 def length(bench: Bench) -> Iterator[Row]:
-    """The short answers are parts of the long one, and each is scored alone as it is."""
+    """Rows that compare the speed on one long answer with the speed on its parts, each scored alone."""
     longest_s = bench.sizes.longest_s
     long = timed_workload("en", 1, longest_s)
     parts = timed_workload("en", bench.sizes.repeats, longest_s / 10, within_s=longest_s)

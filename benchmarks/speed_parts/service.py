@@ -33,7 +33,7 @@ class Service:
     client: Client
 
     def score(self, workload: Workload) -> tuple[float, list[str]]:
-        """Seconds from the first upload to the last result, and the answers' ids."""
+        """Score a workload. Returns the seconds from the first upload to the last result, and the ids."""
         uploads = [(c.path.read_bytes(), c.text if workload.read_aloud else None) for c in workload.clips]
         started = time.perf_counter()
         ids = [self.client.submit(audio, text=text, language=workload.language).id for audio, text in uploads]

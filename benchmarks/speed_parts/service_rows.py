@@ -13,9 +13,9 @@ from tests.support.servers import PostgresServer, RedisServer
 
 
 def _throughput(bench: Bench, service: Service, case: str, workload: Workload, rounds: int) -> Iterator[Row]:
-    """The service and the command take turns, since a shared machine's speed drifts."""
+    """Throughput rows. The service and the command take turns, since a shared machine's speed drifts."""
     runs = [(*service.score(workload), bench.fresh_run("speakscore", workload)) for _ in range(rounds)]
-    elapsed_s, ids = fmean(own for own, _, _ in runs), runs[-1][1]
+    elapsed_s, ids = fmean(run_s for run_s, _, _ in runs), runs[-1][1]
     yield Row(f"{case}: {workload.label}", "Throughput, in real time", f"{workload.audio_s / elapsed_s:.1f}x")
     share = fmean(run.elapsed_s for _, _, run in runs) / elapsed_s
     yield Row("", "Share of the throughput of `score`", f"{share:.0%}", target="85%", met=share >= 0.85)
@@ -82,7 +82,10 @@ def scaling(bench: Bench) -> Iterator[Row]:
 
 
 def memory(bench: Bench) -> Iterator[Row]:
-    """In ten rounds. The first fills the caches and the allocators' pools, so growth counts from its end."""
+    """Memory rows, over ten rounds.
+
+    The first fills the caches and the allocators' pools, so growth counts from its end.
+    """
     clips, size = cycle(corpus_clips("en")), max(1, bench.sizes.memory_answers // 10)
     with warm_service(bench.folder) as service, service.sampling() as samples:
         levels_mb = []

@@ -1,4 +1,4 @@
-"""The Markdown table."""
+"""Writes the speed benchmark's results as a Markdown table."""
 
 import platform
 import re

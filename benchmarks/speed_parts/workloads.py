@@ -76,7 +76,7 @@ def cache_folder() -> Path:
 
 
 def spread(items: Sequence[Item], count: int) -> tuple[Item, ...]:
-    """Evenly spaced, so that a small sample still has many speakers."""
+    """Pick evenly spaced items, so that a small sample still has many speakers."""
     count = min(count, len(items))
     return tuple(items[index * len(items) // count] for index in range(count))
 
@@ -89,7 +89,7 @@ def corpus_clips(language: str) -> list[Clip]:
 
 
 def _join(clips: Sequence[Clip]) -> Clip:
-    """As Opus, which is what browsers send. Encoding is slow, so the file is kept."""
+    """Join clips into one Opus file, which is what browsers send. Encoding is slow, so the file is cached."""
     digest = hashlib.sha256(" ".join(clip.path.name for clip in clips).encode()).hexdigest()[:16]
     path = cache_folder() / f"{digest}.ogg"
     if not path.exists():

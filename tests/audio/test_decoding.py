@@ -55,7 +55,7 @@ def test_a_voice_survives_a_dead_or_inverted_channel(other):
 
 
 @pytest.mark.parametrize("channel", [0, 2, 3])
-def test_a_voice_in_any_channel_of_many_is_heard(channel):
+def test_a_voice_in_any_channel_of_many_is_kept(channel):
     frames = np.zeros((len(SPEECH), 6), np.int16)
     frames[:, channel] = SPEECH * 32767
     with wave.open(file := io.BytesIO(), "wb") as writer:

@@ -13,7 +13,7 @@ NOISE = np.random.default_rng(0).normal(0, 0.1, 16_000).astype(np.float32)
 
 
 def acoustic(samples: np.ndarray) -> dict[str, float]:
-    """Of the middle of one second, clear of its edges."""
+    """The acoustic features of the middle of one second, clear of its edges."""
     recognition = recognised(evenly("ah", 1.0), spans=(Span(0.1, 0.9),))
     tables = features_of(recognition, samples, families=ACOUSTIC, unit="span").families.values()
     return {name: value for table in tables for name, value in zip(table.names, table.values[0], strict=True)}
@@ -38,35 +38,35 @@ def test_statistics_agree_with_scipy():
 
 @pytest.mark.parametrize("count", [1, 2, 50])
 def test_a_constant_has_no_shape(count):
-    found = dict(zip(STATISTICS, statistics(np.full(count, 0.1)), strict=True))
-    assert [found[name] for name in ("slope", "error", "sd", "skewness", "kurtosis")] == pytest.approx(
+    values = dict(zip(STATISTICS, statistics(np.full(count, 0.1)), strict=True))
+    assert [values[name] for name in ("slope", "error", "sd", "skewness", "kurtosis")] == pytest.approx(
         [0] * 5
     )
 
 
 def test_a_sine_wave():
-    found = acoustic((0.5 * np.sin(2 * np.pi * 400 * np.arange(16_000) / 16_000 + 0.1)).astype(np.float32))
+    values = acoustic((0.5 * np.sin(2 * np.pi * 400 * np.arange(16_000) / 16_000 + 0.1)).astype(np.float32))
     emphasis = abs(1 - 0.97 * np.exp(-2j * np.pi * 400 / 16_000))
-    assert found["eng_mean"] == pytest.approx(
+    assert values["eng_mean"] == pytest.approx(
         0.5 * emphasis * np.sqrt(np.mean(np.hamming(400) ** 2) / 2), 0.01
     )
-    assert found["zcr_mean"] == pytest.approx(800 / 16_000, 0.01)
-    assert found["f0_mean"] == pytest.approx(400, 0.01)
-    assert found["vpr_mean"] > 0.95
+    assert values["zcr_mean"] == pytest.approx(800 / 16_000, 0.01)
+    assert values["f0_mean"] == pytest.approx(400, 0.01)
+    assert values["vpr_mean"] > 0.95
 
 
 def test_noise_is_unvoiced():
-    found = acoustic(NOISE)
-    assert found["f0_max"] == 0
-    assert found["vpr_mean"] < 0.4
-    assert found["zcr_mean"] == pytest.approx(0.5, abs=0.02)
+    values = acoustic(NOISE)
+    assert values["f0_max"] == 0
+    assert values["vpr_mean"] < 0.4
+    assert values["zcr_mean"] == pytest.approx(0.5, abs=0.02)
 
 
 def test_a_rising_pitch_has_its_slope_and_delta():
-    found = acoustic(voice(np.linspace(100, 200, 16_000), 1.0))
-    assert (found["f0_offset"], found["f0_slope"]) == pytest.approx((110, 79), abs=1)
-    assert found["f0_delta_mean"] == pytest.approx(1.0, abs=0.02)
-    assert (found["f0_minpos"], found["f0_maxpos"]) == (0, 1)
+    values = acoustic(voice(np.linspace(100, 200, 16_000), 1.0))
+    assert (values["f0_offset"], values["f0_slope"]) == pytest.approx((110, 79), abs=1)
+    assert values["f0_delta_mean"] == pytest.approx(1.0, abs=0.02)
+    assert (values["f0_minpos"], values["f0_maxpos"]) == (0, 1)
 
 
 def test_cepstra_agree_with_the_textbook():

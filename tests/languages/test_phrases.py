@@ -5,7 +5,7 @@ from speakscore.languages.phrases import find_phrases
 
 
 @pytest.mark.parametrize(
-    ("code", "phrase", "text", "found"),
+    ("code", "phrase", "text", "occurs"),
     [
         ("en", "Solar Panel", "we bought solar panels.", True),
         ("en", "solar panel", "a solar-panel factory", True),
@@ -30,8 +30,8 @@ from speakscore.languages.phrases import find_phrases
         ("ja", "出る", "歩いて、電車で行きました", False),
     ],
 )
-def test_a_phrase_is_found_in_any_form(code, phrase, text, found):
-    assert find_phrases([phrase], text, get_language(code)) == [phrase] * found
+def test_a_phrase_is_found_in_any_form(code, phrase, text, occurs):
+    assert find_phrases([phrase], text, get_language(code)) == [phrase] * occurs
 
 
 def test_forms_of_one_phrase_count_once():

@@ -27,7 +27,7 @@ def test_a_word_left_out_and_a_word_put_in():
     text = SAMPLE_TEXT.replace("the trees", "the beautiful trees").replace("season ", "")
     reading = judge(SPEECH, text=text).reading
     assert miscues(reading) == {"beautiful": "omitted"}
-    assert [(each.text, each.before) for each in reading.insertions] == [("season", 2)]
+    assert [(insertion.text, insertion.before) for insertion in reading.insertions] == [("season", 2)]
 
 
 def test_the_unread_half_of_a_text_is_omitted_and_has_no_scores():

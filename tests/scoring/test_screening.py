@@ -112,11 +112,11 @@ def test_heavily_accented_english_is_written_in_english_and_scored_low():
     assert np.mean([values(result)["overall"] for result in results]) < 5.5
 
 
-@pytest.mark.parametrize(("misfit", "reviewed"), [(1.35, True), (2.0, False)])
-def test_speech_that_nearly_passes_for_an_option_goes_to_review(misfit, reviewed):
-    fit = TextAlignment((Word("Maybe", 0, 0),), alignment_cost=misfit)
+@pytest.mark.parametrize(("cost", "reviewed"), [(1.35, True), (2.0, False)])
+def test_speech_that_nearly_passes_for_an_option_goes_to_review(cost, reviewed):
+    text_alignment = TextAlignment((Word("Maybe", 0, 0),), alignment_cost=cost)
     result = assess(
-        structs.replace(rated.recognition(), text_alignment=fit, choice=0),
+        structs.replace(rated.recognition(), text_alignment=text_alignment, choice=0),
         Features(),
         Task(choices=("Maybe", "No")),
         None,

@@ -1,1 +1,1 @@
-"""Decoding recordings, and their pitch."""
+"""Audio decoding and pitch tracking."""

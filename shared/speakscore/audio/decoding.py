@@ -1,4 +1,4 @@
-"""Any ordinary recording to mono samples at 16 kHz, judged by its content alone."""
+"""Decodes any ordinary recording to mono samples at 16 kHz. The format is detected from the content."""
 
 import io
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _OPEN_OPTIONS = {
     "protocol_whitelist": "none",
     "max_probe_packets": "1",  # or FFmpeg spends 8 ms searching each WAV for a codec hidden in it
 }
-_PLAYLIST_MARKS = (b"#extm3u", b"ffconcat", b"[playlist]")
+_PLAYLIST_SIGNATURES = (b"#extm3u", b"ffconcat", b"[playlist]")
 # Encoders pad the end, so a recording of exactly the limit decodes a little longer.
 _MAX_SAMPLES = (MAX_DURATION_S + 1) * SAMPLE_RATE_HZ
 _MAX_MISSING_SHARE = 0.1
@@ -47,7 +47,7 @@ def _open(data: bytes) -> av.container.InputContainer:
     try:
         container = av.open(io.BytesIO(data), "r", options=_OPEN_OPTIONS, metadata_errors="ignore")
     except av.FFmpegError as error:
-        if data[:64].lower().lstrip().startswith(_PLAYLIST_MARKS):
+        if data[:64].lower().lstrip().startswith(_PLAYLIST_SIGNATURES):
             raise AudioError("playlist", "The file is a playlist. Send the recording itself.") from error
         raise AudioError("not_audio", "The file is not audio in a known format, or is damaged.") from error
     if not container.streams.audio or container.streams.audio[0].codec_context is None:
@@ -62,7 +62,7 @@ def check(data: bytes) -> None:
 
 
 def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
-    """Like a player, pass over a bad packet, such as a tag at the end. Many of them are an error."""
+    """Decode the audio frames, skipping a bad packet such as a tag at the end. Many bad ones are an error."""
     good = bad = 0
     try:
         for packet in container.demux(container.streams.audio[0]):
@@ -77,8 +77,8 @@ def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
         raise AudioError("undecodable", f"The recording is damaged: {bad} of {good + bad} packets are bad.")
 
 
-def _seconds(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
-    """Frames of a second, which resample in half the time, and then the `None` that flushes a resampler."""
+def _one_second_frames(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
+    """Regroup frames into seconds, which resample twice as fast. A final `None` flushes the resampler."""
     fifo = av.AudioFifo()
     for frame in frames:
         frame.pts = None
@@ -91,7 +91,7 @@ def _seconds(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
 
 
 def _mono(channels: np.ndarray) -> np.ndarray:
-    """The mean of the columns, unless one is dead or cancels another."""
+    """Downmix to the mean of the channels, or to the loudest if one is silent or cancels another."""
     if not np.isfinite(channels).all():
         raise AudioError("undecodable", "The recording holds samples that are not numbers.")
     channels = np.clip(channels, -_MAX_SAMPLE, _MAX_SAMPLE)
@@ -101,15 +101,18 @@ def _mono(channels: np.ndarray) -> np.ndarray:
 
 
 def _samples(frames: Iterator[av.AudioFrame]) -> np.ndarray:
-    """Joined recordings can change their format on the way, so each stretch has its own resampler."""
-    stretches, count = [np.empty(0, np.float32)], 0
-    for (_, channel_count, _), own in groupby(
+    """Resample frames to 16 kHz mono.
+
+    Joined recordings can change format, so each segment has its own resampler.
+    """
+    segments, count = [np.empty(0, np.float32)], 0
+    for (_, channel_count, _), segment_frames in groupby(
         frames, lambda f: (f.format.name, f.layout.nb_channels, f.sample_rate)
     ):
         if channel_count > _MAX_CHANNELS:
             raise AudioError("undecodable", f"The recording has more than {_MAX_CHANNELS} channels.")
         resampler, blocks = av.AudioResampler("flt", rate=SAMPLE_RATE_HZ), []
-        for second in _seconds(own):
+        for second in _one_second_frames(segment_frames):
             for block in resampler.resample(second):
                 blocks.append(block.to_ndarray().reshape(-1, channel_count))
                 if (count := count + block.samples) > _MAX_SAMPLES:
@@ -117,11 +120,11 @@ def _samples(frames: Iterator[av.AudioFrame]) -> np.ndarray:
                         "too_long", f"The recording is longer than {MAX_DURATION_S // 60} minutes."
                     )
         if blocks:
-            stretches.append(_mono(np.concatenate(blocks)))
-    return np.concatenate(stretches)
+            segments.append(_mono(np.concatenate(blocks)))
+    return np.concatenate(segments)
 
 
-def _promised_s(data: bytes, container: av.container.InputContainer) -> float:
+def _declared_duration_s(data: bytes, container: av.container.InputContainer) -> float:
     """The length that the header states, or 0 where it states none that can be believed."""
     stream = container.streams.audio[0]
     if container.format.name == "wav" and data[:4] == b"RIFF":
@@ -138,14 +141,14 @@ def _promised_s(data: bytes, container: av.container.InputContainer) -> float:
 
 
 def _ends_within_ogg_page(data: bytes) -> bool:
-    """Ogg states no length, but each page states its own."""
+    """Whether an Ogg file is truncated. Ogg states no total length, but each page states its own."""
     start = data.rfind(b"OggS\0")
     body = start + 27 + sum(data[start + 26 : start + 27])
     return data.startswith(b"OggS") and body + sum(data[start + 27 : body]) > len(data)
 
 
 def _without_bursts(samples: np.ndarray) -> np.ndarray:
-    """A codec's glitch can lie far above full scale, and would make all the speech seem quiet."""
+    """Clip a codec's glitches, which can lie far above full scale and would make the speech seem quiet."""
     if max(samples.max(), -samples.min()) <= _BURST:
         return samples
     limit = max(1.0, 2 * float(np.percentile(np.abs(samples), 99)))
@@ -165,12 +168,12 @@ def decode(data: bytes) -> np.ndarray:
             samples = _samples(map(note_time, _frames(container)))
         except (av.FFmpegError, ValueError) as error:
             raise AudioError("undecodable", f"The recording cannot be decoded: {error}") from error
-        promised_s = _promised_s(data, container)
+        declared_s = _declared_duration_s(data, container)
     if not len(samples):
         raise AudioError("empty", "The file holds no sound that can be decoded.")
     reached_s = max(reached_s, len(samples) / SAMPLE_RATE_HZ)
-    if promised_s - reached_s > max(0.5, _MAX_MISSING_SHARE * promised_s):
-        raise AudioError("cut_off", f"The file ends after {reached_s:.1f} s of its {promised_s:.1f} s.")
+    if declared_s - reached_s > max(0.5, _MAX_MISSING_SHARE * declared_s):
+        raise AudioError("cut_off", f"The file ends after {reached_s:.1f} s of its {declared_s:.1f} s.")
     if _ends_within_ogg_page(data):
         raise AudioError("cut_off", f"The file breaks off after {reached_s:.1f} s.")
     return _without_bursts(samples)

@@ -19,14 +19,14 @@ _PERIOD_SAMPLES = 260  # the window and the longest lag, so that the correlation
 _LAG_RATE_HZ = 2 * _RATE_HZ
 _LAGS = np.arange(int(_LAG_RATE_HZ / MAX_HZ) - 1, int(_LAG_RATE_HZ / MIN_HZ) + 2)
 _OCTAVE_COST = 0.05  # every multiple of a period correlates as well as the period
-_VOICED_ABOVE = 0.6
-_QUIETEST_SHARE = 1e-3  # of the loud frames' power; it keeps mains hum in a pause from being a voice
+_VOICING_THRESHOLD = 0.6
+_SILENCE_THRESHOLD = 1e-3  # of the loud frames' power; it keeps mains hum in a pause from being a voice
 _BLOCK_FRAMES = 512
 
 
 @dataclass(frozen=True)
 class Pitch:
-    """A value for each frame. Frame `n` is centred on `n * FRAME_S`."""
+    """The F0 and the voicing strength of each frame. Frame `n` is centred on `n * FRAME_S`."""
 
     hz: np.ndarray  # 0 where unvoiced
     voicing: np.ndarray  # 0 to 1
@@ -40,7 +40,7 @@ def _decimated(samples: np.ndarray) -> np.ndarray:
 
 @cache
 def _transforms() -> tuple[np.ndarray, np.ndarray]:
-    """From a frame to its spectrum, and from power to correlation at each lag, less the window's own.
+    """The matrices from a frame to its spectrum, and from power to the window-corrected autocorrelation.
 
     So few frequencies and lags are wanted that two matrix products are several times faster than FFTs.
     """
@@ -75,6 +75,6 @@ def track_pitch(samples: np.ndarray) -> Pitch:
     blocks = (framed[start : start + _BLOCK_FRAMES] for start in range(0, len(framed), _BLOCK_FRAMES))
     hz, voicing, power = np.concatenate([_best_periods(block) for block in blocks], axis=1)
     loud = np.median(np.sort(power)[-50:])
-    hz[(voicing < _VOICED_ABOVE) | (power < _QUIETEST_SHARE * loud)] = 0
+    hz[(voicing < _VOICING_THRESHOLD) | (power < _SILENCE_THRESHOLD * loud)] = 0
     # A median of five frames takes out lone octave jumps and blips of voicing.
     return Pitch(np.sort(sliding_window_view(np.pad(hz, 2), 5), axis=1)[:, 2].astype(np.float32), voicing)

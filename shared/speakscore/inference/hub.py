@@ -1,4 +1,4 @@
-"""Models by their name on the Hugging Face hub, or from a folder."""
+"""Fetches a model by its name on the Hugging Face hub, or finds it in a folder."""
 
 import os
 from collections.abc import Sequence

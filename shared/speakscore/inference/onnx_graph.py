@@ -11,7 +11,7 @@ LEVELS = 64  # on each side of zero: eight bits overflow the 16-bit sums of proc
 
 
 class Graph:
-    """Each method adds nodes, and gives the name of their output."""
+    """An ONNX graph being built. Each method adds nodes, and returns the name of their output."""
 
     def __init__(self, weights: Mapping[str, np.ndarray], quantised: bool = True) -> None:
         self.weights = weights
@@ -41,7 +41,10 @@ class Graph:
         return self.op("DynamicQuantizeMatMul", x, quantised, scale, "", bias, domain=RUNTIME)
 
     def linear_by_row(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
-        """Scales each row alone. A few hold values so large that one scale for all triples the error."""
+        """A linear layer with a quantisation scale for each row.
+
+        A few rows hold values so large that one scale for all triples the error.
+        """
         peak = self.op("Max", self.op("ReduceMax", x, axes=[-1]), np.array(0.2, np.float32))
         product = self.linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
         return self.op("Add", self.op("Mul", product, peak), bias)
@@ -61,14 +64,14 @@ class Graph:
         return self.op("Gelu", x, domain=RUNTIME)
 
     def serialised(self, inputs: Sequence[str], outputs: Sequence[str], int8: Sequence[str] = ()) -> bytes:
-        """The inputs and outputs have any shape, and are floats unless named in `int8`."""
-        takes, gives = (
+        """The ONNX model as bytes. Inputs and outputs have any shape, and are floats unless in `int8`."""
+        input_infos, output_infos = (
             [
                 helper.make_tensor_value_info(n, TensorProto.INT8 if n in int8 else TensorProto.FLOAT, None)
                 for n in names
             ]
             for names in (inputs, outputs)
         )
-        body = helper.make_graph(self.nodes, "speakscore", takes, gives, self.constants)
+        body = helper.make_graph(self.nodes, "speakscore", input_infos, output_infos, self.constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
         return helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString()

@@ -15,14 +15,14 @@ import onnxruntime
 from speakscore.errors import SpeakscoreError
 
 # ONNX Runtime would keep the memory of its largest run for good. Taking it anew for each run is slower.
-_GIVE_BACK_EVERY_S = 3.0
-_GIVING_BACK = onnxruntime.RunOptions()
-_GIVING_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+_SHRINK_EVERY_S = 3.0
+_SHRINK_ARENA = onnxruntime.RunOptions()
+_SHRINK_ARENA.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 _TRIM_HEAP = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)  # glibc keeps what was freed, too
 
 
 def _share_one_arena() -> None:
-    """The graphs take turns, so together they need no more working memory than the largest."""
+    """Give all sessions one memory arena. They run in turn, so they need no more than the largest does."""
     kind, place = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
     no_doubling = onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1})
     onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", kind, 0, place), no_doubling)
@@ -58,16 +58,16 @@ class Session:
             self._session = _on_gpu(model, options)
         else:
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        self._device, self._gave_back_at = device, time.monotonic()
-        self.inputs: list[str] = [each.name for each in self._session.get_inputs()]
+        self._device, self._shrunk_at = device, time.monotonic()
+        self.inputs: list[str] = [graph_input.name for graph_input in self._session.get_inputs()]
 
     def hold(self, array: np.ndarray) -> onnxruntime.OrtValue:
-        """An input of many runs, copied to a GPU once."""
+        """Copy an array to the device once, for use as an input of many runs."""
         return onnxruntime.OrtValue.ortvalue_from_numpy(array, self._device)
 
     def run(self, inputs: Mapping[str, np.ndarray | onnxruntime.OrtValue]) -> list[np.ndarray]:
         options = None
-        if time.monotonic() - self._gave_back_at > _GIVE_BACK_EVERY_S:
-            options, self._gave_back_at = _GIVING_BACK, time.monotonic()
+        if time.monotonic() - self._shrunk_at > _SHRINK_EVERY_S:
+            options, self._shrunk_at = _SHRINK_ARENA, time.monotonic()
             _TRIM_HEAP(0)
         return self._session.run(None, inputs, options)

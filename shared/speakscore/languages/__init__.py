@@ -28,7 +28,7 @@ class Language(Protocol):
         """One form for all of a word's inflections."""
 
     def syllables(self, word: str) -> int:
-        """Of a written word; morae where the language counts those."""
+        """The number of syllables in a written word, or of morae where the language counts those."""
 
 
 def language_codes() -> list[str]:
@@ -36,7 +36,7 @@ def language_codes() -> list[str]:
 
 
 def language_code(written: str) -> str:
-    """`en-GB` and `EN` are `en`."""
+    """Reduce a language tag to its code: `en-GB` and `EN` become `en`."""
     return re.split("[-_]", written.strip().casefold())[0]
 
 

@@ -37,44 +37,44 @@ _SPELLING = re.compile("|".join(_SPELLINGS))
 
 @cache
 def _dictionary() -> list[str]:
-    """Sorted lines. Bisecting them starts ten times sooner than building a dict of 135,000 words."""
+    """CMUdict's lines, sorted. Bisecting them starts ten times sooner than a dict of 135,000 words."""
     return sorted((files("pocketsphinx") / "model/en-us/cmudict-en-us.dict").read_text("utf-8").splitlines())
 
 
 def listed_pronunciations(word: str) -> list[Pronunciation]:
     lines = _dictionary()
-    found = []
+    variants = []
     for prefix in (f"{word} ", f"{word}("):
         index = bisect_left(lines, prefix)
         while index < len(lines) and lines[index].startswith(prefix):
-            found.append(tuple(lines[index].split()[1:]))
+            variants.append(tuple(lines[index].split()[1:]))
             index += 1
-    return found
+    return variants
 
 
-def _guess(word: str) -> Pronunciation:
-    """From the words inside it where there are some, and otherwise from its spelling."""
+def _grapheme_to_phoneme(word: str) -> Pronunciation:
+    """Pronounce a word from a dictionary word inside it if there is one, or else from its spelling."""
     if listed := listed_pronunciations(word):
         return listed[0]
     if word.endswith("'s"):
-        return (*_guess(word[:-2]), "Z")
+        return (*_grapheme_to_phoneme(word[:-2]), "Z")
     if word.isascii() and not re.search("[aeiouy]", word) and len(word) <= 5:
-        return tuple(phone for letter in word if letter.isalpha() for phone in _guess(letter))
+        return tuple(phone for letter in word if letter.isalpha() for phone in _grapheme_to_phoneme(letter))
     for length in range(min(len(word) - 1, 20), 4, -1):
         if listed := listed_pronunciations(word[:length]):
-            return listed[0] + _sound_out(word[length:])
-    return _sound_out(word) or ("AH",)
+            return listed[0] + _letter_to_sound(word[length:])
+    return _letter_to_sound(word) or ("AH",)
 
 
-def _sound_out(letters: str) -> Pronunciation:
+def _letter_to_sound(letters: str) -> Pronunciation:
     letters = re.sub(r"([^aeiou])\1+", r"\1", letters)
     return tuple(phone for spelling in _SPELLING.findall(letters) for phone in _SPELLINGS[spelling])
 
 
 @lru_cache(20_000)
 def pronunciations(spoken_word: str) -> list[Pronunciation]:
-    """Never empty: a word outside the dictionary gets a guess."""
-    return listed_pronunciations(spoken_word) or [_guess(spoken_word)]
+    """A word's dictionary pronunciations, or one from letter-to-sound rules if it has none."""
+    return listed_pronunciations(spoken_word) or [_grapheme_to_phoneme(spoken_word)]
 
 
 def _number_readings(match: re.Match[str]) -> list[str]:
@@ -110,26 +110,26 @@ def readings(word: str) -> list[tuple[str, ...]]:
     """The ways to say a written word, the likeliest first."""
     plain = unicodedata.normalize("NFKD", re.sub("[’‘ʼ`´]", "'", word).casefold())
     plain = "".join(character for character in plain if not unicodedata.combining(character))
-    found: list[tuple[str, ...]] = [()]
+    expansions: list[tuple[str, ...]] = [()]
     for match in _PIECE.finditer(plain):
         if match["number"]:
             ways = [tuple(re.findall("[a-z']+", way)) for way in _number_readings(match)]
         else:
             ways = [(_SYMBOLS.get(match[0]) or _ABBREVIATIONS.get(match[0], match[0]),)]
-        found = list(dict.fromkeys(start + way for start in found for way in ways))[:6]
-    return found
+        expansions = list(dict.fromkeys(start + way for start in expansions for way in ways))[:6]
+    return expansions
 
 
 @lru_cache(20_000)
 def written_pronunciations(word: str) -> list[Pronunciation]:
-    """Of a written word, which may be several spoken ones."""
-    found: list[Pronunciation] = []
+    """The pronunciations of a written word, which may be several spoken words."""
+    variants: list[Pronunciation] = []
     for reading in readings(word):
         if len(reading) == 1:
-            found += pronunciations(reading[0])
+            variants += pronunciations(reading[0])
         else:
-            found.append(tuple(phone for spoken in reading for phone in pronunciations(spoken)[0]))
-    return [phones for phones in dict.fromkeys(found) if phones] or [("AH",)]
+            variants.append(tuple(phone for spoken in reading for phone in pronunciations(spoken)[0]))
+    return [phones for phones in dict.fromkeys(variants) if phones] or [("AH",)]
 
 
 @lru_cache(20_000)

@@ -73,7 +73,7 @@ def _bare(word: str) -> str:
 
 @lru_cache(20_000)
 def _morphemes(word: str) -> tuple[_Morpheme, ...]:
-    """Alone, the 読み of 読みます is taken for a noun, so endings are tried on it."""
+    """Analyse one word. Alone, the 読み of 読みます is taken for a noun, so endings are tried on it."""
     bare = _bare(word)
     if bare in _ENDING_WORDS:
         return (_Morpheme(bare, "", _GRAMMATICAL[0], bare, bare, bare),)
@@ -89,7 +89,7 @@ def _morphemes(word: str) -> tuple[_Morpheme, ...]:
 
 
 def _standard_spelling(morpheme: _Morpheme) -> str:
-    """わかり and 分かり are one word, as are りんご and 林檎. The inflection is kept."""
+    """Normalise a spelling, but not its inflection: わかり and 分かり are one, as are りんご and 林檎."""
     if not morpheme.lemma or morpheme.part_of_speech in _GRAMMATICAL:
         return morpheme.written
     if morpheme.written == morpheme.written_base:
@@ -110,7 +110,7 @@ def _morae(morpheme: _Morpheme) -> int:
 
 
 def _continues(word: str, piece: str) -> bool:
-    """MeCab cuts 2,500 in three, and some fillers in two."""
+    """Whether a piece belongs to the word before it. MeCab cuts 2,500 in three, and some fillers in two."""
     in_number = piece[0].isdecimal() and re.search(r"\d[,.]?\Z", word)
     return bool(in_number or _FILLER.fullmatch(word + piece))
 

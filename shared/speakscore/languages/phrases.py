@@ -14,7 +14,7 @@ def stems(text: str, language: Language) -> tuple[str, ...]:
 
 
 def distinct_phrases(phrases: Iterable[str], language: Language) -> dict[tuple[str, ...], str]:
-    """Each phrase under its stems. Forms of one phrase count once, and one without words not at all."""
+    """The phrases keyed by their stems. Forms of one phrase count once, and one without words not at all."""
     distinct: dict[tuple[str, ...], str] = {}
     for phrase in phrases:
         if key := stems(phrase, language):
@@ -23,7 +23,7 @@ def distinct_phrases(phrases: Iterable[str], language: Language) -> dict[tuple[s
 
 
 def find_phrases(phrases: Iterable[str], text: str, language: Language) -> list[str]:
-    """Those that the text holds as whole words in a row, in the order given."""
+    """The phrases that occur in the text as consecutive whole words, in the order given."""
     wanted = distinct_phrases(phrases, language)
-    said = f" {' '.join(stems(text, language))} " if wanted else ""
-    return [phrase for key, phrase in wanted.items() if f" {' '.join(key)} " in said]
+    stemmed_text = f" {' '.join(stems(text, language))} " if wanted else ""
+    return [phrase for key, phrase in wanted.items() if f" {' '.join(key)} " in stemmed_text]
