@@ -1,4 +1,4 @@
-"""Finds the item that an answer is given for."""
+"""Finds the item that an answer belongs to."""
 
 import re
 from dataclasses import replace
@@ -14,7 +14,7 @@ from speakscore.responses.submission import Submission
 
 
 def with_item(conn: Connection, submission: Submission) -> Submission:
-    """The submission with its item's task and model. An `item_id` that the bank lacks is only a label."""
+    """Give a submission its item's task and model. An `item_id` that the bank lacks is only a label."""
     pinned = re.fullmatch(r"(.+)@([0-9]{1,9})", submission.item_id or "")
     item = items.find(conn, submission.tenant, pinned[1] if pinned else submission.item_id or "")
     if item is None:
@@ -36,7 +36,7 @@ def with_item(conn: Connection, submission: Submission) -> Submission:
 
 
 def item_of(conn: Connection, response: Response) -> BankItem | None:
-    """The version of the item that a stored answer was given for."""
+    """Return the version of the item that a stored answer belongs to."""
     if response.item_id is None or ITEM_VERSION not in response.context:
         return None
     return items.get(conn, response.tenant, response.item_id, response.context[ITEM_VERSION])

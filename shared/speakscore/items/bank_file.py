@@ -27,7 +27,7 @@ _SENTENCE_LISTS = ("options", "samples")
 _PHRASE_LISTS = ("accepted", "required_words", "keywords")
 _NUMBER_LISTS = ("cuts", "thresholds")
 _NUMBERS = ("discrimination", "preparation_s", "answer_s")
-_FOR_AUTHORS = "note"  # begins the name of a field that is ignored
+_NOTE_PREFIX = "note"  # begins the name of a field that is ignored
 
 Parsed = TypeVar("Parsed")
 Entry = tuple[int, dict[str, Any]]  # a line, and the fields that begin there
@@ -79,7 +79,7 @@ def read_bank(path: Path) -> Bank:
 
 
 def parse_bank(data: bytes, name: str, folder: Path | None = None) -> Bank:
-    """Media are files in `folder`, or the ids of stored ones. Any fault refuses the whole bank."""
+    """Parse a bank, refusing all of it at any error. Media are files in `folder`, or ids of stored ones."""
     bank = Bank(name)
     try:
         if len(data) > MAX_BYTES:
@@ -93,13 +93,13 @@ def parse_bank(data: bytes, name: str, folder: Path | None = None) -> Bank:
 
     for line, fields in items:
         try:
-            item_id = _take_id(fields, bank.items)
+            item_id = _pop_id(fields, bank.items)
             bank.items[item_id], bank.lines[item_id] = _item(fields, bank, folder), line
         except SpeakscoreError as error:
             problems.append(RowError(line, str(error)))
     for line, fields in forms:
         try:
-            form_id = _take_id(fields, bank.forms)
+            form_id = _pop_id(fields, bank.forms)
             bank.forms[form_id] = _validated(_FORM, {"language": bank.language} | fields)
         except SpeakscoreError as error:
             problems.append(RowError(line, str(error)))
@@ -115,38 +115,38 @@ def _validated(shape: TypeAdapter[Parsed], fields: Any) -> Parsed:
         return shape.validate_python(fields)
     except ValidationError as error:
         fault = error.errors()[0]
-        place = " ".join(str(part) for part in fault["loc"] if not isinstance(part, int))
+        location = " ".join(str(part) for part in fault["loc"] if not isinstance(part, int))
         if fault["type"] == "extra_forbidden":
-            raise ItemError(f"{place} is not a known field.") from error
+            raise ItemError(f"{location} is not a known field.") from error
         value = f" is {fault['input'][:80]!r}" if isinstance(fault["input"], str) else ""
         cause = fault["msg"].removeprefix("Value error, ")
-        raise ItemError(f"{place}{value}: {cause}." if place else f"{cause}.") from error
+        raise ItemError(f"{location}{value}: {cause}." if location else f"{cause}.") from error
 
 
-def _take_id(fields: dict[str, Any], taken: dict[str, Any]) -> str:
-    given = fields.pop("id", None)
-    if not isinstance(given, str) or not re.fullmatch(ID_PATTERN, given):
-        raise ItemError(f"id must be up to 100 letters, digits and `._-`, unlike {given or ''!r}.")
-    if given in taken:
-        raise ItemError(f"the id {given!r} is used twice.")
-    return given
+def _pop_id(fields: dict[str, Any], taken: dict[str, Any]) -> str:
+    entry_id = fields.pop("id", None)
+    if not isinstance(entry_id, str) or not re.fullmatch(ID_PATTERN, entry_id):
+        raise ItemError(f"id must be up to 100 letters, digits and `._-`, unlike {entry_id or ''!r}.")
+    if entry_id in taken:
+        raise ItemError(f"the id {entry_id!r} is used twice.")
+    return entry_id
 
 
 def _phrases(key: str, written: str) -> list[str]:
-    """Of a list that is written as one piece of text."""
-    plainly, any_way = split_list(written, "|;\n"), split_list(written)
-    if len(plainly) == 1 and len(any_way) > 1 and key == "accepted":
+    """Split a list of phrases that is written as one piece of text."""
+    without_commas, with_commas = split_list(written, "|;\n"), split_list(written)
+    if len(without_commas) == 1 and len(with_commas) > 1 and key == "accepted":
         raise ItemError(
-            f"accepted is {written!r}, which could be one answer or {len(any_way)}. "
+            f"accepted is {written!r}, which could be one answer or {len(with_commas)}. "
             "Put | between answers, or leave out the comma."
         )
-    parts = plainly if len(plainly) > 1 else any_way
+    parts = without_commas if len(without_commas) > 1 else with_commas
     return [one_line(part) for part in parts]
 
 
 def _item(fields: dict[str, Any], bank: Bank, folder: Path | None) -> Item:
     fields = {"language": bank.language} | {
-        key: value for key, value in fields.items() if value is not None and not key.startswith(_FOR_AUTHORS)
+        key: value for key, value in fields.items() if value is not None and not key.startswith(_NOTE_PREFIX)
     }
     if isinstance(fields.get("kind"), str):
         fields["kind"] = column_name(fields["kind"])
@@ -176,7 +176,7 @@ def _table_entries(data: bytes, name: str) -> tuple[list[Entry], list[Entry], li
     table = parse_table(data, ["id", "kind"], name)
     # Ignoring a column such as `cut_points` would grade by the default cuts, and nobody would know.
     for column in table.columns:
-        if column not in ("id", *Item.model_fields) and not column.startswith(_FOR_AUTHORS):
+        if column not in ("id", *Item.model_fields) and not column.startswith(_NOTE_PREFIX):
             raise ItemError(
                 f"The column {column!r} is not a field of an item. "
                 f"To have it ignored, name it note_{column}. "
@@ -209,7 +209,7 @@ def _cell(row: Row, column: str) -> Any:
 def _yaml_entries(data: bytes, bank: Bank) -> tuple[list[Entry], list[Entry], list[RowError]]:
     try:
         root = yaml.compose(data, yaml.SafeLoader)
-        document = _plain(root, count()) if root else None
+        document = _to_python(root, count()) if root else None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise RowError(
@@ -229,18 +229,18 @@ def _yaml_entries(data: bytes, bank: Bank) -> tuple[list[Entry], list[Entry], li
     return items, forms, []
 
 
-def _plain(node: yaml.Node, visits: Iterator[int]) -> Any:
-    """Scalars stay text, or the accepted answers `no` and `on` would be booleans, and the id 007 be 7."""
+def _to_python(node: yaml.Node, visits: Iterator[int]) -> Any:
+    """Convert a YAML node, keeping scalars as text: `no` and `on` are not booleans, and 007 is not 7."""
     if next(visits) > _MAX_VALUES:
         raise ItemError(f"It holds more than {_MAX_VALUES} values.")
     if isinstance(node, yaml.ScalarNode):
         return node.value
     if isinstance(node, yaml.SequenceNode):
-        return [_plain(child, visits) for child in node.value]
+        return [_to_python(child, visits) for child in node.value]
     mapping = _Mapping()
     mapping.line = node.start_mark.line + 1
     for key, value in node.value:
         if not isinstance(key.value, str) or key.value in mapping:
             raise RowError(key.start_mark.line + 1, "a field is given twice, or its name is not text.")
-        mapping[key.value] = None if value.tag.endswith(":null") else _plain(value, visits)
+        mapping[key.value] = None if value.tag.endswith(":null") else _to_python(value, visits)
     return mapping

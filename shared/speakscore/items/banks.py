@@ -47,7 +47,7 @@ def get_media(store: Store, tenant: str, media_id: str) -> Media:
 
 
 def import_bank(store: Store, tenant: str, bank: Bank) -> Imported:
-    """All of it or nothing. Stored items that the bank does not name stay as they are."""
+    """Import a whole bank or nothing. Stored items that the bank does not name are unchanged."""
     for media in bank.media.values():
         add_media(store, tenant, media)
     with store.write() as conn:

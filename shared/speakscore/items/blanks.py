@@ -9,7 +9,7 @@ from speakscore.languages.phrases import find_phrases, spoken_words
 
 # What people say around a lone answer without guessing at another.
 _LEAD_INS = frozenset(["a", "the", "it", "it's", "is", "i", "think", "answer", "word", "です", "だ", "ます"])
-_LITTLE_LETTERS = 3
+_SHORT_WORD_LETTERS = 3
 _MAX_ADDED_WORDS = 2  # before or after the sentence
 
 
@@ -21,15 +21,15 @@ class Filling:
 
 
 def sound_alike(first: str, second: str, language: Language) -> bool:
-    """A recogniser that hears one word alone cannot know whether to write `two` or `too`."""
+    """Tell whether two words are homophones. For a lone word, a recogniser cannot choose `two` over `too`."""
     if first == second or language.code != "en":
         return first == second
     # Only usual pronunciations are looked for, because the weak forms of `are` and `or` are equal too.
-    ours, theirs = en.pronunciations(first), en.pronunciations(second)
-    return ours[0] in theirs or theirs[0] in ours
+    first_phones, second_phones = en.pronunciations(first), en.pronunciations(second)
+    return first_phones[0] in second_phones or second_phones[0] in first_phones
 
 
-def _holds(said: list[str], wanted: list[str], language: Language) -> bool:
+def _contains(said: list[str], wanted: list[str], language: Language) -> bool:
     return any(
         all(sound_alike(said[start + offset], word, language) for offset, word in enumerate(wanted))
         for start in range(len(said) - len(wanted) + 1)
@@ -37,7 +37,7 @@ def _holds(said: list[str], wanted: list[str], language: Language) -> bool:
 
 
 def _without_sentence(said: list[str], sentence: list[str]) -> list[str]:
-    """Blanks out the stretches that only repeat the printed words."""
+    """Blank out the runs of words that only repeat the printed sentence."""
     rest = list(said)
     for start, _, size in SequenceMatcher(None, said, sentence, autojunk=False).get_matching_blocks():
         if size > 1:
@@ -45,12 +45,12 @@ def _without_sentence(said: list[str], sentence: list[str]) -> list[str]:
     return rest
 
 
-def _in_its_place(
+def _words_at_blank(
     said: list[str], before: list[str], wanted: list[str], after: list[str]
 ) -> tuple[list[str], int]:
-    """What was said between the printed words nearest to the blank, and how many nearer ones were not heard.
+    """Return what was said at the blank, and how many printed words next to it were not recognised.
 
-    Where most of the sentence is missing, the answer was said alone, and the place holds everything.
+    If most of the sentence is missing, the answer was said alone, and all the words are returned.
     """
     printed, blank = [*before, *wanted, *after], range(len(before), len(before) + len(wanted))
     blocks = SequenceMatcher(None, printed, said, autojunk=False).get_matching_blocks()
@@ -65,23 +65,25 @@ def _in_its_place(
 def _among_others(
     said: list[str], around: list[list[str]], wanted: list[str], accepted: set[str], language: Language
 ) -> bool:
-    """`wanted` is the answer that was found, in the transcript or else by its sounds."""
+    """Tell whether `wanted`, the answer that was matched, may be one guess among several."""
     (before, after), printed = around, [word for part in around for word in part]
-    place, misheard = _in_its_place(said, before, wanted, after)
-    if not _holds(said, wanted, language):
-        misheard += len(wanted) + 1  # what was taken for another word may have been written as two
-    elif not _holds(place, wanted, language):
+    at_blank, misrecognised = _words_at_blank(said, before, wanted, after)
+    if not _contains(said, wanted, language):
+        misrecognised += len(wanted) + 1  # what was taken for another word may have been written as two
+    elif not _contains(at_blank, wanted, language):
         return True
 
     def others(words: list[str], excused: set[str]) -> set[str]:
-        return {w for w in {*words} - excused if not any(sound_alike(w, own, language) for own in wanted)}
+        return {
+            w for w in {*words} - excused if not any(sound_alike(w, target, language) for target in wanted)
+        }
 
-    # Where the answer is a little word itself, another little word is another guess.
-    is_little = all(len(word) <= _LITTLE_LETTERS for word in wanted) and bool(language.joiner)
-    excused = {"", *accepted} | (set() if is_little else {*printed, *_LEAD_INS})
+    # Where the answer is a short word itself, another short word is another guess.
+    is_short = all(len(word) <= _SHORT_WORD_LETTERS for word in wanted) and bool(language.joiner)
+    excused = {"", *accepted} | (set() if is_short else {*printed, *_LEAD_INS})
     anywhere = others(said, {*accepted, *printed, *_LEAD_INS})
     return (
-        len(others(_without_sentence(place, [*before, "_", *after]), excused)) > misheard
+        len(others(_without_sentence(at_blank, [*before, "_", *after]), excused)) > misrecognised
         or min(len(anywhere), len(said) - len(printed) - len(wanted)) > _MAX_ADDED_WORDS
         or not set(map(language.stem, anywhere)).isdisjoint(map(language.stem, wanted))
     )
@@ -90,9 +92,10 @@ def _among_others(
 def find_filling(
     text: str, accepted: tuple[str, ...], transcript: str, language: Language, by_sound: int | None = None
 ) -> Filling:
-    """Inflection counts here, unlike for keywords: `go` does not fill the place of `goes`.
+    """Find the accepted answer that a transcript contains, if any.
 
-    `by_sound` is the answer that the aligner heard. It counts unless the transcript has another form of it.
+    Inflection counts here, unlike for keywords: `go` does not match `goes`. `by_sound` is the index of the
+    answer that forced alignment chose. It counts unless the transcript has another form of it.
     """
     around = [spoken_words(part, language) for part in BLANK.split(text)]
     sentence = [*around[0], "_", *around[1]]
@@ -100,17 +103,17 @@ def find_filling(
     spoken = {answer: spoken_words(answer, language) for answer in accepted}
 
     def is_written(wanted: list[str]) -> bool:
-        printed_too = len(said) > len(wanted) and _holds(sentence, wanted, language)
-        return _holds(_without_sentence(said, sentence) if printed_too else said, wanted, language)
+        printed_too = len(said) > len(wanted) and _contains(sentence, wanted, language)
+        return _contains(_without_sentence(said, sentence) if printed_too else said, wanted, language)
 
-    found = next((answer for answer in accepted if is_written(spoken[answer])), None)
+    matched = next((answer for answer in accepted if is_written(spoken[answer])), None)
     if (
-        found is None
+        matched is None
         and by_sound is not None
         and not find_phrases([accepted[by_sound]], transcript, language)
     ):
-        found = accepted[by_sound]
-    if found is None:
+        matched = accepted[by_sound]
+    if matched is None:
         return Filling(None)
-    every = {word for words in spoken.values() for word in words}
-    return Filling(found, _among_others(said, around, spoken[found], every, language))
+    accepted_words = {word for words in spoken.values() for word in words}
+    return Filling(matched, _among_others(said, around, spoken[matched], accepted_words, language))

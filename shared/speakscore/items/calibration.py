@@ -28,7 +28,7 @@ class ItemCalibration:
 def calibrate(
     answers: np.ndarray, categories: Sequence[int], anchors: Mapping[int, Parameters] | None = None
 ) -> ItemCalibration:
-    """`answers` has a row for each candidate and a column for each item, with -1 where it was not shown.
+    """Estimate item parameters from a candidate-by-item matrix, with -1 where an item was not shown.
 
     Anchors keep their parameters, and so put the other items on their scale even when these candidates are
     abler or weaker than the earlier ones. Without anchors, these candidates define the scale.

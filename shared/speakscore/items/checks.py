@@ -1,4 +1,4 @@
-"""What must hold of an item in its language and under its model, so that no candidate meets the fault."""
+"""Checks an item against its language and its model, so that no candidate meets a faulty one."""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -23,8 +23,10 @@ def check_wording(item: Item) -> None:
     if silent := [text for text, words in spoken.items() if not words]:
         raise ItemError(f"{silent[0]!r} has no word that can be said.")
     for first, second in combinations(item.options, 2):
-        ours, theirs = spoken[first], spoken[second]
-        if len(ours) == len(theirs) and all(map(sound_alike, ours, theirs, [language] * len(ours))):
+        first_words, second_words = spoken[first], spoken[second]
+        if len(first_words) == len(second_words) and all(
+            map(sound_alike, first_words, second_words, [language] * len(first_words))
+        ):
             raise ItemError(f"The options {first!r} and {second!r} sound the same.")
 
 
@@ -35,7 +37,7 @@ def check_trait(item: Item, model_traits: Mapping[str, tuple[float, float]]) -> 
             f"Its model gives no trait {item.trait!r}. Name another model, or one of: {', '.join(scales)}."
         )
     low, high = scales[item.trait]
-    if off := [cut for cut in item.cuts if not low < cut <= high]:
+    if off_scale := [cut for cut in item.cuts if not low < cut <= high]:
         raise ItemError(
-            f"The cut {off[0]:g} must lie above {low:g} and at most at {high:g}, for {item.trait}."
+            f"The cut {off_scale[0]:g} must lie above {low:g} and at most at {high:g}, for {item.trait}."
         )

@@ -48,11 +48,11 @@ def listing(conn: Connection, tenant: str) -> list[StoredForm]:
 
 
 def _listed(form: Form) -> list[str] | None:
-    return [place.id for place in form.items] if isinstance(form, FixedForm) else form.items
+    return [entry.id for entry in form.items] if isinstance(form, FixedForm) else form.items
 
 
 def pool_rows(conn: Connection, tenant: str, form: Form) -> list[Row[Any]]:
-    """The items that the form can use now. An edit or a retirement takes effect at once."""
+    """List the items that the form can use now. An edit or a retirement takes effect at once."""
     query = select(_ITEM.id, _ITEM.kind, _ITEM.discrimination, _ITEM.thresholds)
     query = query.where(_ITEM.tenant == tenant, _ITEM.language == form.language, ~_ITEM.retired)
     if (listed := _listed(form)) is not None:
@@ -63,7 +63,7 @@ def pool_rows(conn: Connection, tenant: str, form: Form) -> list[Row[Any]]:
 
 
 def check_usable(conn: Connection, tenant: str, form: Form) -> set[str]:
-    """Refuses a form that too few items are left for. Returns the ids of those that it can use."""
+    """Refuse a form that has too few items left, and return the ids of those that it can use."""
     pool = pool_rows(conn, tenant, form)
     usable = {row.id for row in pool}
     if isinstance(form, FixedForm):

@@ -23,7 +23,7 @@ class Ability:
 
 @dataclass(frozen=True)
 class ParameterTable:
-    """Many items at once. An item with fewer categories is padded with thresholds that nobody reaches."""
+    """The parameters of many items. An item with fewer categories is padded with infinite thresholds."""
 
     discrimination: np.ndarray
     thresholds: np.ndarray
@@ -35,26 +35,31 @@ class ParameterTable:
         return cls(np.array([item.discrimination for item in items]), np.array(padded))
 
     def probabilities(self, ability: float) -> np.ndarray:
-        """A row for each item and a column for each category."""
-        return -np.diff(self._reached(ability))
+        """Return the category probabilities, with a row for each item and a column for each category."""
+        return -np.diff(self._cumulative(ability))
 
     def information(self, ability: float) -> np.ndarray:
-        """Each item's Fisher information."""
-        reached = self._reached(ability)
+        """Return each item's Fisher information at an ability."""
+        cumulative = self._cumulative(ability)
         # A category's slope is a * P * (1 - upper - lower), so no probability needs to be divided by.
-        spread = -np.diff(reached) * (1 - reached[:, :-1] - reached[:, 1:]) ** 2
+        spread = -np.diff(cumulative) * (1 - cumulative[:, :-1] - cumulative[:, 1:]) ** 2
         return self.discrimination**2 * spread.sum(axis=1)
 
-    def _reached(self, ability: float) -> np.ndarray:
-        """The probability of each category or a higher one, from 1 down to 0."""
-        reached = np.zeros((len(self.thresholds), self.thresholds.shape[1] + 2))
-        reached[:, 0] = 1
-        reached[:, 1:-1] = 0.5 + 0.5 * np.tanh(self.discrimination[:, None] * (ability - self.thresholds) / 2)
-        return reached
+    def _cumulative(self, ability: float) -> np.ndarray:
+        """Return the cumulative probability of each category or a higher one, from 1 down to 0."""
+        cumulative = np.zeros((len(self.thresholds), self.thresholds.shape[1] + 2))
+        cumulative[:, 0] = 1
+        cumulative[:, 1:-1] = 0.5 + 0.5 * np.tanh(
+            self.discrimination[:, None] * (ability - self.thresholds) / 2
+        )
+        return cumulative
 
 
 def log_likelihood(item: Parameters, category: int) -> np.ndarray:
-    """Over `GRID`, up to a constant. The difference of two logistic curves factors into these two terms."""
+    """Return a response's log likelihood over `GRID`, up to a constant.
+
+    The difference of two logistic curves factors into the two terms used here.
+    """
     total = np.zeros_like(GRID)
     if category > 0:
         total -= np.logaddexp(0, -item.discrimination * (GRID - item.thresholds[category - 1]))
@@ -64,7 +69,7 @@ def log_likelihood(item: Parameters, category: int) -> np.ndarray:
 
 
 def estimate_ability(answers: Iterable[tuple[Parameters, int]]) -> Ability:
-    """The posterior's mean and SD under a N(0, 1) prior, which stay finite when every answer is right."""
+    """Return the EAP estimate and its SD under a N(0, 1) prior, finite even if every answer is right."""
     log_posterior = sum((log_likelihood(item, category) for item, category in answers), -(GRID**2) / 2)
     posterior = np.exp(log_posterior - log_posterior.max())
     posterior /= posterior.sum()

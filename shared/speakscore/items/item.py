@@ -36,7 +36,7 @@ CONTENT_TRAITS: dict[Kind, tuple[str, ...]] = {
     "sentence_generation": ("coverage", "closeness"),
     "open_answer": ("coverage", "relevance", "closeness"),
 }
-_NEEDED: dict[Kind, set[str]] = {
+_REQUIRED: dict[Kind, set[str]] = {
     "reading": {"text"},
     "multiple_choice": {"options", "correct"},
     "blank_filling": {"text", "accepted"},
@@ -50,12 +50,12 @@ _OPTIONAL: dict[Kind, set[str]] = {
     "sentence_generation": {"required_words", "samples", "topic", "cuts"},
     "open_answer": {"keywords", "samples", "topic", "cuts"},
 }
-_OF_SOME_KINDS = set().union(*_NEEDED.values(), *_OPTIONAL.values())
+_KIND_SPECIFIC = set().union(*_REQUIRED.values(), *_OPTIONAL.values())
 _PARAMETERS = {"discrimination", "thresholds", "calibrated"}
 
 
 class Item(BaseModel):
-    """Defaults are filled in when an item is made, so a stored one does not change with a later default."""
+    """A test item. Its defaults are filled in when it is made, so a later default does not change it."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -89,10 +89,10 @@ class Item(BaseModel):
         return self
 
     def _check_fields(self) -> None:
-        given = {name for name in _OF_SOME_KINDS if getattr(self, name)}
-        if missing := _NEEDED[self.kind] - given:
+        present = {name for name in _KIND_SPECIFIC if getattr(self, name)}
+        if missing := _REQUIRED[self.kind] - present:
             raise ValueError(f"an item of the kind {self.kind} needs {' and '.join(sorted(missing))}")
-        if unused := given - _NEEDED[self.kind] - _OPTIONAL[self.kind]:
+        if unused := present - _REQUIRED[self.kind] - _OPTIONAL[self.kind]:
             raise ValueError(f"an item of the kind {self.kind} has no use for {' or '.join(sorted(unused))}")
         if not (
             self.prompt or self.audio or self.picture or self.text or self.options or self.required_words
@@ -150,7 +150,7 @@ class Item(BaseModel):
 
     @property
     def content(self) -> dict[str, Any]:
-        """All but the parameters. Answers to versions with equal content can be calibrated together."""
+        """The fields other than IRT parameters. Versions with equal content are calibrated together."""
         return self.model_dump(include=set(Item.model_fields) - _PARAMETERS)
 
     @property
@@ -159,7 +159,7 @@ class Item(BaseModel):
 
     @property
     def task(self) -> Task:
-        """It does not say which option is right, so recognition cannot favour it."""
+        """The task for the pipeline. It omits which option is right, so recognition cannot favour it."""
         return Task(
             language=self.language,
             text=self.text if self.kind == "reading" else None,

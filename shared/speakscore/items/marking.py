@@ -13,11 +13,11 @@ _SEVERAL_ANSWERS = Flag(code="several_answers", detail="The accepted answer came
 
 
 def mark(item: BankItem, result: Result) -> Result:
-    """The result with its `item` part. A final rating of the item's trait stands above the machine's mark."""
+    """Add the `item` part to a result. A final rating of the item's trait overrides the machine's score."""
     reason = result.settled.machine_reason if result.settled else result.reason
     # Without a model there are no scores, but there is still a transcript to mark.
-    heard = result.transcript is not None and (reason is None or reason.kind == "no_model")
-    content, flags = _content(item, result) if heard else ({}, [])
+    has_transcript = result.transcript is not None and (reason is None or reason.kind == "no_model")
+    content, flags = _content(item, result) if has_transcript else ({}, [])
     outcome = ItemOutcome(
         id=item.id,
         version=item.version,
@@ -43,7 +43,7 @@ def mark(item: BankItem, result: Result) -> Result:
 
 
 def check_time_limit(item: BankItem, result: Result) -> Result:
-    """The result, flagged if the recording is longer than the item allows."""
+    """Flag the result if the recording is longer than the item allows."""
     if result.audio is None or result.audio.duration_s <= item.answer_s + _OVERRUN_S:
         return result
     detail = f"The recording lasts {result.audio.duration_s:.0f} s, and {item.answer_s} s were allowed."
@@ -51,7 +51,7 @@ def check_time_limit(item: BankItem, result: Result) -> Result:
 
 
 def flagged(result: Result, flags: list[Flag]) -> Result:
-    """With flags that ask for review, unless a rater has settled the result already."""
+    """Add flags to a result, and ask for review unless a rater has settled it already."""
     new = [flag for flag in flags if flag not in result.flags]
     needs_review = result.needs_review or (bool(flags) and result.settled is None)
     return result.model_copy(update={"flags": [*result.flags, *new], "needs_review": needs_review})

@@ -28,7 +28,7 @@ class Media:
 
 
 def read_media(data: bytes) -> Media:
-    """By its content. SVG is left out because it can hold scripts."""
+    """Identify and check a picture or sound by its content. SVG is refused, since it can hold scripts."""
     try:
         picture = Image.open(io.BytesIO(data), formats=list(_PICTURE_TYPES))
     except Image.UnidentifiedImageError:
@@ -46,7 +46,7 @@ def read_media(data: bytes) -> Media:
 
 
 def _sound(data: bytes) -> Media:
-    """As WAV, which also drops any tags that could give an answer away."""
+    """Convert a sound to WAV, which also drops any tags that could give an answer away."""
     try:
         samples = decoding.decode(data)
     except decoding.AudioError as error:

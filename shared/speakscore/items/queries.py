@@ -32,7 +32,7 @@ def _items(conn: Connection, tenant: str, query: Select[Any]) -> list[BankItem]:
 
 
 def find(conn: Connection, tenant: str, item_id: str, version: int | None = None) -> BankItem | None:
-    """The present version unless one is named. A retired item is found too."""
+    """Fetch an item's current version unless one is named, even if it is retired."""
     query = _CURRENT if version is None else _VERSIONS.where(item_versions.c.version == version)
     return next(iter(_items(conn, tenant, query.where(item_versions.c.id == item_id))), None)
 
@@ -57,13 +57,13 @@ def history(conn: Connection, tenant: str) -> list[BankItem]:
 
 
 def listing(conn: Connection, tenant: str, after: str = "", limit: int | None = None) -> list[BankItem]:
-    """The items in use, by id."""
+    """List the items in use, in order of id."""
     query = _CURRENT.where(~items.c.retired, items.c.id > after).order_by(items.c.id).limit(limit)
     return _items(conn, tenant, query)
 
 
 def lock_bank(conn: Connection, tenant: str) -> None:
-    """Changes to one bank take turns, so that two cannot claim the same version number."""
+    """Lock the tenant's bank, so that two changes cannot claim the same version number."""
     conn.execute(
         select(tenants_table).where(tenants_table.c.tenant == tenant).with_for_update(key_share=True)
     )
@@ -76,7 +76,7 @@ def kind_models(conn: Connection, tenant: str, language: str) -> dict[Kind, str]
 
 
 def set_kind_models(conn: Connection, tenant: str, language: str, models: dict[Kind, str]) -> None:
-    """In place of the language's earlier ones."""
+    """Replace the models of a language's item kinds."""
     table = item_kind_models.c
     conn.execute(delete(item_kind_models).where(table.tenant == tenant, table.language == language))
     for kind, model in models.items():
@@ -87,7 +87,7 @@ def set_kind_models(conn: Connection, tenant: str, language: str, models: dict[K
 
 
 def model_for(conn: Connection, tenant: str, item: Item) -> str | None:
-    """The item's own, or its kind's. None stands for the tenant's live model."""
+    """Return the item's own model, or else its kind's. None means the tenant's live model."""
     return item.model or kind_models(conn, tenant, item.language).get(item.kind)
 
 
@@ -123,7 +123,7 @@ class Checker:
 
 
 def check_traits(conn: Connection, tenant: str, concerned: Callable[[BankItem], bool]) -> None:
-    """Of stored items, whose models may have changed since they were checked."""
+    """Check the traits of stored items, whose models may have changed since they were last checked."""
     checker = Checker(conn, tenant)
     for item in filter(concerned, listing(conn, tenant)):
         try:
@@ -132,21 +132,24 @@ def check_traits(conn: Connection, tenant: str, concerned: Callable[[BankItem], 
             raise ItemError(f"The item {item.id!r} could not be marked. {error}") from error
 
 
-def _stands_for(stored: BankItem, item: Item, keep_calibration: bool) -> bool:
-    """A guess does not replace calibrated parameters, so a file can be imported again after calibration."""
+def _is_unchanged(stored: BankItem, item: Item, keep_calibration: bool) -> bool:
+    """Tell whether the stored version already covers an item.
+
+    Uncalibrated parameters do not replace calibrated ones, so a file can be imported again after calibration.
+    """
     keeps_parameters = keep_calibration and stored.calibrated and not item.calibrated
     return stored.content == item.content and (keeps_parameters or stored.parameters == item.parameters)
 
 
 def put_all(
-    conn: Connection, tenant: str, given: Mapping[str, Item], *, keep_calibration: bool = True
+    conn: Connection, tenant: str, new_items: Mapping[str, Item], *, keep_calibration: bool = True
 ) -> list[str]:
-    """Returns the ids that got a new version. The caller has locked the bank and checked the items."""
-    stored = {item.id: item for item in _items(conn, tenant, _CURRENT.where(items.c.id.in_(given)))}
+    """Store items and return the ids with a new version. The caller locks the bank and checks the items."""
+    stored = {item.id: item for item in _items(conn, tenant, _CURRENT.where(items.c.id.in_(new_items)))}
     new_versions, present = [], []
-    for item_id, item in given.items():
+    for item_id, item in new_items.items():
         version = stored[item_id].version if item_id in stored else 0
-        if version and _stands_for(stored[item_id], item, keep_calibration):
+        if version and _is_unchanged(stored[item_id], item, keep_calibration):
             item = stored[item_id]
         else:
             version += 1
@@ -173,6 +176,6 @@ def put(conn: Connection, tenant: str, item_id: str, item: Item) -> BankItem:
 
 
 def retire(conn: Connection, tenant: str, item_id: str) -> None:
-    """No test draws it again. Storing it again brings it back."""
+    """Retire an item, so that no test draws it again. Storing it again brings it back."""
     get(conn, tenant, item_id)
     conn.execute(update(items).where(items.c.tenant == tenant, items.c.id == item_id).values(retired=True))

@@ -14,7 +14,7 @@ _MAX_FILES = 32
 
 
 def archive(folder: Path) -> bytes:
-    """Equal folders give equal bytes."""
+    """Zip a bundle's folder reproducibly: equal folders give equal bytes."""
     open_bundle(folder)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as zipped:
@@ -25,7 +25,7 @@ def archive(folder: Path) -> bytes:
 
 
 def extract(data: bytes, folder: Path) -> None:
-    """Takes the files beside the manifest, whether the folder was zipped or only its content."""
+    """Extract the files beside the manifest, whether the folder was zipped or only its content."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as zipped:
             manifests = [name for name in zipped.namelist() if name.split("/")[-1] == "manifest.json"]

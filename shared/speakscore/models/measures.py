@@ -54,5 +54,5 @@ _EXTREMES = ("_min", "_max", "_range")
 
 
 def grows_with_length(feature: str) -> bool:
-    """For a feature of any family. A model must not meet such a feature at a length that it never saw."""
+    """Tell whether a feature of any family grows with length, and so would extrapolate to long answers."""
     return MEASURES[feature].grows_with_length if feature in MEASURES else feature.endswith(_EXTREMES)

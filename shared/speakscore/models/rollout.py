@@ -49,7 +49,7 @@ def models(conn: Connection, tenant: str) -> list[Model]:
     return [describe(conn, tenant, bundle) for bundle in bundles.listing(conn, tenant)]
 
 
-def _standing(tenant: str, language: str, role: Role) -> ColumnElement[bool]:
+def _active(tenant: str, language: str, role: Role) -> ColumnElement[bool]:
     row = deployments.c
     return (
         (row.tenant == tenant) & (row.language == language) & (row.role == role) & row.withdrawn_at.is_(None)
@@ -61,12 +61,12 @@ def _withdraw(conn: Connection, *conditions: ColumnElement[bool]) -> None:
 
 
 def deploy(conn: Connection, tenant: str, model: str, role: Role) -> Model:
-    """A name without a version means the newest."""
+    """Make a model live or shadow. A name without a version means the newest."""
     bundle = bundles.find(conn, tenant, model, newest=True)
     bundle.recipe()
     language, current = bundle.manifest.language, describe(conn, tenant, bundle)
     # A shipped model that is live only by default would give way to the next release's.
-    if current.role == role and conn.scalar(select(exists().where(_standing(tenant, language, role)))):
+    if current.role == role and conn.scalar(select(exists().where(_active(tenant, language, role)))):
         return current
     if current.role == "live" and role == "shadow":
         raise Conflict(f"{bundle.reference} is live, so it would only shadow itself.")
@@ -77,12 +77,12 @@ def deploy(conn: Connection, tenant: str, model: str, role: Role) -> Model:
 
 
 def stop_shadow(conn: Connection, tenant: str, language: str) -> None:
-    _withdraw(conn, _standing(tenant, language, "shadow"))
+    _withdraw(conn, _active(tenant, language, "shadow"))
 
 
 def roll_back(conn: Connection, tenant: str, language: str) -> Model | None:
     """Undo the latest promotion, and return the model that is then live."""
-    latest = conn.scalar(select(func.max(deployments.c.id)).where(_standing(tenant, language, "live")))
+    latest = conn.scalar(select(func.max(deployments.c.id)).where(_active(tenant, language, "live")))
     if latest is None:
         raise Conflict(f"No model has been promoted for {language!r}, so there is nothing to roll back.")
     _withdraw(conn, deployments.c.id == latest)

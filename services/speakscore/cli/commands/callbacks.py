@@ -23,7 +23,7 @@ def log(
     limit: Annotated[int, typer.Option(min=1, max=10_000)] = 20,
     tenant: TenantOption = "default",
 ) -> None:
-    """The newest events, each with how its last try ended."""
+    """List the newest events, each with the outcome of its last attempt."""
     from speakscore.webhooks import queries as callback_log
 
     with opened_store(tenant) as store, store.read() as conn:

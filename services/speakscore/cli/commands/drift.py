@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from speakscore.runtime.parallel import share_cores
+
 app = typer.Typer()
 
 
@@ -20,8 +22,6 @@ def drift(
     as_json: Annotated[bool, typer.Option("--json", help="As GET /v1/drift gives it.")] = False,
 ) -> None:
     """Check whether a table's answers differ from those that a model was built on."""
-    from speakscore.runtime.parallel import share_cores
-
     workers = share_cores(None)
     from speakscore.cli.views.drift import print_report
     from speakscore.modelling.drift import Tables

@@ -43,15 +43,15 @@ def import_items(
 
 @items_app.command("list")
 def list_items(tenant: TenantOption = "default") -> None:
-    """The items in use, with their parameters."""
+    """List the items in use, with their parameters."""
     from speakscore.items import queries as items
 
     with opened_store(tenant) as store, store.read() as conn:
-        found = items.listing(conn, tenant)
+        in_use = items.listing(conn, tenant)
     columns = ["id", "version", "kind", "language", "trait", "discrimination", "thresholds", "calibrated"]
     rows = (
         [i.id, i.version, i.kind, i.language, i.trait, *_parameter_cells(i), "yes" if i.calibrated else "no"]
-        for i in found
+        for i in in_use
     )
     print_table(columns, rows)
 
@@ -64,8 +64,8 @@ def export_items(tenant: TenantOption = "default") -> None:
     from speakscore.items import queries as items
 
     with opened_store(tenant) as store, store.read() as conn:
-        found = items.listing(conn, tenant)
-    dumped = (item.model_dump(mode="json", exclude={"version"}, exclude_none=True) for item in found)
+        in_use = items.listing(conn, tenant)
+    dumped = (item.model_dump(mode="json", exclude={"version"}, exclude_none=True) for item in in_use)
     entries = [
         {"id": entry["id"]} | {key: value for key, value in entry.items() if value != []} for entry in dumped
     ]
@@ -100,12 +100,12 @@ def calibrate_items(
 
     with opened_store(tenant) as store:
         with Console(stderr=True).status("Calibrating"):
-            found = bank_calibration.calibrate_bank(
+            calibration = bank_calibration.calibrate_bank(
                 store, tenant, language, min_answers=min_answers, afresh=afresh
             )
-        changed = [] if dry_run else bank_calibration.apply(store, tenant, found, afresh=afresh)
+        changed = [] if dry_run else bank_calibration.apply(store, tenant, calibration, afresh=afresh)
     rows = []
-    for finding in found.findings:
+    for finding in calibration.findings:
         if finding.estimate:
             weak = finding.estimate.discrimination < _WEAK_DISCRIMINATION
             note = "tells little of ability: check its key and cuts" if weak else ""
@@ -116,6 +116,6 @@ def calibrate_items(
         )
     print_table(["id", "answers", "discrimination", "thresholds", "note"], rows)
     print(
-        f"{found.candidates} candidates, with mean ability {found.group_mean:.2f} "
-        f"and SD {found.group_sd:.2f}. {len(changed)} items have a new version."
+        f"{calibration.candidates} candidates, with mean ability {calibration.group_mean:.2f} "
+        f"and SD {calibration.group_sd:.2f}. {len(changed)} items have a new version."
     )

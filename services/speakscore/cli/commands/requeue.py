@@ -1,4 +1,4 @@
-"""Trying failed answers again."""
+"""`requeue`: retrying failed answers."""
 
 from typing import Annotated
 
@@ -15,12 +15,12 @@ def requeue(
     ids: Annotated[list[str] | None, typer.Argument(help="Without any, every failed answer.")] = None,
     tenant: TenantOption = "default",
 ) -> None:
-    """Try failed answers again."""
+    """Retry failed answers."""
     from speakscore.responses import rework
 
     with opened_store(tenant) as store:
         count = (
-            len([rework.requeue(store, tenant, one) for one in ids])
+            len([rework.requeue(store, tenant, response_id) for response_id in ids])
             if ids
             else rework.requeue_failed(store, tenant)
         )

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from speakscore.errors import SpeakscoreError
+from speakscore.runtime.parallel import share_cores
+from speakscore.tabular.lists import listed
 
 app = typer.Typer()
 
@@ -27,8 +29,6 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score recordings here, without the service."""
-    from speakscore.runtime.parallel import share_cores
-
     if bool(files) == bool(manifest):
         raise SpeakscoreError("Give either recordings or --manifest.")
     if manifest and (text or prompt or keyword):
@@ -39,7 +39,6 @@ def score(
     from speakscore.cli.views.local import print_scores
     from speakscore.records import Task
     from speakscore.runtime.local import LocalAnswer, answers_in_table
-    from speakscore.tabular.lists import listed
 
     task = Task(language, text, prompt, listed(keyword or ()))
     answers, problems = [LocalAnswer(str(path), path, task) for path in files or ()], list[str]()
@@ -54,9 +53,7 @@ def transcribe(
     language: Language = "en",
     as_json: Json = False,
 ) -> None:
-    """Write down what was said, with the time of each word."""
-    from speakscore.runtime.parallel import share_cores
-
+    """Transcribe recordings, with a timestamp for each word."""
     workers = share_cores(len(files))
     from speakscore.cli.views.local import print_transcripts
 

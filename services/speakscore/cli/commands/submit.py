@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from speakscore.cli.options import LOCAL_URL
+from speakscore.errors import SpeakscoreError
 
 app = typer.Typer()
 
@@ -32,7 +33,6 @@ def submit(
     """Send a folder or a table to the service and write the results as CSV. Run it again to resume."""
     from speakscore.cli.views import submitting
     from speakscore.client import Fields
-    from speakscore.errors import SpeakscoreError
     from speakscore.runtime.batch import list_source
 
     if out and out.resolve() == source.resolve():

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from speakscore.cli.options import TenantOption
-from speakscore.cli.views.tables import print_table
 from speakscore.errors import SpeakscoreError
+from speakscore.runtime.parallel import share_cores
 from speakscore.runtime.store import opened_store
 
 if TYPE_CHECKING:
@@ -85,40 +85,26 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Build a model bundle from rated answers."""
-    from speakscore.runtime.parallel import share_cores
-
     workers = share_cores(None)
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
-    from speakscore.cli.views import evaluation as evaluation_view
-    from speakscore.modelling import specification
-    from speakscore.modelling.datasets.ratings import parse_traits
-    from speakscore.modelling.training import bundling, card, fitting
-    from speakscore.modelling.training.plan import Plan, check_estimator
-    from speakscore.runtime.progress import with_progress
+    from speakscore.cli.views.training import write_and_print
+    from speakscore.modelling.training.run import TrainingRequest, train_model
 
-    scales = parse_traits(traits)
-    check_estimator(estimator)
-    with source.opened(scales, language) as rated:
-        language = rated.language()
-        recipe = specification.training_recipe(
-            language, families, unit, recogniser, second_recogniser, any_recogniser
-        )
-        fitting.check_enough(rated.answers, scales)
-        name = specification.bundle_name(name, out)
-        examples, layout = rated.examples(recipe, workers)
-    manifest = specification.wanted_manifest(name, language, scales, recipe, construct, any_recogniser)
-    plan = Plan(estimator, seed, workers, with_progress("Cross-validating"))
-    trained = bundling.train(examples, layout, manifest, plan, rated.left_out)
-    replaced = " in place of the model that was there" if any(out.iterdir()) else ""
-    model, evaluation = trained.write(out).model_name, trained.documents["evaluation"]
-    if not as_json:
-        print_table(*card.estimators_grid(trained.manifest, trained.fitted))
-        print("\nCross-validation, split by speaker:\n")
-    evaluation_view.print_evaluation({"model": model.model_dump(), **evaluation}, as_json, in_full=False)
-    print(f"Wrote {model.name}@{model.version} to {out}{replaced}", file=sys.stderr)
-    if report:
-        title = f"Cross-validation of {model.name}@{model.version}"
-        evaluation_view.write_report(report, title, evaluation, trained.out_of_fold)
+    request = TrainingRequest(
+        traits=traits,
+        out=out,
+        name=name,
+        construct=construct,
+        estimator=estimator,
+        families=families,
+        unit=unit,
+        language=language,
+        recogniser=recogniser,
+        second_recogniser=second_recogniser,
+        any_recogniser=any_recogniser,
+        seed=seed,
+    )
+    write_and_print(train_model(source, request, workers), out, report, as_json)
 
 
 @app.command()
@@ -135,38 +121,18 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure how well a model agrees with raters."""
-    from speakscore.runtime.parallel import share_cores
-
     workers = share_cores(None)
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
-    from speakscore.cli.views import evaluation as evaluation_view
-    from speakscore.modelling.evaluation import findings
-    from speakscore.modelling.evaluation.lookup import model_to_evaluate
+    from speakscore.cli.views.evaluation import print_evaluation, write_report
+    from speakscore.modelling.evaluation.run import evaluate_model
 
-    bundle = model_to_evaluate(model, language or "en", stored, tenant)
-    manifest, scales = bundle.manifest, source.rated_traits(bundle.manifest.traits)
-    with source.opened(scales, manifest.language) as rated:
-        if rated.language() != manifest.language:
-            raise SpeakscoreError(
-                f"{manifest.name!r} scores {manifest.language!r}, not {rated.language()!r}."
-            )
-        scales = {
-            trait: scales[trait] for trait in scales if any(trait in each.ratings for each in rated.answers)
-        }
-        scored = rated.scored(bundle, workers)
-    evaluation = {
-        "model": bundle.model_name.model_dump(),
-        **findings.evaluate(scored, scales, rated.left_out),
-    }
-    evaluation["warnings"] += findings.overlap_warnings(scored, bundle)
-    evaluation["warnings"] += findings.scale_warnings(scored, scales)
-    if unrated := [trait for trait in manifest.traits if trait not in scales]:
-        evaluation["warnings"].append(f"There are no ratings of {', '.join(unrated)}.")
-    title = f"Evaluation of {manifest.name}@{manifest.version} on {table.name if table else 'stored answers'}"
+    evaluation, scored = evaluate_model(source, model, language or "en", workers)
+    title = "Evaluation of {name}@{version} on ".format(**evaluation["model"])
+    title += table.name if table else "stored answers"
     if not as_json:
         print(f"{title}\n")
-    evaluation_view.print_evaluation(evaluation, as_json, in_full=True)
-    evaluation_view.write_report(report, title, evaluation, scored)
+    print_evaluation(evaluation, as_json, in_full=True)
+    write_report(report, title, evaluation, scored)
 
 
 @app.command()

@@ -22,14 +22,14 @@ def print_report(report: DriftReport) -> None:
         ],
         (
             [
-                each.name,
-                f"{each.reference_mean:.4g}",
-                f"{each.live_mean:.4g}",
-                f"{each.effect_size:+.2f}",
-                f"{each.threshold:.2f}",
-                *(f"{each.score_effect.get(trait, 0):+.2f}" for trait in traits),
-                each.direction if each.drifted else "",
+                feature.name,
+                f"{feature.reference_mean:.4g}",
+                f"{feature.live_mean:.4g}",
+                f"{feature.effect_size:+.2f}",
+                f"{feature.threshold:.2f}",
+                *(f"{feature.score_effect.get(trait, 0):+.2f}" for trait in traits),
+                feature.direction if feature.drifted else "",
             ]
-            for each in report.features
+            for feature in report.features
         ),
     )

@@ -26,7 +26,7 @@ def _journal(source: Path, url: str) -> Path:
 def submit(
     source: Path, listing: Listing, url: str, shared: Fields, batch_name: str, out: Path | None, wait: bool
 ) -> bool:
-    """False if a recording was left without a result, or failed."""
+    """Submit the recordings and write the table. Returns False if any got no result, or failed."""
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     if listing.notice:
         console.print(listing.notice)

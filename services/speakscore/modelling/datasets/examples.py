@@ -14,7 +14,7 @@ from speakscore.scoring.scorers.feature_based.inputs import Inputs
 
 @dataclass(frozen=True)
 class RatedAnswer:
-    place: str  # for messages, such as `Line 7`
+    place: str  # where it came from, for messages, such as `Line 7`
     source: str  # a file's path, or the id of a stored answer
     task: Task
     speaker: str | None
@@ -32,13 +32,13 @@ class Example:
 
 
 def targets(examples: Sequence[Example], trait: str) -> np.ndarray:
-    """NaN where the trait was not rated."""
+    """Return each example's target rating for a trait, or NaN where the trait was not rated."""
     ratings = (example.answer.ratings.get(trait) for example in examples)
-    return np.array([np.nan if each is None else each.target for each in ratings])
+    return np.array([np.nan if rating is None else rating.target for rating in ratings])
 
 
 def speaker_numbers(examples: Sequence[Example]) -> np.ndarray:
-    """Without a speaker, copies of one recording still stay together."""
+    """Number the examples' speakers. Without a speaker, copies of one recording share a number."""
     return cluster_numbers([example.answer.speaker or example.recording for example in examples])
 
 

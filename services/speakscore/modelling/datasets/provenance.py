@@ -9,5 +9,5 @@ def _fingerprints(names: Iterable[str | None]) -> set[str]:
 
 
 def trained_on(speakers: Iterable[str | None], recordings: Iterable[str]) -> dict[str, list[str]]:
-    """`recordings` are the SHA-256 digests of the audio files, in hex."""
+    """Return digests of the speakers and recordings. `recordings` are the audio's SHA-256, in hex."""
     return {"speakers": sorted(_fingerprints(speakers)), "recordings": sorted(_fingerprints(recordings))}

@@ -25,7 +25,7 @@ class RatingError(SpeakscoreError):
 
 @dataclass(frozen=True)
 class Ratings:
-    """One answer's, for one trait."""
+    """One answer's ratings for one trait."""
 
     target: float
     singles: tuple[float, ...] = ()
@@ -59,19 +59,19 @@ def parse_traits(written: Sequence[str]) -> dict[str, tuple[float, float]]:
 
 def trait_columns(trait: str, columns: Sequence[str]) -> TraitColumns | None:
     name = column_name(trait)
-    raters = {column: found for column in columns if (found := re.fullmatch(rf"{name}_?(\d+)", column))}
+    raters = {column: match for column in columns if (match := re.fullmatch(rf"{name}_?(\d+)", column))}
     singles = tuple(sorted(raters, key=lambda column: int(raters[column][1])))
     return TraitColumns(name if name in columns else None, singles) if name in columns or singles else None
 
 
 def find_columns(scales: Scales, columns: Sequence[str]) -> dict[str, TraitColumns]:
-    found = {trait: each for trait in scales if (each := trait_columns(trait, columns))}
-    if missing := [column_name(trait) for trait in scales if trait not in found]:
+    by_trait = {trait: matched for trait in scales if (matched := trait_columns(trait, columns))}
+    if missing := [column_name(trait) for trait in scales if trait not in by_trait]:
         raise RatingError(
             f"The table has no column {missing[0]!r}, nor {missing[0] + '_1'!r} for a first rater. "
             f"Its columns are: {', '.join(columns)}."
         )
-    return found
+    return by_trait
 
 
 def cell_rating(row: Row, column: str) -> float | str | None:
@@ -79,7 +79,7 @@ def cell_rating(row: Row, column: str) -> float | str | None:
 
 
 def checked(value: float | str | None, scale: tuple[float, float], name: str) -> float | str | None:
-    """A rating, or the reason why it says that the answer cannot be rated."""
+    """Check a rating against its scale. Returns the rating, or the reason why the answer is unratable."""
     low, high = scale
     if value is None or isinstance(value, str) or low <= value <= high:
         return value
@@ -89,7 +89,7 @@ def checked(value: float | str | None, scale: tuple[float, float], name: str) ->
 
 
 def refuse_off_scale(errors: Sequence[str]) -> None:
-    """Leaving such rows out would silently cut off one end of a scale that was declared wrongly."""
+    """Raise if any rating is off its scale: skipping those rows would silently truncate a wrong scale."""
     if errors:
         more = [f"and {len(errors) - _MAX_LISTED} more."] if len(errors) > _MAX_LISTED else []
         lines = [
@@ -100,17 +100,17 @@ def refuse_off_scale(errors: Sequence[str]) -> None:
         raise RatingError("\n".join(lines))
 
 
-def combine(marks: RawRatings) -> dict[str, Ratings] | str:
-    """The answer's ratings, or why it is left out.
+def combine(raw: RawRatings) -> dict[str, Ratings] | str:
+    """Combine an answer's raw ratings, or return the reason why it is left out.
 
     One rater's TD or 0 leaves the answer out, unless a settled rating overrules it.
     """
     ratings = {}
-    for trait, (settled, singles) in marks.items():
-        for mark in singles if settled is None else [settled]:
-            if isinstance(mark, str):
-                return mark
-        numbers = [mark for mark in singles if mark is not None and not isinstance(mark, str)]
+    for trait, (settled, singles) in raw.items():
+        for rating in singles if settled is None else [settled]:
+            if isinstance(rating, str):
+                return rating
+        numbers = [rating for rating in singles if rating is not None and not isinstance(rating, str)]
         if not isinstance(settled, str) and (numbers or settled is not None):
             ratings[trait] = Ratings.of(settled, numbers)
     return ratings or NOT_RATED
@@ -121,23 +121,23 @@ def row_marks(row: Row, columns: Mapping[str, TraitColumns], scales: Scales) -> 
         return checked(cell_rating(row, column), scales[trait], column) if column else None
 
     return {
-        trait: (mark(trait, found.settled), [mark(trait, column) for column in found.singles])
-        for trait, found in columns.items()
+        trait: (mark(trait, trait_column.settled), [mark(trait, column) for column in trait_column.singles])
+        for trait, trait_column in columns.items()
     }
 
 
 def pooled(rows: Sequence[RawRatings]) -> RawRatings:
-    """Of an answer with a row for each rater. A trait's own column, alone in a row, is one rater's."""
+    """Pool an answer's rows, one for each rater. A trait's own column, alone in a row, is one rater's."""
     if len(rows) == 1:
         return rows[0]
-    marks = {}
+    raw = {}
     for trait in rows[0]:
         settled, singles = None, list[float | str | None]()
-        for own, numbered in (row[trait] for row in rows):
-            if any(mark is not None for mark in numbered):
-                settled = own if settled is None else settled
+        for summary, numbered in (row[trait] for row in rows):
+            if any(rating is not None for rating in numbered):
+                settled = summary if settled is None else settled
                 singles += numbered
             else:
-                singles.append(own)
-        marks[trait] = settled, singles
-    return marks
+                singles.append(summary)
+        raw[trait] = settled, singles
+    return raw

@@ -36,7 +36,7 @@ class Source:
             yield from_store(store, self.tenant, scales, language, self.ignore_text)
 
     def rated_traits(self, scales: Scales) -> Scales:
-        """Those of a model's traits that the table has columns for, or all where it has none."""
+        """Return the model's traits that the table has columns for, or all of them if it has none."""
         if not self.table:
             return scales
         columns = read_audio_table(self.table).columns

@@ -27,7 +27,7 @@ from speakscore.tabular.reader import Row, RowError, column_name
 
 @dataclass(frozen=True)
 class Grouping:
-    """`gender` groups by a column's values, and `age:18` by whether its numbers are below 18."""
+    """A way to group answers: `gender` by a column's values, `age:18` by whether they are below 18."""
 
     column: str
     cut: float | None
@@ -86,15 +86,15 @@ def from_table(
     rows_of: dict[object, list[tuple[AudioRow, RawRatings]]] = defaultdict(list)
     for row in table.rows:
         try:
-            marks = row_marks(row.row, columns, scales)
-            rows_of[row.audio if "rater" in table.columns else row.row.line].append((row, marks))
+            raw = row_marks(row.row, columns, scales)
+            rows_of[row.audio if "rater" in table.columns else row.row.line].append((row, raw))
         except RowError as error:
             rated.leave_out("in bad rows", str(error))
         except RatingError as error:
             off_scale.append(f"Line {row.row.line}: {error}")
     refuse_off_scale(off_scale)
     for rows in rows_of.values():
-        ratings = combine(pooled([marks for _, marks in rows]))
+        ratings = combine(pooled([raw for _, raw in rows]))
         try:
             if isinstance(ratings, str):
                 rated.leave_out(ratings)

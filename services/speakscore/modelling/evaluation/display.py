@@ -45,17 +45,17 @@ def _rule(accepted: tuple[float, float] | None) -> str:
 
 
 def statistics_grid(trait: Mapping[str, Any]) -> Grid:
-    """Leaves out what cannot be computed, such as PRMSE with one rater."""
+    """Tabulate a trait's statistics, leaving out any that cannot be computed (PRMSE with one rater)."""
     rows = [
         [
             label,
-            figure(each["value"]),
-            _interval(each),
+            figure(estimate["value"]),
+            _interval(estimate),
             _rule(THRESHOLDS.get(name)),
-            _VERDICTS[each["passed"]],
+            _VERDICTS[estimate["passed"]],
         ]
         for name, label in LABELS.items()
-        if (each := trait["statistics"][name])["value"] is not None or name == "r"
+        if (estimate := trait["statistics"][name])["value"] is not None or name == "r"
     ]
     rows.append(["Ratings within the 90% interval", figure(trait["interval_coverage"]), "", "", ""])
     return ["Statistic", "Value", "95% interval", "Usual threshold", "Verdict"], rows
@@ -65,7 +65,9 @@ def groups_grid(trait: Mapping[str, Any]) -> Grid:
     rows = []
     for name, group in trait["groups"].items():
         statistics, smd = group["statistics"], group["statistics"]["smd"]
-        figures = [figure(statistics[each]["value"]) for each in ("r", "qwk", "rmse", "exact", "smd")]
+        figures = [
+            figure(statistics[statistic]["value"]) for statistic in ("r", "qwk", "rmse", "exact", "smd")
+        ]
         rows.append(
             [name, str(group["answers"]), *figures, _interval(smd), _VERDICTS[smd["passed"]] or "too few"]
         )
@@ -78,7 +80,7 @@ def summary_grid(evaluation: Mapping[str, Any]) -> Grid:
     for name, trait in evaluation["traits"].items():
         statistics = trait["statistics"]
         r = f"{figure(statistics['r']['value'])} ({_interval(statistics['r'])})".removesuffix(" ()")
-        figures = [figure(statistics[each]["value"]) for each in ("qwk", "rmse", "smd")]
+        figures = [figure(statistics[statistic]["value"]) for statistic in ("qwk", "rmse", "smd")]
         coverage = figure(trait["interval_coverage"])
         rows.append([name, str(trait["answers"]), r, *figures, coverage, _VERDICTS[trait["passed"]]])
     return ["Trait", "Answers", "r (95% interval)", "QWK", "RMSE", "SMD", "In interval", "Thresholds"], rows

@@ -19,31 +19,31 @@ MIN_GROUP_ANSWERS = 30  # in a smaller group, chance alone would fail the thresh
 
 
 def rated_for(trait: str, scored: Sequence[ScoredAnswer]) -> list[ScoredAnswer]:
-    return [each for each in scored if trait in each.answer.ratings]
+    return [case for case in scored if trait in case.answer.ratings]
 
 
 def score_pairs(trait: str, scored: Sequence[ScoredAnswer]) -> tuple[np.ndarray, np.ndarray]:
-    """The machine's and the raters', of answers that are rated for the trait."""
-    pairs = [(each.scores[trait].value, each.answer.ratings[trait].target) for each in scored]
+    """Return the machine's and the raters' scores for answers that are rated for the trait."""
+    pairs = [(case.scores[trait].value, case.answer.ratings[trait].target) for case in scored]
     machine, human = np.reshape(pairs, (-1, 2)).T
     return machine, human
 
 
 def evaluate(scored: Sequence[ScoredAnswer], scales: Scales, left_out: Mapping[str, int]) -> dict[str, Any]:
-    sizes = Counter(group for each in scored for group in each.answer.groups)
+    sizes = Counter(group for case in scored for group in case.answer.groups)
     groups = sorted(group for group, _ in sizes.most_common(MAX_GROUPS))
     traits = {trait: _trait(trait, rated_for(trait, scored), scales[trait], groups) for trait in scales}
     warnings = []
     if len(sizes) > MAX_GROUPS:
         warnings.append(f"There are {len(sizes)} groups. Only the {MAX_GROUPS} largest are shown.")
-    if unnamed := sum(each.answer.speaker is None for each in scored):
+    if unnamed := sum(case.answer.speaker is None for case in scored):
         warnings.append(
             f"{unnamed} answers name no speaker and count as different people. "
             "If they are not, the figures look better and surer than they are."
         )
     return {
         "answers": len(scored),
-        "speakers": len({each.answer.speaker for each in scored} - {None}),
+        "speakers": len({case.answer.speaker for case in scored} - {None}),
         "left_out": dict(left_out),
         "warnings": warnings,
         "passed": all(trait["passed"] for trait in traits.values()),
@@ -58,17 +58,19 @@ def _trait(
     agreement = measure_agreement(
         machine,
         human,
-        ratings=[each.answer.ratings[trait].singles for each in scored],
-        speakers=[each.answer.speaker or each.recording for each in scored],
-        groups={group: [group in each.answer.groups for each in scored] for group in groups},
+        ratings=[case.answer.ratings[trait].singles for case in scored],
+        speakers=[case.answer.speaker or case.recording for case in scored],
+        groups={group: [group in case.answer.groups for case in scored] for group in groups},
         resamples=RESAMPLES,
     )
-    agreement = replace(agreement, groups={name: _judged(each) for name, each in agreement.groups.items()})
-    held = [
-        each.scores[trait].low <= rating <= each.scores[trait].high
-        for each, rating in zip(scored, human, strict=True)
+    agreement = replace(
+        agreement, groups={name: _without_verdict_if_small(group) for name, group in agreement.groups.items()}
+    )
+    covered = [
+        case.scores[trait].low <= rating <= case.scores[trait].high
+        for case, rating in zip(scored, human, strict=True)
     ]
-    coverage = float(np.mean(held)) if held else None
+    coverage = float(np.mean(covered)) if covered else None
     return {
         "scale": list(scale),
         "passed": agreement.passed,
@@ -77,18 +79,19 @@ def _trait(
     }
 
 
-def _judged(group: Agreement) -> Agreement:
+def _without_verdict_if_small(group: Agreement) -> Agreement:
     if group.answers >= MIN_GROUP_ANSWERS:
         return group
     return replace(
-        group, statistics={name: replace(each, passed=None) for name, each in group.statistics.items()}
+        group,
+        statistics={name: replace(estimate, passed=None) for name, estimate in group.statistics.items()},
     )
 
 
 def overlap_warnings(scored: Sequence[ScoredAnswer], bundle: Bundle) -> list[str]:
     has_evaluation = (bundle.folder / "evaluation.json").exists()
     known = bundle.document("evaluation").get("trained_on", {}) if has_evaluation else {}
-    here = trained_on((each.answer.speaker for each in scored), (each.recording for each in scored))
+    here = trained_on((case.answer.speaker for case in scored), (case.recording for case in scored))
     return [
         f"{shared} of these {len(names)} {kind} were in the model's training data"
         f"{', going by their ids' if kind == 'speakers' else ''}. The figures are too good."
@@ -98,7 +101,7 @@ def overlap_warnings(scored: Sequence[ScoredAnswer], bundle: Bundle) -> list[str
 
 
 def scale_warnings(scored: Sequence[ScoredAnswer], scales: Scales) -> list[str]:
-    """Marks out of 4 all fit on a scale to 10."""
+    """Warn where the ratings seem to use a smaller scale than the model, such as 0 to 4 for 0 to 10."""
     warnings = []
     for trait, (low, high) in scales.items():
         machine, human = score_pairs(trait, rated_for(trait, scored))

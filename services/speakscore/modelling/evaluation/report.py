@@ -62,15 +62,15 @@ def _section(name: str, trait: Mapping[str, Any], scored: list[ScoredAnswer]) ->
 def _correlations(
     scored: list[ScoredAnswer], machine: np.ndarray, human: np.ndarray
 ) -> list[tuple[str, float, float]]:
-    """Each measure's label, and its r with the raters' scores and with the machine's. The strongest first."""
-    found = []
+    """List each measure's label and its r with the raters and with the machine, strongest first."""
+    rows = []
     for name, measure in MEASURES.items():
-        columns = np.array([[each.measures.get(name, np.nan) for each in scored], human, machine])
+        columns = np.array([[case.measures.get(name, np.nan) for case in scored], human, machine])
         columns = columns[:, np.isfinite(columns[0])]
         if columns.shape[1] > 2 and np.ptp(columns, axis=1).all():
             with_raters, with_machine = np.corrcoef(columns)[0, 1:]
-            found.append((f"{measure.label} ({name})", with_raters, with_machine))
-    return sorted(found, key=lambda row: -abs(row[1]))
+            rows.append((f"{measure.label} ({name})", with_raters, with_machine))
+    return sorted(rows, key=lambda row: -abs(row[1]))
 
 
 def _scatter(machine: np.ndarray, human: np.ndarray, levels: np.ndarray) -> str:

@@ -31,14 +31,14 @@ def run(
     seed: int,
     progress: Progress = lambda steps, _: steps,
 ) -> dict[str, Any]:
-    """`rows` are standardised. Each pair of `populations` that shares no answer is tried both ways."""
+    """Run the comparisons on standardised rows. Disjoint pairs of `populations` are tested both ways."""
     random = np.random.default_rng(seed)
     values: dict[str, Any] = defaultdict(lambda: {metric: defaultdict(list) for metric in METRICS})
 
-    def compare(learning: np.ndarray, tests: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> None:
-        target = bands[learning]
+    def compare(train: np.ndarray, tests: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> None:
+        target = bands[train]
         data = TrainingSet(
-            rows[learning],
+            rows[train],
             target[:, None],
             np.ones(len(target)),
             np.zeros(len(names)),
@@ -52,17 +52,19 @@ def run(
                     values[test][metric][method].append(statistics[metric].value or 0.0)
 
     for _ in progress(range(repeats), repeats):
-        learning = speaker_split(speakers, bands, 3, random)
-        tests = {"1: new speakers": (rows[~learning], bands[~learning])}
+        train = speaker_split(speakers, bands, 3, random)
+        tests = {"1: new speakers": (rows[~train], bands[~train])}
         if "l6" in names:
-            noisy, column = rows[~learning], names.index("l6")
+            noisy, column = rows[~train], names.index("l6")
             noisy[:, column] += random.uniform(-1, 1, len(noisy)) * rows[:, column].std()
-            tests["2: noise on l6"] = noisy, bands[~learning]
-        compare(learning, tests)
-        for (source, learners), (target, others) in permutations(populations.items(), 2):
-            if not (learners & others).any():
-                chosen = random.permutation(np.flatnonzero(learners))[: max(round(0.4 * learners.sum()), 1)]
-                compare(chosen, {f"3: {source} → {target}": (rows[others], bands[others])})
+            tests["2: noise on l6"] = noisy, bands[~train]
+        compare(train, tests)
+        for (source, source_mask), (target, target_mask) in permutations(populations.items(), 2):
+            if not (source_mask & target_mask).any():
+                chosen = random.permutation(np.flatnonzero(source_mask))[
+                    : max(round(0.4 * source_mask.sum()), 1)
+                ]
+                compare(chosen, {f"3: {source} → {target}": (rows[target_mask], bands[target_mask])})
     return {
         "answers": len(bands),
         "bands": {
@@ -76,27 +78,33 @@ def run(
 
 
 def _summary(values: Mapping[str, list[float]]) -> dict[str, Any]:
-    """p is that of a paired t-test against the single tree."""
+    """Summarise each method's repeats, with the p of a paired t-test against the single tree."""
     summary = {}
-    for method, own in values.items():
-        varies = np.ptp(np.subtract(own, values["tree"])) > 1e-12
-        p = float(ttest_rel(own, values["tree"]).pvalue) if varies else None
-        summary[method] = {"mean": float(np.mean(own)), "p": p, "repeats": own}
+    for method, repeats in values.items():
+        varies = np.ptp(np.subtract(repeats, values["tree"])) > 1e-12
+        p = float(ttest_rel(repeats, values["tree"]).pvalue) if varies else None
+        summary[method] = {"mean": float(np.mean(repeats)), "p": p, "repeats": repeats}
     return summary
 
 
 def grid(results: Mapping[str, Any]) -> Grid:
-    def cells(found: Mapping[str, Any]) -> list[str]:
+    def cells(summary: Mapping[str, Any]) -> list[str]:
         return [
-            figure(found["mean"]),
-            "<0.001" if found["p"] is not None and found["p"] < 0.001 else figure(found["p"]),
+            figure(summary["mean"]),
+            "<0.001" if summary["p"] is not None and summary["p"] < 0.001 else figure(summary["p"]),
         ]
 
     rows = [
-        [test, label, figure(found["tree"]["mean"]), *cells(found["bagging"]), *cells(found["weighted"])]
+        [
+            test,
+            label,
+            figure(summary["tree"]["mean"]),
+            *cells(summary["bagging"]),
+            *cells(summary["weighted"]),
+        ]
         for metric, label in METRICS.items()
         for test, metrics in results["experiments"].items()
-        if (found := metrics[metric])
+        if (summary := metrics[metric])
     ]
     return ["Experiment", "Measure", "One tree", "Bagging", "p", "Weighted vote", "p"], rows
 
@@ -110,7 +118,7 @@ def save_box_plots(results: Mapping[str, Any], path: Path) -> None:
             row[0].set_ylabel(label)
             for axes, (test, metrics) in zip(row, tests.items(), strict=True):
                 axes.boxplot(
-                    [each["repeats"] for each in metrics[metric].values()],
+                    [summary["repeats"] for summary in metrics[metric].values()],
                     tick_labels=list(METHODS),
                     widths=0.6,
                 )

@@ -1,4 +1,4 @@
-"""Lays a table's features out for the papers' experiments."""
+"""Prepares a table's features for the papers' experiments."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _MAX_POPULATIONS = 4
 _MIN_SPEAKERS = 5  # a split takes some of every five
 
 
-def measured(
+def extract_examples(
     table: Path,
     scales: Scales,
     families: str,
@@ -29,7 +29,7 @@ def measured(
     cache: Path | None,
     workers: int,
 ) -> tuple[list[Example], Layout]:
-    """As in the papers: no text is known, and English is aligned by a model of native speech."""
+    """Extract features as the papers do: no text is known, and a native-speech model aligns English."""
     with Source(table, "", True, group_by, cache).opened(scales, language) as rated:
         recipe = training_recipe(rated.language(), families, any_recogniser=True)
         check_enough(rated.answers, scales)
@@ -44,18 +44,18 @@ def speakers_to_split(examples: Sequence[Example]) -> np.ndarray:
 
 
 def standard_rows(
-    examples: Sequence[Example], layout: Layout, learning: np.ndarray
+    examples: Sequence[Example], layout: Layout, train: np.ndarray
 ) -> tuple[np.ndarray, Layout]:
-    """By the `learning` answers' mean and SD, and within their range. Features that they lack are dropped."""
-    layout, columns = usable_layout(list(compress(examples, learning)), layout, "answer")
+    """Standardise by the training answers and clip to their range, dropping features that they lack."""
+    layout, columns = usable_layout(list(compress(examples, train)), layout, "answer")
     rows = np.vstack([example.inputs.rows for example in examples])[:, columns]
-    rows = np.nan_to_num(StandardScaler().fit(rows[learning]).transform(rows))
+    rows = np.nan_to_num(StandardScaler().fit(rows[train]).transform(rows))
     # One click in one test recording can lie thousands of SDs out, and a linear model would follow it.
-    return rows.clip(rows[learning].min(axis=0), rows[learning].max(axis=0)), layout
+    return rows.clip(rows[train].min(axis=0), rows[train].max(axis=0)), layout
 
 
 def populations(examples: Sequence[Example]) -> dict[str, np.ndarray]:
-    """A mask for each of the largest groups. Every pair of them is an experiment."""
+    """Return a mask for each of the largest groups. Every pair of them is an experiment."""
     sizes = Counter(group for example in examples for group in example.answer.groups)
     largest = sorted(group for group, size in sizes.most_common(_MAX_POPULATIONS) if size >= MIN_ANSWERS)
     return {group: np.array([group in example.answer.groups for example in examples]) for group in largest}

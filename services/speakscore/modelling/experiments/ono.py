@@ -32,11 +32,11 @@ def run(
     rows: np.ndarray,
     layout: Layout,
     rated: Mapping[str, np.ndarray],
-    learning: np.ndarray,
+    train: np.ndarray,
     seed: int,
     progress: Progress = lambda steps, _: steps,
 ) -> dict[str, Any]:
-    """`rows` are standardised on the `learning` answers. Tables I and II are about the first trait."""
+    """Compute the tables from rows standardised on the `train` mask. I and II use the first trait."""
     families = np.repeat(list(layout), [len(names) for names in layout.values()])
     first = next(iter(rated))
     cases = [
@@ -49,23 +49,23 @@ def run(
 
     def result(name: str, trait: str) -> dict[str, Any]:
         columns, present = np.isin(families, SETS[name]), ~np.isnan(rated[trait])
-        found: dict[str, Any] = {"trait": trait, "features": name, "dimensions": int(columns.sum())}
+        row: dict[str, Any] = {"trait": trait, "features": name, "dimensions": int(columns.sum())}
         if not columns.any():
-            return found | dict.fromkeys(METHODS)
-        own, target = rows[:, columns], rated[trait][learning & present]
+            return row | dict.fromkeys(METHODS)
+        selected, target = rows[:, columns], rated[trait][train & present]
         data = TrainingSet(
-            own[learning & present], target[:, None], np.ones(len(target)), np.zeros(columns.sum()), seed
+            selected[train & present], target[:, None], np.ones(len(target)), np.zeros(columns.sum()), seed
         )
         for method, fit in METHODS.items():
-            predicted = fit(data, target).predict(own[~learning & present])[:, 0]
-            statistics = measure_agreement(predicted, rated[trait][~learning & present]).statistics
-            found[method] = {metric: statistics[metric].value for metric in ("r", "rmse")}
-        return found
+            predicted = fit(data, target).predict(selected[~train & present])[:, 0]
+            statistics = measure_agreement(predicted, rated[trait][~train & present]).statistics
+            row[method] = {metric: statistics[metric].value for metric in ("r", "rmse")}
+        return row
 
     tables: dict[str, list] = {table: [] for table in TABLES}
     for table, name, trait in progress(cases, len(cases)):
         tables[table].append(result(name, trait))
-    return {"training_answers": int(learning.sum()), "test_answers": int((~learning).sum()), "tables": tables}
+    return {"training_answers": int(train.sum()), "test_answers": int((~train).sum()), "tables": tables}
 
 
 def grid(rows: list[dict[str, Any]]) -> Grid:

@@ -6,8 +6,8 @@ import numpy as np
 def speaker_split(
     speakers: np.ndarray, scores: np.ndarray, fifths: int, random: np.random.Generator
 ) -> np.ndarray:
-    """A mask of the training answers: that many of every five speakers of like mean score."""
+    """Return a mask of training answers: `fifths` of every five speakers with similar mean scores."""
     _, numbers, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
     order = np.lexsort((random.random(len(sizes)), np.bincount(numbers, scores) / sizes))
-    places = np.concatenate([random.permutation(5) for _ in range(0, len(order), 5)])[: len(order)]
-    return np.isin(numbers, order[places < fifths])
+    positions = np.concatenate([random.permutation(5) for _ in range(0, len(order), 5)])[: len(order)]
+    return np.isin(numbers, order[positions < fifths])

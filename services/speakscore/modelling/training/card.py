@@ -70,7 +70,7 @@ def trait_sections(evaluation: Mapping[str, Any]) -> list[str]:
 
 
 def weights_grid(layout: Layout, traits: Mapping[str, Any]) -> display.Grid:
-    """Of the linear models that read only named measures: the points for one SD more of each."""
+    """Tabulate the points for one SD of each measure, for linear models that read only named measures."""
     names, weights = feature_names(layout), {}
     for trait, model in traits.items():
         read = [names[column] for column in model.columns]
@@ -79,9 +79,12 @@ def weights_grid(layout: Layout, traits: Mapping[str, Any]) -> display.Grid:
                 zip(read, model.predictor.weights[:, 0] * model.calibration[0], strict=True)
             )
     rows = [
-        [f"{MEASURES[name].label} (`{name}`)", *(f"{own.get(name, 0):z.2f}" for own in weights.values())]
+        [
+            f"{MEASURES[name].label} (`{name}`)",
+            *(f"{trait_weights.get(name, 0):z.2f}" for trait_weights in weights.values()),
+        ]
         for name in names
-        if any(name in own for own in weights.values())
+        if any(name in trait_weights for trait_weights in weights.values())
     ]
     return ["Measure", *weights], rows
 

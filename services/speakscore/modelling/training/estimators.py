@@ -52,7 +52,7 @@ def _each_trait(fit: Callable[[TrainingSet, np.ndarray], Predictor]) -> Fit:
 
 
 def score_levels(target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The classes that trees choose from, and each row's. Many different scores are put into equal bands."""
+    """Return the trees' class levels and each row's class. Many distinct scores are binned equally."""
     levels, classes = np.unique(target, return_inverse=True)
     if len(levels) > MAX_LEVELS:
         bands = np.rint((target - levels[0]) / (levels[-1] - levels[0]) * (MAX_LEVELS - 1))
@@ -110,7 +110,9 @@ def monotonic_regression(data: TrainingSet, target: np.ndarray) -> Predictor:
 
 
 def linear_svr(data: TrainingSet, target: np.ndarray) -> Predictor:
-    """With the defaults of SVM-Light, which Ono et al. used: epsilon 0.1, and C the inverse mean square norm.
+    """Fit a linear SVR with the defaults of SVM-Light, which Ono et al. used.
+
+    Epsilon is 0.1, and C is the inverse of the mean square norm.
 
     Those suit a scale of 0 to 4, on which scores have an SD near 1, so the target is standardised too.
     """
@@ -131,7 +133,7 @@ def boosting(data: TrainingSet, target: np.ndarray) -> Predictor:
 
 
 def ridge(data: TrainingSet) -> list[list[Predictor]]:
-    """With thousands of features the Gram matrix is the cost, so all traits and penalties share one."""
+    """Fit ridge regressions for all traits and penalties from one Gram matrix, which is the main cost."""
     root = np.sqrt(data.weights, dtype=np.float32)[:, None]
     centres = np.average(data.targets, axis=0, weights=data.weights)
     rows, targets = data.rows * root, ((data.targets - centres) * root).astype(np.float32)
@@ -142,7 +144,9 @@ def ridge(data: TrainingSet) -> list[list[Predictor]]:
         np.fill_diagonal(gram, diagonal + penalty * rows.shape[1])
         solution = solve(gram, right, assume_a="pos", check_finite=False)
         solutions.append(rows.T @ solution if wide else solution)
-    return [[linear(each[:, trait], centre) for each in solutions] for trait, centre in enumerate(centres)]
+    return [
+        [linear(solved[:, trait], centre) for solved in solutions] for trait, centre in enumerate(centres)
+    ]
 
 
 # Simpler ones first: of two that do equally well, the earlier is chosen.

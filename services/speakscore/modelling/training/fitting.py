@@ -37,7 +37,7 @@ class Fitted:
 
 
 def usable_layout(examples: Sequence[Example], layout: Layout, unit: str) -> tuple[Layout, np.ndarray]:
-    """Leaves out what never varies and, for spans, what grows with length. Also gives the columns kept."""
+    """Drop constant features and, for spans, those that grow with length. Also return the kept columns."""
     low = high = examples[0].inputs.rows[0]
     for example in examples:
         low = np.fmin(low, np.fmin.reduce(example.inputs.rows))
@@ -47,8 +47,12 @@ def usable_layout(examples: Sequence[Example], layout: Layout, unit: str) -> tup
     if not kept.any():
         raise TrainingError(f"No feature of {', '.join(layout)} varies between these answers.")
     wanted = {name for name, keep in zip(names, kept, strict=True) if keep}
-    usable = {family: [name for name in own if name in wanted] for family, own in layout.items()}
-    return {family: own for family, own in usable.items() if own}, np.flatnonzero(kept)
+    usable = {
+        family: [name for name in family_names if name in wanted] for family, family_names in layout.items()
+    }
+    return {family: family_names for family, family_names in usable.items() if family_names}, np.flatnonzero(
+        kept
+    )
 
 
 def check_enough(answers: Sequence[RatedAnswer], scales: Scales) -> None:
@@ -73,39 +77,41 @@ def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, 
     hesitation = np.array([example.inputs.hesitation for example in examples])
     silence = np.array([example.measures.get("silpwd", 0.0) for example in examples])
     costs = {trait: hesitation_cost(silence, rated[trait]) if unit == "span" else 0.0 for trait in scales}
-    alike = defaultdict(list)
+    by_missing = defaultdict(list)
     for trait, values in rated.items():
-        alike[np.isnan(values).tobytes()].append(trait)
+        by_missing[np.isnan(values).tobytes()].append(trait)
 
     models, choices = {}, {}
     # Sums over several threads round differently, and the model must not depend on the number of cores.
     with threadpool_limits(1):
         scaling = matrix.scaling(np.ones(len(examples), bool))
-        for traits in alike.values():
-            wanted = np.column_stack([rated[trait] - costs[trait] * hesitation for trait in traits])
-            present = ~np.isnan(wanted[:, 0])
-            predictions = cross_validate(matrix, wanted, speakers, tried, plan)
+        for traits in by_missing.values():
+            target_matrix = np.column_stack([rated[trait] - costs[trait] * hesitation for trait in traits])
+            present = ~np.isnan(target_matrix[:, 0])
+            predictions = cross_validate(matrix, target_matrix, speakers, tried, plan)
             winners = defaultdict(list)
-            for place, trait in enumerate(traits):
+            for position, trait in enumerate(traits):
                 trials = [
                     _trial(
                         candidate, setting, predicted, hesitation, costs[trait], rated[trait], scales[trait]
                     )
                     for (candidate, of_trait, setting), predicted in predictions.items()
-                    if of_trait == place
+                    if of_trait == position
                 ]
                 best = next(
                     t for t in trials if t.qwk >= max(other.qwk for other in trials) - _CLEARLY_BETTER
                 )
-                winners[best.candidate].append((place, trait, best))
-                qwk = {each: max(t.qwk for t in trials if t.candidate == each) for each in tried}
+                winners[best.candidate].append((position, trait, best))
+                qwk = {option: max(t.qwk for t in trials if t.candidate == option) for option in tried}
                 choices[trait] = Choice(best.candidate, np.where(present, best.scores, np.nan), qwk)
             chosen = present[matrix.answers]
             rows = standardised(matrix.rows[chosen], *scaling)
             # Together, since a ridge costs the same for any number of traits.
-            for candidate, own in winners.items():
-                (fitted,) = matrix.fit([candidate], rows, chosen, wanted[:, [place for place, _, _ in own]])
-                for (_, trait, best), settings in zip(own, fitted, strict=True):
+            for candidate, won in winners.items():
+                (fitted,) = matrix.fit(
+                    [candidate], rows, chosen, target_matrix[:, [position for position, _, _ in won]]
+                )
+                for (_, trait, best), settings in zip(won, fitted, strict=True):
                     margins = interval_margins(best.scores[present], rated[trait][present])
                     columns = matrix.columns(candidate)
                     models[trait] = TraitModel(settings[best.setting], columns, best.calibration, margins)

@@ -44,10 +44,14 @@ class Matrix:
         return rows if len(columns) == rows.shape[1] else rows[:, columns]
 
     def fit(
-        self, candidates: Iterable[Candidate], rows: np.ndarray, chosen: np.ndarray, wanted: np.ndarray
+        self,
+        candidates: Iterable[Candidate],
+        rows: np.ndarray,
+        chosen: np.ndarray,
+        answer_targets: np.ndarray,
     ) -> Iterator[list[list[Predictor]]]:
-        """`rows` are the `chosen` ones, standardised, and `wanted` has a column for each trait."""
-        targets, weights = wanted[self.answers[chosen]], self.weights[chosen]
+        """Fit each candidate on the `chosen` rows, standardised. `answer_targets` has a column per trait."""
+        targets, weights = answer_targets[self.answers[chosen]], self.weights[chosen]
         sets: dict[tuple[str, ...], TrainingSet] = {}
         for candidate in candidates:
             if candidate.families not in sets:
@@ -57,25 +61,25 @@ class Matrix:
 
 
 def cross_validate(
-    matrix: Matrix, wanted: np.ndarray, speakers: np.ndarray, tried: list[Candidate], plan: Plan
+    matrix: Matrix, targets: np.ndarray, speakers: np.ndarray, tried: list[Candidate], plan: Plan
 ) -> dict[tuple[Candidate, int, int], np.ndarray]:
-    """Out-of-fold predictions for each candidate, trait and setting. The traits share their rated answers."""
-    rated = np.flatnonzero(~np.isnan(wanted[:, 0]))
+    """Predict out of fold for each candidate, trait and setting. The traits share their rated answers."""
+    rated = np.flatnonzero(~np.isnan(targets[:, 0]))
     splitter = GroupKFold(min(FOLDS, len(set(speakers[rated]))), shuffle=True, random_state=plan.seed)
     folds = list(splitter.split(rated, groups=speakers[rated]))
 
     def predict(fold: tuple[np.ndarray, np.ndarray]) -> dict[tuple[Candidate, int, int], np.ndarray]:
-        learning, held = (np.isin(np.arange(len(wanted)), rated[part]) for part in fold)
-        scaling = matrix.scaling(learning)
-        learning, held = learning[matrix.answers], held[matrix.answers]
-        rows, held_rows = (standardised(matrix.rows[part], *scaling) for part in (learning, held))
+        train, test = (np.isin(np.arange(len(targets)), rated[part]) for part in fold)
+        scaling = matrix.scaling(train)
+        train, test = train[matrix.answers], test[matrix.answers]
+        rows, test_rows = (standardised(matrix.rows[part], *scaling) for part in (train, test))
         predictions = {}
-        for candidate, traits in zip(tried, matrix.fit(tried, rows, learning, wanted), strict=True):
+        for candidate, traits in zip(tried, matrix.fit(tried, rows, train, targets), strict=True):
             for trait, settings in enumerate(traits):
                 for setting, predictor in enumerate(settings):
-                    shares = predictor.predict(matrix.view(held_rows, candidate))[:, 0] * matrix.weights[held]
+                    shares = predictor.predict(matrix.view(test_rows, candidate))[:, 0] * matrix.weights[test]
                     predictions[candidate, trait, setting] = np.bincount(
-                        matrix.answers[held], shares, len(wanted)
+                        matrix.answers[test], shares, len(targets)
                     )
         return predictions
 

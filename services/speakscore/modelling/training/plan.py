@@ -42,11 +42,11 @@ def candidates(estimator: str, layout: Layout) -> list[Candidate]:
     # Named measures first, then the smallest families, for as long as they fit.
     order = sorted(layout, key=lambda family: (layout[family][0] not in MEASURES, len(layout[family])))
     widths = np.cumsum([len(layout[family]) for family in order])
-    found = []
-    for name, each in ESTIMATORS.items():
-        for limit in each.widths:
+    options = []
+    for name, definition in ESTIMATORS.items():
+        for limit in definition.widths:
             fitting = {
                 family for family, width in zip(order, widths, strict=True) if width <= (limit or width)
             }
-            found.append(Candidate(name, tuple(family for family in layout if family in fitting)))
-    return [candidate for candidate in dict.fromkeys(found) if candidate.families]
+            options.append(Candidate(name, tuple(family for family in layout if family in fitting)))
+    return [candidate for candidate in dict.fromkeys(options) if candidate.families]
