@@ -177,8 +177,8 @@ def test_a_tenant_has_its_own_secret_and_sees_only_its_own_events(store, api):
         answer = answered(store, receiver.url, "other")
         [event] = eventually(lambda: events(store, "delivered", "other"))
     [request] = receiver.requests
-    own = verify_callback(request.body, request.headers, secret_of(store, "other"))
-    assert own == result_of(store, answer, "other")
+    verified = verify_callback(request.body, request.headers, secret_of(store, "other"))
+    assert verified == result_of(store, answer, "other")
     with pytest.raises(BadSignature):
         verify_callback(request.body, request.headers, secret_of(store))
     assert api.get(f"/v1/callbacks/{event.id}", headers=other).json()["state"] == "delivered"

@@ -25,13 +25,13 @@ def test_the_composed_cluster_loses_nothing_whatever_is_killed_and_then_drains(t
 
         for name in ("api", "asr"):
             subprocess.run(running.health_checks[name], env=running.processes[name].env, check=True)
-        for name, each in running.processes.items():
+        for name, member in running.processes.items():
             assert {path.name for path in (tmp_path / name).glob("*")} <= {"bundles"}  # a cache
-            each.process.terminate()
+            member.process.terminate()
         # Uvicorn ends by raising the signal again once it has drained.
-        assert {each.process.wait(120) for each in running.processes.values()} <= {0, -15}
+        assert {member.process.wait(120) for member in running.processes.values()} <= {0, -15}
 
-    logged = "".join(each.log.read_text() for each in running.processes.values())
+    logged = "".join(member.log.read_text() for member in running.processes.values())
     passwords = [line.partition("=")[2] for line in (tmp_path / ".env").read_text().splitlines()]
     assert "stage ended" in logged and not [word for word in (*passwords, "autumn") if word in logged]
 

@@ -55,7 +55,9 @@ def test_new_passwords_are_private_and_never_replace_those_in_use(variables, tmp
 
 
 def test_only_the_api_and_the_dashboards_are_published_and_only_on_loopback(services):
-    published = {name: port["host_ip"] for name, each in services.items() for port in each.get("ports", [])}
+    published = {
+        name: port["host_ip"] for name, definition in services.items() for port in definition.get("ports", [])
+    }
     assert published == {"api": "127.0.0.1", "grafana": "127.0.0.1"}
 
 
@@ -65,7 +67,7 @@ def test_every_lasting_service_has_a_health_check_and_can_be_scaled_and_state_is
         assert "container_name" not in services[name]
     for name in ("postgres", "redis", "s3", "prometheus", "grafana"):
         assert "volume" in [mount["type"] for mount in services[name]["volumes"]]
-    mounts = [mount for each in services.values() for mount in each.get("volumes", [])]
+    mounts = [mount for definition in services.values() for mount in definition.get("volumes", [])]
     assert all(os.listdir(mount["source"]) for mount in mounts if mount["type"] == "bind")  # noqa: PTH208
 
 
@@ -73,8 +75,10 @@ def test_the_tests_cluster_runs_what_docker_would(services, variables):
     natively = compose.services(variables)
     for name in (*SERVICES, "redis", "s3"):
         assert services[name]["command"] == natively[name]["command"]
-        own = {variable: str(value) for variable, value in natively[name]["environment"].items()}
-        assert own.items() <= services[name]["environment"].items()
+        native_environment = {
+            variable: str(value) for variable, value in natively[name]["environment"].items()
+        }
+        assert native_environment.items() <= services[name]["environment"].items()
 
 
 def test_the_image_is_not_root_and_copies_only_what_its_context_holds():

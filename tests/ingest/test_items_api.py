@@ -28,8 +28,10 @@ def test_an_answer_keeps_the_meaning_of_the_version_that_it_was_given_for(any_st
     ok(api.post(f"/v1/responses/{first}/rescore"), 202)
     finish(any_store, scored(said="Saturday."))
 
-    marks = [result(api, each) for each in (first, second, pinned)]
-    assert [(each["item_id"], each["item"]["version"], each["item"]["correct"]) for each in marks] == [
+    marks = [result(api, answer) for answer in (first, second, pinned)]
+    assert [
+        (answer["item_id"], answer["item"]["version"], answer["item"]["correct"]) for answer in marks
+    ] == [
         ("day", 1, True),
         ("day", 2, False),
         ("day", 1, True),
@@ -42,7 +44,7 @@ def test_the_task_comes_from_the_item_and_an_unknown_id_is_a_label(api, store):
     put_items(api, {"open": OPEN, "read": READING})
     ids = [ok(submit(api, item_id), 202)["id"] for item_id in ("open", "read", "mine@2")]
     with store.read() as conn:
-        spoken, read, other = (responses.get(conn, "default", each) for each in ids)
+        spoken, read, other = (responses.get(conn, "default", response_id) for response_id in ids)
     assert (spoken.task.prompt, list(spoken.task.keywords)) == (OPEN["prompt"], OPEN["keywords"])
     assert (read.task.text, other.item_id) == (READING["text"], "mine@2")
     for _ in ids:

@@ -32,10 +32,10 @@ class Scraped:
         samples = [
             sample for family in text_string_to_metric_families(self.text) for sample in family.samples
         ]
-        found = [
+        matching = [
             s.value for s in samples if s.name == f"speakscore_{name}" and labels.items() <= s.labels.items()
         ]
-        return sum(found) if found else None
+        return sum(matching) if matching else None
 
 
 def log_runs(store, count: int, **columns) -> None:
@@ -133,12 +133,12 @@ def two_tenants(store, tmp_path) -> dict[str, dict[str, str]]:
 
 
 def test_tenants_are_named_only_to_their_own_key_and_the_operators(api, two_tenants):
-    everyone, own, nobody = Scraped(api), Scraped(api, two_tenants["bolt"]), Scraped(api, NO_KEY)
+    everyone, one_tenant, nobody = Scraped(api), Scraped(api, two_tenants["bolt"]), Scraped(api, NO_KEY)
     assert [everyone("drift_detected", tenant=name) for name in two_tenants] == [1, 0]
     assert everyone("item_drift_detected", item='acme "item"\\\n') == 1
     assert everyone("drift_threshold_ratio", tenant="acme", feature="snr_db") < -1
-    assert own("agreement_statistic", statistic="qwk") > 0.8
-    assert "acme" not in own.text
+    assert one_tenant("agreement_statistic", statistic="qwk") > 0.8
+    assert "acme" not in one_tenant.text
     assert not any(word in nobody.text for word in ("acme", "bolt", "tenant=", "overall"))
     assert (nobody("drift_detected"), nobody("answers_total")) == (1, 2)
     assert api.get("/metrics", headers={"Authorization": "Bearer revoked"}).status_code == 401

@@ -137,12 +137,12 @@ def test_pages_hold_each_match_once(any_store):
     finish(any_store, failed())
 
     def listed(**params):
-        found, params = [], params | {"limit": 2}
+        collected, params = [], params | {"limit": 2}
         while True:
             page = api.get("/v1/responses", params=params).json()
-            found += [ids.index(item["id"]) for item in page["items"]]
+            collected += [ids.index(item["id"]) for item in page["items"]]
             if not page["next_cursor"]:
-                return found
+                return collected
             params["cursor"] = page["next_cursor"]
 
     assert listed() == [6, 5, 4, 3, 2, 1, 0]
@@ -189,7 +189,11 @@ def test_every_route_refuses_a_parameter_that_it_lacks_and_lists_those_that_it_h
     for path, operations in api.get("/openapi.json").json()["paths"].items():
         for method, operation in operations.items() if path.startswith("/v1/") else ():
             detail = api.request(method, re.sub("{.*?}", "1", path), params={"speeker": 1}).json()["detail"]
-            known = [each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"]
+            known = [
+                parameter["name"]
+                for parameter in operation.get("parameters", ())
+                if parameter["in"] == "query"
+            ]
             assert "'speeker'" in detail and all(name in detail for name in known), path
 
 

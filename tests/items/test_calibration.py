@@ -83,8 +83,8 @@ def test_the_command_recovers_parameters_from_stored_tests(api, store):
     assert "0 items have a new version" in run("--dry-run").output
     assert "5 items have a new version" in run().output
     assert [item["calibrated"] for item in bank()] == [True] * 5 + [False]
-    found = [Parameters(item["discrimination"], item["thresholds"]) for item in bank()[:5]]
-    assert np.abs(threshold_errors(true[:5], found)).max() < 0.25
+    stored = [Parameters(item["discrimination"], item["thresholds"]) for item in bank()[:5]]
+    assert np.abs(threshold_errors(true[:5], stored)).max() < 0.25
     assert "nothing to calibrate" in str(run().exception)
 
 
@@ -96,5 +96,5 @@ def test_a_candidate_is_one_test_or_else_one_speaker(any_store):
     for speaker, item_id in [("ann", "a"), ("ann", "a"), ("ann", "b"), (None, "b"), (None, "c"), ("bo", "c")]:
         submit(any_store, item_id=item_id, speaker=speaker)
         finish(any_store, scored(said="Sunday"))
-    found = calibrate_bank(any_store, "default", "en", min_answers=1)
-    assert (found.candidates, [finding.answers for finding in found.findings]) == (2, [2, 2, 1])
+    calibration = calibrate_bank(any_store, "default", "en", min_answers=1)
+    assert (calibration.candidates, [finding.answers for finding in calibration.findings]) == (2, [2, 2, 1])

@@ -30,16 +30,16 @@ def with_ratings(example, **ratings):
 def test_each_estimator_learns_and_its_bundle_scores_new_speakers(estimator, tmp_path):
     bundle = open_bundle(rated.trained(rated.examples(100), estimator).write(tmp_path).folder)
     people = rated.population(60, seed=1)
-    scores = [scorer.score(each[2], bundle, rated.recognition())[0]["overall"] for each in people]
-    assert np.corrcoef([score.value for score in scores], [each[1] for each in people])[0, 1] > 0.65
+    scores = [scorer.score(person[2], bundle, rated.recognition())[0]["overall"] for person in people]
+    assert np.corrcoef([score.value for score in scores], [person[1] for person in people])[0, 1] > 0.65
     assert all(1 <= score.low <= score.value <= score.high <= 6 for score in scores)
 
 
 def test_intervals_hold_nine_in_ten_and_scores_spread_like_ratings(tmp_path):
     bundle = rated.trained(rated.examples(600)).write(tmp_path)
     people = rated.population(600, seed=1)
-    scores = [scorer.score(each[2], bundle, rated.recognition())[0]["overall"] for each in people]
-    human = np.array([np.mean(each[3]) for each in people])
+    scores = [scorer.score(person[2], bundle, rated.recognition())[0]["overall"] for person in people]
+    human = np.array([np.mean(person[3]) for person in people])
     held = [score.low <= mark <= score.high for score, mark in zip(scores, human, strict=True)]
     assert 0.86 <= np.mean(held) <= 0.94
     assert np.std([score.value for score in scores]) == pytest.approx(human.std(), rel=0.1)
@@ -87,7 +87,7 @@ def test_only_ridge_competes_on_thousands_of_features():
         "chen": ["wpsec"],
         "encoder": [f"e{n}" for n in range(999)],
     }
-    tried = {(each.estimator, each.families) for each in candidates("auto", layout)}
+    tried = {(candidate.estimator, candidate.families) for candidate in candidates("auto", layout)}
     assert {("tree", ("chen",)), ("svr", ("mfc", "chen")), ("ridge", ("chen",))} < tried
     assert [name for name, families in tried if "encoder" in families] == ["ridge"]
 

@@ -16,8 +16,8 @@ from speakscore.tabular.reader import Row
 def ratings(scale=(1, 4), **cells):
     scales = {"Task Use": scale}
     named = {f"task_use{key.removeprefix('t')}": value for key, value in cells.items()}
-    found = combine(row_marks(Row(2, named), find_columns(scales, list(named)), scales))
-    return found if isinstance(found, str) else found["Task Use"]
+    combined = combine(row_marks(Row(2, named), find_columns(scales, list(named)), scales))
+    return combined if isinstance(combined, str) else combined["Task Use"]
 
 
 def test_the_target_is_the_traits_column_or_else_the_raters_mean():

@@ -103,7 +103,9 @@ def test_a_shadow_model_stands_beside_the_live_one(store, api, tmp_path):
     submit(store)
     rate(api, finish(store, scored(7)), 6)
     finish(store, scored(4))
-    seen = [(each["model"], each["role"], each["cells"][0]["machine"]) for each in findings(store)]
+    seen = [
+        (finding["model"], finding["role"], finding["cells"][0]["machine"]) for finding in findings(store)
+    ]
     assert seen == [("own", "live", 7), ("candidate", "shadow", 4)]
 
 

@@ -21,9 +21,9 @@ def moved(report: dict) -> list[str]:
 def test_without_answers_there_is_too_little_data(store, api):
     assert api.get("/v1/drift").json()["status"] == "insufficient_data"
     check(store)
-    found = api.get("/v1/drift").json()
-    assert (found["status"], found["features"], found["models"]) == ("insufficient_data", [], [])
-    assert found["checked_at"]
+    drift = api.get("/v1/drift").json()
+    assert (drift["status"], drift["features"], drift["models"]) == ("insufficient_data", [], [])
+    assert drift["checked_at"]
 
 
 def test_drift_is_found_by_tenant_and_model(any_store, tmp_path):
@@ -35,14 +35,17 @@ def test_drift_is_found_by_tenant_and_model(any_store, tmp_path):
     store_answers(store, add_model(store, tmp_path, tenant="other"), population(3), "other")
     check(store)
 
-    found = api.get("/v1/drift").json()
-    assert (found["status"], moved(found), found["answers"], found["speakers"]) == (
+    drift = api.get("/v1/drift").json()
+    assert (drift["status"], moved(drift), drift["answers"], drift["speakers"]) == (
         "drift",
         ["snr_db"],
         200,
         40,
     )
-    assert {each["model"]: each["status"] for each in found["models"]} == {"own": "ok", "second": "drift"}
+    assert {report["model"]: report["status"] for report in drift["models"]} == {
+        "own": "ok",
+        "second": "drift",
+    }
     theirs = api.get("/v1/drift", headers=other).json()
     assert (theirs["status"], len(theirs["models"])) == ("ok", 1)
 

@@ -23,7 +23,7 @@ def score(value: float) -> dict:
 
 
 def table(*results: Result) -> list[dict]:
-    text = b"".join(csv_chunks(({}, each) for each in results)).decode("utf-8-sig")
+    text = b"".join(csv_chunks(({}, exported) for exported in results)).decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(text, newline=""), quoting=csv.QUOTE_NONNUMERIC))
 
 
@@ -56,8 +56,8 @@ def test_any_text_comes_back_whole_in_one_cell(text):
 
 def test_a_long_table_comes_in_pieces_and_an_empty_one_has_a_header():
     many = [result(id=str(number)) for number in range(2000)]
-    assert len(list(csv_chunks(({}, each) for each in many))) > 1
-    assert [row["id"] for row in table(*many)] == [each.id for each in many]
+    assert len(list(csv_chunks(({}, exported) for exported in many))) > 1
+    assert [row["id"] for row in table(*many)] == [exported.id for exported in many]
     assert b"".join(csv_chunks([], ["file"])).startswith('\ufeff"file","id",'.encode())
 
 

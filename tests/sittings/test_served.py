@@ -103,7 +103,7 @@ def test_the_printed_link_opens_the_demonstration(service):
 
 
 def shell(service, script, folder, **variables):
-    """As a user who has the clone's `.venv` active, and the service's settings."""
+    """Run as a user who has the clone's `.venv` active, with the service's settings."""
     need("curl")
     shutil.copy(SAMPLE, folder / "answer.wav")
     env = environment(service.output.with_name("data")) | {

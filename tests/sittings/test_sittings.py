@@ -127,7 +127,10 @@ def test_a_final_rating_revises_the_report_and_an_equal_rescore_does_not(start, 
         ok(api.post(f"/v1/responses/{answer}/rescore"), 202)
         finish(store, assessment)
     api.post(f"/v1/responses/{answer}/ratings", json={"rater": "r1", "scores": {"overall": 9}, "final": True})
-    sent = [(each["revision"], each["total"]["value"], each["needs_review"]) for each in sent_reports(store)]
+    sent = [
+        (sent_report["revision"], sent_report["total"]["value"], sent_report["needs_review"])
+        for sent_report in sent_reports(store)
+    ]
     assert sent == [(1, 40, True), (2, 90, False)]
 
 

@@ -109,7 +109,7 @@ def microphone_file(folder: Path) -> Path:
 
 
 def press(page: Page, label: str) -> None:
-    """By keyboard alone, so the button must have the focus already."""
+    """Press a button by keyboard alone, so it must have the focus already."""
     button = page.get_by_role("button", name=label, exact=True)
     expect(button).to_be_enabled(timeout=PATIENCE_MS)
     expect(button).to_be_focused()

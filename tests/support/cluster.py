@@ -92,10 +92,16 @@ class SeaweedServer(Server):
 
     def command(self) -> list[str]:
         # Of a flag that is given twice, the later value counts.
-        own = self._ports | {"dir": self.folder, "s3.ip.bind": "127.0.0.1", "volume.minFreeSpace": "10MiB"}
-        own |= {"volume.max": 8} | {f"{part}.localSocket": self.folder / part for part in ("filer", "s3")}
+        s3_options = self._ports | {
+            "dir": self.folder,
+            "s3.ip.bind": "127.0.0.1",
+            "volume.minFreeSpace": "10MiB",
+        }
+        s3_options |= {"volume.max": 8} | {
+            f"{part}.localSocket": self.folder / part for part in ("filer", "s3")
+        }
         variables = [f"{name}={value}" for name, value in self._service["environment"].items()]
-        flags = [f"-{name}={value}" for name, value in own.items()]
+        flags = [f"-{name}={value}" for name, value in s3_options.items()]
         return ["env", *variables, self._weed, *self._service["command"], *flags]
 
     def answers(self) -> bool:

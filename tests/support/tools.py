@@ -17,6 +17,6 @@ def find(name: str) -> str | None:
 
 def need(*names: str) -> str:
     """The first that is installed. Without any the test is skipped, but in CI, where it fails."""
-    if (found := next(filter(None, map(find, names)), None)) is None:
+    if (program := next(filter(None, map(find, names)), None)) is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed; see .ci/run")
-    return found
+    return program

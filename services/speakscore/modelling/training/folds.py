@@ -23,7 +23,7 @@ class Matrix:
     def __init__(self, examples: Sequence[Example], layout: Layout, seed: int) -> None:
         self.rows = np.vstack([example.inputs.rows for example in examples])
         self.weights = np.concatenate([example.inputs.weights for example in examples])
-        self.answers = np.repeat(np.arange(len(examples)), [len(each.inputs.rows) for each in examples])
+        self.answers = np.repeat(np.arange(len(examples)), [len(example.inputs.rows) for example in examples])
         self._families = np.repeat(list(layout), [len(names) for names in layout.values()])
         names = feature_names(layout)
         self._directions = np.array([MEASURES[name].direction if name in MEASURES else 0 for name in names])
