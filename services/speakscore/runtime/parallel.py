@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-Item = TypeVar("Item")
-Done = TypeVar("Done")
+Input = TypeVar("Input")
+Output = TypeVar("Output")
 
 _AHEAD = 64  # tasks queued for each worker: enough sentences to keep the others busy behind a long answer
 
@@ -27,9 +27,9 @@ def share_cores(answer_count: int | None) -> int:
     return workers
 
 
-def in_order(work: Callable[[Item], Done], items: Iterable[Item], workers: int) -> Iterator[Done]:
+def in_order(work: Callable[[Input], Output], items: Iterable[Input], workers: int) -> Iterator[Output]:
     """Map `work` over the items in threads, in order. Read-ahead is bounded, so results cannot pile up."""
-    pool, ahead = ThreadPoolExecutor(workers), deque[Future[Done]]()
+    pool, ahead = ThreadPoolExecutor(workers), deque[Future[Output]]()
     try:
         for item in items:
             ahead.append(pool.submit(work, item))

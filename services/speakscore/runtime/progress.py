@@ -7,11 +7,11 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import track
 
-Step = TypeVar("Step")
+Element = TypeVar("Element")
 
 
-def with_progress(label: str) -> Callable[[Iterable[Step], int], Iterable[Step]]:
-    def track_steps(steps: Iterable[Step], total: int) -> Iterator[Step]:
+def with_progress(label: str) -> Callable[[Iterable[Element], int], Iterable[Element]]:
+    def track_steps(steps: Iterable[Element], total: int) -> Iterator[Element]:
         console = Console(stderr=True)
         if console.is_terminal:
             yield from track(steps, label, total, console=console)

@@ -23,7 +23,7 @@ _CORES_PER_FEATURE_PROCESS = 4
 _RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "32000000"}
 
 
-def share_cores(cores: int, processes: int | None, threads: int | None) -> tuple[int, int]:
+def size_asr_pool(cores: int, processes: int | None, threads: int | None) -> tuple[int, int]:
     """Return the ASR processes and threads for each. Unset values are chosen to fit within the cores."""
     processes = processes or max(1, min(cores // (threads or 1), _MAX_ASR_PROCESSES))
     return processes, threads or max(1, cores // processes)
@@ -35,7 +35,7 @@ def _chosen_threads() -> int | None:
 
 
 def _services(listener: socket.socket, asr_processes: int | None) -> list[Service]:
-    processes, threads = share_cores(core_count(), asr_processes, _chosen_threads())
+    processes, threads = size_asr_pool(core_count(), asr_processes, _chosen_threads())
     # The later stages together take a small part of the recogniser's time.
     feature_processes = min(processes, max(1, core_count() // _CORES_PER_FEATURE_PROCESS))
     low_memory = {"MALLOC_ARENA_MAX": "2", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

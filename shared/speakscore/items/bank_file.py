@@ -30,7 +30,7 @@ _NUMBERS = ("discrimination", "preparation_s", "answer_s")
 _NOTE_PREFIX = "note"  # begins the name of a field that is ignored
 
 Parsed = TypeVar("Parsed")
-Entry = tuple[int, dict[str, Any]]  # a line, and the fields that begin there
+ParsedEntry = tuple[int, dict[str, Any]]  # a line, and the fields that begin there
 
 
 class BankError(SpeakscoreError):
@@ -172,7 +172,7 @@ def _media_file(name: str, folder: Path | None) -> Media:
         raise ItemError(f"{name}: {error}") from error
 
 
-def _table_entries(data: bytes, name: str) -> tuple[list[Entry], list[Entry], list[RowError]]:
+def _table_entries(data: bytes, name: str) -> tuple[list[ParsedEntry], list[ParsedEntry], list[RowError]]:
     table = parse_table(data, ["id", "kind"], name)
     # Ignoring a column such as `cut_points` would grade by the default cuts, and nobody would know.
     for column in table.columns:
@@ -206,7 +206,7 @@ def _cell(row: Row, column: str) -> Any:
     return row.number(column) if column in _NUMBERS else row.text(column)
 
 
-def _yaml_entries(data: bytes, bank: Bank) -> tuple[list[Entry], list[Entry], list[RowError]]:
+def _yaml_entries(data: bytes, bank: Bank) -> tuple[list[ParsedEntry], list[ParsedEntry], list[RowError]]:
     try:
         root = yaml.compose(data, yaml.SafeLoader)
         document = _to_python(root, count()) if root else None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from speakscore.cli.commands.train import Cache, GroupBy, Json, Language, Seed, Traits
+from speakscore.cli.commands.train import Cache, GroupBy, Json, LanguageOption, Seed, Traits
 from speakscore.errors import SpeakscoreError
 from speakscore.runtime.parallel import share_cores
 
@@ -13,12 +13,12 @@ app = typer.Typer()
 experiment = typer.Typer(help="Repeat the papers' experiments on a rated table.", no_args_is_help=True)
 app.add_typer(experiment, name="experiment")
 
-Table = Annotated[Path, typer.Argument(help="CSV, TSV or xlsx, with an `audio` column and ratings.")]
+TableArgument = Annotated[Path, typer.Argument(help="CSV, TSV or xlsx, with an `audio` column and ratings.")]
 
 
 @experiment.command()
 def chen(
-    table: Table,
+    table: TableArgument,
     trait: Annotated[str, typer.Option(metavar="NAME:MIN:MAX")],
     band: Annotated[
         list[float] | None,
@@ -29,7 +29,7 @@ def chen(
     group_by: GroupBy = None,
     repeats: Annotated[int, typer.Option(min=2, max=1000)] = 20,
     plot: Annotated[Path, typer.Option(help="The box plots, as PNG, SVG or PDF.")] = Path("chen.png"),
-    language: Language = "en",
+    language: LanguageOption = "en",
     seed: Seed = 0,
     cache: Cache = None,
     as_json: Json = False,
@@ -47,12 +47,12 @@ def chen(
 
 @experiment.command()
 def ono(
-    table: Table,
+    table: TableArgument,
     traits: Traits,
     test: Annotated[
         Path | None, typer.Option(help="The test set. By default, a fifth of the speakers.")
     ] = None,
-    language: Language = "en",
+    language: LanguageOption = "en",
     seed: Seed = 0,
     cache: Cache = None,
     as_json: Json = False,

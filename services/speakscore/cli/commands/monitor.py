@@ -12,7 +12,9 @@ app = typer.Typer()
 baseline = typer.Typer(help="Compare new answers with a period of live traffic.", no_args_is_help=True)
 app.add_typer(baseline, name="baseline")
 
-Model = Annotated[str | None, typer.Option(help="NAME or NAME@VERSION; by default the live English model.")]
+ModelOption = Annotated[
+    str | None, typer.Option(help="NAME or NAME@VERSION; by default the live English model.")
+]
 
 
 def _moment(written: str) -> datetime:
@@ -41,7 +43,7 @@ def monitor() -> None:
 def pin(
     start: Annotated[datetime, typer.Argument(parser=_moment, help="ISO 8601; UTC without a zone.")],
     end: Annotated[datetime | None, typer.Argument(parser=_moment, help="Now by default.")] = None,
-    model: Model = None,
+    model: ModelOption = None,
     tenant: TenantOption = "default",
 ) -> None:
     """Use the answers of a period in place of the bundle's reference."""
@@ -53,7 +55,7 @@ def pin(
 
 
 @baseline.command()
-def unpin(model: Model = None, tenant: TenantOption = "default") -> None:
+def unpin(model: ModelOption = None, tenant: TenantOption = "default") -> None:
     """Go back to the bundle's reference."""
     from speakscore.monitoring import baselines
 

@@ -11,7 +11,7 @@ from speakscore.tabular.lists import listed
 
 app = typer.Typer()
 
-Language = Annotated[str, typer.Option(help="The language that is spoken.")]
+LanguageOption = Annotated[str, typer.Option(help="The language that is spoken.")]
 Json = Annotated[bool, typer.Option("--json", help="One JSON object a line, in input order.")]
 
 
@@ -21,7 +21,7 @@ def score(
     text: Annotated[str | None, typer.Option(help="What was to be read.")] = None,
     prompt: Annotated[str | None, typer.Option(help="The question of an open answer.")] = None,
     keyword: Annotated[list[str] | None, typer.Option(help="A word or phrase expected. Repeat it.")] = None,
-    language: Language = "en",
+    language: LanguageOption = "en",
     model: Annotated[str | None, typer.Option(help="A shipped model's name, or a bundle's folder.")] = None,
     manifest: Annotated[Path | None, typer.Option(help="A table with an `audio` column.")] = None,
     ignore_text: Annotated[bool, typer.Option("--ignore-text", help="Leave out the table's texts.")] = False,
@@ -50,7 +50,7 @@ def score(
 @app.command()
 def transcribe(
     files: Annotated[list[Path], typer.Argument(help="Recordings.")],
-    language: Language = "en",
+    language: LanguageOption = "en",
     as_json: Json = False,
 ) -> None:
     """Transcribe recordings, with a timestamp for each word."""

@@ -17,14 +17,16 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Table = Annotated[Path | None, typer.Argument(help="CSV, TSV or xlsx, with an `audio` column and ratings.")]
+TableArgument = Annotated[
+    Path | None, typer.Argument(help="CSV, TSV or xlsx, with an `audio` column and ratings.")
+]
 Traits = Annotated[
     list[str], typer.Option("--trait", metavar="NAME:MIN:MAX", help="Repeat it for each trait.")
 ]
 Stored = Annotated[
     bool, typer.Option("--stored", help="Use the service's rated answers in place of a table.")
 ]
-Language = Annotated[str, typer.Option(help="Of the answers, where the table does not say.")]
+LanguageOption = Annotated[str, typer.Option(help="Of the answers, where the table does not say.")]
 IgnoreText = Annotated[bool, typer.Option("--ignore-text", help="Leave out the texts that were read.")]
 GroupBy = Annotated[
     list[str] | None,
@@ -56,7 +58,7 @@ def _source(
 def train(
     traits: Traits,
     out: Annotated[Path, typer.Option(help="The bundle's folder.")],
-    table: Table = None,
+    table: TableArgument = None,
     stored: Stored = False,
     name: Annotated[str | None, typer.Option(help="The model's name. By default, the folder's.")] = None,
     construct: Annotated[str | None, typer.Option(help="What results say that it rates.")] = None,
@@ -70,7 +72,7 @@ def train(
     unit: Annotated[
         Literal["answer", "span"], typer.Option(help="Use span if later answers will differ in length.")
     ] = "answer",
-    language: Language = "en",
+    language: LanguageOption = "en",
     recogniser: Annotated[str | None, typer.Option(help="By default, the first that is configured.")] = None,
     second_recogniser: Annotated[str | None, typer.Option(help="For the keyword features.")] = None,
     any_recogniser: Annotated[
@@ -109,7 +111,7 @@ def train(
 
 @app.command()
 def evaluate(
-    table: Table = None,
+    table: TableArgument = None,
     model: Annotated[str | None, typer.Option(help="A model's name, or a bundle's folder.")] = None,
     stored: Stored = False,
     language: Annotated[str | None, typer.Option(help="Chooses the model, if none is given.")] = None,

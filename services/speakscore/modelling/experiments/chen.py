@@ -14,7 +14,7 @@ from scipy.stats import ttest_rel
 from speakscore.modelling.evaluation.display import Grid, figure
 from speakscore.modelling.experiments.splits import speaker_split
 from speakscore.modelling.training.estimators import TrainingSet, bagging, single_tree, weighted_bagging
-from speakscore.modelling.training.plan import Progress
+from speakscore.modelling.training.plan import ProgressReporter
 from speakscore.ratings.agreement import measure_agreement
 
 METHODS = {"tree": single_tree, "bagging": bagging, "weighted": weighted_bagging}
@@ -29,7 +29,7 @@ def run(
     populations: Mapping[str, np.ndarray],
     repeats: int,
     seed: int,
-    progress: Progress = lambda steps, _: steps,
+    progress: ProgressReporter = lambda steps, _: steps,
 ) -> dict[str, Any]:
     """Run the comparisons on standardised rows. Disjoint pairs of `populations` are tested both ways."""
     random = np.random.default_rng(seed)

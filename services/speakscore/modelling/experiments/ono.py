@@ -8,7 +8,7 @@ import numpy as np
 from speakscore.features.families import ACOUSTIC, DECODED
 from speakscore.modelling.evaluation.display import Grid, figure
 from speakscore.modelling.training.estimators import TrainingSet, linear_svr, regression
-from speakscore.modelling.training.plan import Progress
+from speakscore.modelling.training.plan import ProgressReporter
 from speakscore.ratings.agreement import measure_agreement
 from speakscore.scoring.scorers.feature_based.inputs import Layout
 
@@ -34,7 +34,7 @@ def run(
     rated: Mapping[str, np.ndarray],
     train: np.ndarray,
     seed: int,
-    progress: Progress = lambda steps, _: steps,
+    progress: ProgressReporter = lambda steps, _: steps,
 ) -> dict[str, Any]:
     """Compute the tables from rows standardised on the `train` mask. I and II use the first trait."""
     families = np.repeat(list(layout), [len(names) for names in layout.values()])

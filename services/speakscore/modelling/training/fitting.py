@@ -12,7 +12,7 @@ from speakscore.modelling.datasets.ratings import Scales
 from speakscore.modelling.training.calibration import calibrate, hesitation_cost, interval_margins
 from speakscore.modelling.training.estimators import ESTIMATORS
 from speakscore.modelling.training.folds import Matrix, cross_validate
-from speakscore.modelling.training.plan import Candidate, Plan, TrainingError, candidates
+from speakscore.modelling.training.plan import CandidateModel, Plan, TrainingError, candidates
 from speakscore.models.measures import grows_with_length
 from speakscore.ratings.agreement import measure_agreement
 from speakscore.scoring.scorers.feature_based.inputs import Layout, feature_names, standardised
@@ -25,9 +25,9 @@ _CLEARLY_BETTER = 0.003  # in QWK; by less, a simpler estimator keeps its place
 
 @dataclass(frozen=True)
 class Choice:
-    candidate: Candidate
+    candidate: CandidateModel
     out_of_fold: np.ndarray  # each answer's score, from a model that never heard its speaker
-    qwk: dict[Candidate, float]  # of all that were tried
+    qwk: dict[CandidateModel, float]  # of all that were tried
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, 
 
 @dataclass(frozen=True)
 class _Trial:
-    candidate: Candidate
+    candidate: CandidateModel
     setting: int
     calibration: np.ndarray
     scores: np.ndarray
@@ -128,7 +128,7 @@ class _Trial:
 
 
 def _trial(
-    candidate: Candidate,
+    candidate: CandidateModel,
     setting: int,
     predicted: np.ndarray,
     hesitation: np.ndarray,

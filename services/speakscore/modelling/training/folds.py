@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from speakscore.modelling.datasets.examples import Example
 from speakscore.modelling.training.estimators import ESTIMATORS, TrainingSet
-from speakscore.modelling.training.plan import Candidate, Plan
+from speakscore.modelling.training.plan import CandidateModel, Plan
 from speakscore.models.measures import MEASURES
 from speakscore.scoring.scorers.feature_based.inputs import Layout, feature_names, standardised
 from speakscore.scoring.scorers.predictors import Predictor
@@ -29,7 +29,7 @@ class Matrix:
         self._directions = np.array([MEASURES[name].direction if name in MEASURES else 0 for name in names])
         self._seed = seed
 
-    def columns(self, candidate: Candidate) -> np.ndarray:
+    def columns(self, candidate: CandidateModel) -> np.ndarray:
         return np.flatnonzero(np.isin(self._families, candidate.families)).astype(np.int32)
 
     def scaling(self, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -39,13 +39,13 @@ class Matrix:
             np.float32
         )
 
-    def view(self, rows: np.ndarray, candidate: Candidate) -> np.ndarray:
+    def view(self, rows: np.ndarray, candidate: CandidateModel) -> np.ndarray:
         columns = self.columns(candidate)
         return rows if len(columns) == rows.shape[1] else rows[:, columns]
 
     def fit(
         self,
-        candidates: Iterable[Candidate],
+        candidates: Iterable[CandidateModel],
         rows: np.ndarray,
         chosen: np.ndarray,
         answer_targets: np.ndarray,
@@ -61,14 +61,14 @@ class Matrix:
 
 
 def cross_validate(
-    matrix: Matrix, targets: np.ndarray, speakers: np.ndarray, tried: list[Candidate], plan: Plan
-) -> dict[tuple[Candidate, int, int], np.ndarray]:
+    matrix: Matrix, targets: np.ndarray, speakers: np.ndarray, tried: list[CandidateModel], plan: Plan
+) -> dict[tuple[CandidateModel, int, int], np.ndarray]:
     """Predict out of fold for each candidate, trait and setting. The traits share their rated answers."""
     rated = np.flatnonzero(~np.isnan(targets[:, 0]))
     splitter = GroupKFold(min(FOLDS, len(set(speakers[rated]))), shuffle=True, random_state=plan.seed)
     folds = list(splitter.split(rated, groups=speakers[rated]))
 
-    def predict(fold: tuple[np.ndarray, np.ndarray]) -> dict[tuple[Candidate, int, int], np.ndarray]:
+    def predict(fold: tuple[np.ndarray, np.ndarray]) -> dict[tuple[CandidateModel, int, int], np.ndarray]:
         train, test = (np.isin(np.arange(len(targets)), rated[part]) for part in fold)
         scaling = matrix.scaling(train)
         train, test = train[matrix.answers], test[matrix.answers]

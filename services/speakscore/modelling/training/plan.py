@@ -10,7 +10,7 @@ from speakscore.modelling.training.estimators import ESTIMATORS
 from speakscore.models.measures import MEASURES
 from speakscore.scoring.scorers.feature_based.inputs import Layout
 
-Progress = Callable[[Iterable, int], Iterable]
+ProgressReporter = Callable[[Iterable, int], Iterable]
 
 
 class TrainingError(SpeakscoreError):
@@ -22,11 +22,11 @@ class Plan:
     estimator: str = "auto"
     seed: int = 0
     threads: int = 1
-    progress: Progress = lambda steps, _: steps
+    progress: ProgressReporter = lambda steps, _: steps
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateModel:
     estimator: str
     families: tuple[str, ...]
 
@@ -36,9 +36,9 @@ def check_estimator(name: str) -> None:
         raise TrainingError(f"There is no estimator {name!r}. Choose from auto, {', '.join(ESTIMATORS)}.")
 
 
-def candidates(estimator: str, layout: Layout) -> list[Candidate]:
+def candidates(estimator: str, layout: Layout) -> list[CandidateModel]:
     if estimator != "auto":
-        return [Candidate(estimator, tuple(layout))]
+        return [CandidateModel(estimator, tuple(layout))]
     # Named measures first, then the smallest families, for as long as they fit.
     order = sorted(layout, key=lambda family: (layout[family][0] not in MEASURES, len(layout[family])))
     widths = np.cumsum([len(layout[family]) for family in order])
@@ -48,5 +48,5 @@ def candidates(estimator: str, layout: Layout) -> list[Candidate]:
             fitting = {
                 family for family, width in zip(order, widths, strict=True) if width <= (limit or width)
             }
-            options.append(Candidate(name, tuple(family for family in layout if family in fitting)))
+            options.append(CandidateModel(name, tuple(family for family in layout if family in fitting)))
     return [candidate for candidate in dict.fromkeys(options) if candidate.families]
