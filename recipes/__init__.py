@@ -1,1 +1,5 @@
 """Commands that rebuild the shipped models and data from the public corpora."""
+
+from speakscore.records import FEATURE_VERSIONS
+
+FEATURE_VERSION = FEATURE_VERSIONS[-1]  # the one whose weights these commands write

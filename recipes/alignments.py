@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recipes import FEATURE_VERSION
 from recipes.cache import cached
 from recipes.phones import phone_model_without
 from recipes.utterances import Utterance
@@ -14,7 +15,7 @@ from speakscore.features.stage import measure
 from speakscore.records import Features, Recipe, Recognition, Task
 from speakscore.scoring.miscues import overlapping
 
-RECIPE = Recipe(unit="span")
+RECIPE = Recipe(unit="span", feature_version=FEATURE_VERSION)
 _SHARE_OF_MEAN = 0.7  # the five raters' mean is less noisy than the released score, their median
 
 

@@ -15,7 +15,7 @@ from speakscore.modelling.datasets.provenance import trained_on
 from speakscore.models.bundle import SHIPPED, Manifest, write_bundle
 from speakscore.monitoring.reference import Observation, build_reference
 from speakscore.scoring.scorers import predictors
-from speakscore.scoring.scorers.delivery.calibration import SCALE
+from speakscore.scoring.scorers.calibration import SCALE
 from speakscore.scoring.scorers.delivery.model import TRAITS, distances, encoder_rows, setting
 from speakscore.scoring.scorers.delivery.scorer import span_weights
 from speakscore.scoring.stage import result_measures
@@ -73,8 +73,10 @@ def finish(answers: Sequence[Answer], fitted: Fitted, folder: Path) -> dict[str,
         construct="delivery",
         recipe=RECIPE,
         traits=dict.fromkeys(TRAITS, SCALE),
-        scorer="delivery",
-        parameters={"familiar_distance": round(float(np.quantile(usual, 1 - _UNFAMILIAR_SHARE)), 2)},
+        scorers=("delivery",),
+        parameters={
+            "delivery": {"familiar_distance": round(float(np.quantile(usual, 1 - _UNFAMILIAR_SHARE)), 2)}
+        },
     )
     train, folds = sentences("train"), {head: _correlations(answers, own) for head, own in scores.items()}
     digests = (hashlib.sha256(sentence.path.read_bytes()).hexdigest() for sentence in train)

@@ -10,7 +10,8 @@ from recipes.en_answers import Answer
 from speakscore.modelling.training.calibration import hesitation_cost, interval_margins
 from speakscore.scoring.scorers.delivery.calibration import Calibration, load_calibration, store_calibrations
 from speakscore.scoring.scorers.delivery.model import TRAITS
-from speakscore.scoring.scorers.delivery.scorer import hesitation_s, span_weights
+from speakscore.scoring.scorers.delivery.scorer import span_weights
+from speakscore.scoring.scorers.hesitation import breaks_and_repeats_s
 
 # Regression pulls scores to the middle, but stretching them all the way back would stretch their noise.
 _SD_RATIO = 0.95
@@ -35,7 +36,7 @@ def calibrate(
     ]
     pooled = np.array([span_weights(each) @ own for each, own in zip(heard, spans, strict=True)])
     lost_s, shares = (
-        np.array(list(map(hesitation_s, heard))),
+        np.array(list(map(breaks_and_repeats_s, heard))),
         [a.completeness if head == "text" else 1 for a in answers],
     )
     ratings, joined = np.array([a.ratings for a in answers]), np.array([a.is_joined for a in answers])

@@ -5,12 +5,13 @@ from functools import cache
 
 import numpy as np
 
+from recipes import FEATURE_VERSION
 from recipes.alignments import Example, aligned, span_targets, word_targets
 from recipes.cache import cached
 from recipes.phones import FOLDS, fold_of
 from recipes.utterances import Utterance, training_utterances
+from speakscore.asr.acoustic.files import frame_scorer_file
 from speakscore.asr.acoustic.frame_scorer import (
-    WEIGHTS,
     FrameScorer,
     passages,
     shipped_frame_scorer,
@@ -52,7 +53,7 @@ def _model(fold: int) -> bytes:
 
 @cache
 def _listener(fold: int | None) -> FrameScorer:
-    return shipped_frame_scorer() if fold is None else FrameScorer(_model(fold))
+    return shipped_frame_scorer(FEATURE_VERSION) if fold is None else FrameScorer(_model(fold))
 
 
 def frame_scorer_without(speaker: str) -> FrameScorer:
@@ -60,4 +61,4 @@ def frame_scorer_without(speaker: str) -> FrameScorer:
 
 
 if __name__ == "__main__":
-    WEIGHTS.write_bytes(_model(FOLDS))
+    frame_scorer_file(FEATURE_VERSION).write_bytes(_model(FOLDS))

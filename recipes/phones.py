@@ -14,11 +14,13 @@ from safetensors.numpy import save_file
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from recipes import FEATURE_VERSION
 from recipes.cache import cached
 from recipes.corpus import Sentence, sentences
 from recipes.labels import aligned_text, seed_sentences
 from recipes.utterances import Utterance, joined_utterances, sentence_utterances
-from speakscore.asr.acoustic.phone_model import CLASSES, LAYERS, WEIGHTS, PhoneModel, shipped_phone_model
+from speakscore.asr.acoustic.files import phone_model_file
+from speakscore.asr.acoustic.phone_model import CLASSES, LAYERS, PhoneModel, shipped_phone_model
 from speakscore.asr.alignment.window import Window
 from speakscore.records import FRAME_S, Word
 
@@ -121,8 +123,11 @@ def _models() -> tuple[PhoneModel, ...]:
 def phone_model_without(speaker: str) -> PhoneModel:
     """One that never heard the speaker, so that scoring learns from phones as new speakers get them."""
     fold = fold_of(speaker)
-    return shipped_phone_model() if fold is None else _models()[fold]
+    return shipped_phone_model(FEATURE_VERSION) if fold is None else _models()[fold]
 
 
 if __name__ == "__main__":
-    save_file({k: v.astype(np.float16) for k, v in asdict(_models()[FOLDS]).items()}, WEIGHTS)
+    save_file(
+        {k: v.astype(np.float16) for k, v in asdict(_models()[FOLDS]).items()},
+        phone_model_file(FEATURE_VERSION),
+    )

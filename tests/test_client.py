@@ -12,6 +12,7 @@ from starlette.responses import Response
 from speakscore.client import ApiError, Client, Unreachable
 from speakscore.ingest.app import create_app
 from speakscore.responses import queries as responses
+from speakscore.runtime.bundle_check import check_bundle
 from tests.support.live_api import live_api
 from tests.support.service import KEY, new_tenant
 from tests.support.stored import failed, finish, scored, submit, wav
@@ -19,7 +20,7 @@ from tests.support.stored import failed, finish, scored, submit, wav
 
 @pytest.fixture
 def client(store):
-    with live_api(create_app(store)) as url, Client(url, KEY) as opened:
+    with live_api(create_app(store, check_bundle)) as url, Client(url, KEY) as opened:
         yield opened
 
 
@@ -59,7 +60,7 @@ def test_the_list_and_the_export_cover_every_page_and_only_this_tenant(store, cl
 
 
 def test_a_lost_reply_is_retried_after_retry_after_and_makes_one_answer(store):
-    app, arrivals = create_app(store), []
+    app, arrivals = create_app(store, check_bundle), []
 
     async def lose(_message):
         pass

@@ -4,7 +4,7 @@ Records are stored as msgpack under their field names, so a renamed field keeps 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Literal, TypeVar
 
@@ -14,6 +14,8 @@ import numpy as np
 SAMPLE_RATE_HZ = 16_000
 FRAME_S = 0.02  # one state of Whisper's encoder
 WORST_NATS = -8.0  # so that one hopeless sound or word does not outweigh the rest
+# Each has its own acoustic weights and queues. New models take the last, and stored ones keep theirs.
+FEATURE_VERSIONS = (1,)
 DEFAULT_RECOGNISER = "whisper:openai/whisper-base"
 
 
@@ -43,6 +45,12 @@ class Recipe:
     aligner: Literal["encoder", "sphinx", "none"] = "encoder"
     families: tuple[str, ...] = ()
     unit: Literal["span", "answer"] = "answer"
+    feature_version: int = 1  # also that of a stored recipe that names none
+
+    @property
+    def for_recognition(self) -> "Recipe":
+        """The part that the ASR stage reads. Recipes that agree in it can share a recognition."""
+        return replace(self, families=(), unit="answer")
 
 
 @dataclass(frozen=True)

@@ -69,5 +69,5 @@ def test_without_the_phones_a_window_that_stopped_early_is_heard_again_in_halves
 def test_speech_that_the_decoder_left_out_at_either_end_is_recovered(kept):
     [heard] = default_whisper().hear(find_speech(SPEECH), LANGUAGE)
     cut = replace(heard, guesses=(replace(heard.guesses[0], ids=heard.guesses[0].ids[kept]),))
-    words = [word.text.lower() for word in aligned_by_encoder([cut], Task(), shipped_phone_model()).words]
+    words = [word.text.lower() for word in aligned_by_encoder([cut], Task(), shipped_phone_model(1)).words]
     assert {"season", "weather", "trees"} <= set(words)

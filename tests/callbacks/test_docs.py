@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 from speakscore.callbacks.sender import signed_headers
 from speakscore.ingest.app import create_app
 from speakscore.responses import jobs
+from speakscore.runtime.bundle_check import check_bundle
 from speakscore.tenants.signing import new_secret
 from tests.support.live_api import live_api
 from tests.support.paths import DOCS
@@ -44,7 +45,7 @@ def test_the_client_prints_a_score(store, monkeypatch, capsys):
             return jobs.due_queues(conn)
 
     threading.Thread(target=lambda: eventually(waiting) and finish(store, scored(6.5)), daemon=True).start()
-    with live_api(create_app(store)) as url:
+    with live_api(create_app(store, check_bundle)) as url:
         monkeypatch.setenv("SPEAKSCORE_URL", url)
         monkeypatch.setenv("SPEAKSCORE_API_KEY", KEY)
         run_example("client.md")

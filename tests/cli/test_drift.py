@@ -1,9 +1,12 @@
 import json
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from speakscore.modelling.drift import Tables
 from speakscore.monitoring.reference import build_reference
+from speakscore.responses.export import score_column
 from speakscore.sample import SAMPLE
 from tests.support.service import SPEAKSCORE
 from tests.support.stored import make_bundle, wav
@@ -29,6 +32,21 @@ def test_an_export_gives_the_services_own_findings(store, api, tmp_path, model):
     offline, online = json.loads(drift(table, "--model", model, "--json").stdout), api.get("/v1/drift").json()
     assert offline["status"] == "drift"
     assert offline == {name: online[name] for name in offline}
+
+
+@pytest.mark.parametrize("trait", ["completeness", "Language", "measure_x"])
+def test_a_trait_named_like_another_column_is_read_from_its_own(tmp_path, trait):
+    def renamed(answers):
+        return [replace(answer, scores={trait: answer.scores["overall"]}) for answer in answers]
+
+    folder = make_bundle(tmp_path, traits={trait: (0, 10)})
+    (folder / "reference.json").write_text(json.dumps(build_reference(renamed(population(0, 125, 8)))))
+    rows = [f"{a.speaker},0.5,en,{a.measures['snr_db']},{a.scores['overall']}" for a in population(1)]
+    header = f"speaker,completeness,language,measure_snr_db,{score_column(trait)}"
+    (tmp_path / "results.csv").write_text("\n".join([header, *rows]))
+    report = Tables(str(folder), "en", False, 1).drift(tmp_path / "results.csv", None)
+    assert (report.status, report.answers) == ("ok", 200)
+    assert abs(report.score_shift[trait]) < 0.5
 
 
 def test_a_table_can_be_the_baseline_and_a_bad_row_is_named(tmp_path, model):

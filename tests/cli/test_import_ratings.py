@@ -5,7 +5,7 @@ from speakscore.modelling.datasets.stored import from_store
 from speakscore.ratings import queries as ratings
 from speakscore.tabular.reader import parse_table
 from speakscore.workflow import results
-from tests.support.stored import submit
+from tests.support.stored import finish, submit
 
 SCALES = {"fluency": (0.0, 4.0)}
 
@@ -26,6 +26,14 @@ def load(store, answer):
 
 def targets(store, scales=SCALES):
     return [each.ratings["fluency"].target for each in from_store(store, "default", scales, "en").answers]
+
+
+def test_a_final_rating_is_the_target_and_no_further_rater(store, answer):
+    finish(store)
+    for rater, value, final in (("ann", 5, False), ("bob", 9, False), ("adjudicator", 5, True)):
+        results.rate(store, "default", answer, ratings.Rating(rater, {"overall": value}, final=final))
+    (rated,) = from_store(store, "default", {"overall": (0, 10)}, "en").answers
+    assert (rated.ratings["overall"].target, rated.ratings["overall"].singles) == (5, (5, 9))
 
 
 def test_marks_on_another_scale_are_not_mixed_in(store, answer, load):

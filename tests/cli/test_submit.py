@@ -10,6 +10,7 @@ from speakscore.cli.main import app
 from speakscore.errors import SpeakscoreError
 from speakscore.ingest.app import create_app
 from speakscore.responses import queries as responses
+from speakscore.runtime.bundle_check import check_bundle
 from tests.support.live_api import live_api
 from tests.support.service import KEY
 from tests.support.stored import finish, scored, wav
@@ -27,7 +28,7 @@ class Service:
 
 @pytest.fixture
 def service(store, tmp_path):
-    api, state = create_app(store), Service()
+    api, state = create_app(store, check_bundle), Service()
 
     async def counting(scope, receive, send):
         if scope["method"] == "POST":

@@ -160,7 +160,7 @@ def test_stored_answers_train_on_sent_and_imported_ratings_and_erasure_empties_t
     lines, ids = ["ID;Overall 1;Overall 2"], []
     for number, (speaker, _, measured, marks) in enumerate(rated.population(25)):
         ids.append(submit(store, audio=wav(number), speaker=speaker))
-        rated.shelve(stored.StoreShelf(store, "default"), ids[-1], measured, Recipe())
+        rated.shelve(stored.DatabaseCache(store, "default"), ids[-1], measured, Recipe())
         if number < 5:
             rating = {"rater": "r1", "scores": {"overall": marks[0]}, "scales": {"overall": [1, 6]}}
             assert api.post(f"/v1/responses/{ids[-1]}/ratings", json=rating).is_success

@@ -12,6 +12,7 @@ from sqlalchemy import update
 from speakscore.db.columns import now
 from speakscore.ingest.app import create_app
 from speakscore.responses.tables import jobs as jobs_table
+from speakscore.runtime.bundle_check import check_bundle
 from tests.support.live_api import live_api
 from tests.support.paths import ROOT
 from tests.support.servers import Server, eventually, kill_tree
@@ -107,7 +108,9 @@ def test_prometheus_sees_the_alerts_fire_and_answers_every_dashboard_query(store
     with ExitStack() as stack:
         settings = environment(store.settings.data_dir, monitor_interval_s=0.5, drift_window=200)
         stack.callback(kill_tree, subprocess.Popen([*SPEAKSCORE, "monitor"], env=settings))
-        prometheus = stack.enter_context(Prometheus(stack.enter_context(live_api(create_app(store)))))
+        prometheus = stack.enter_context(
+            Prometheus(stack.enter_context(live_api(create_app(store, check_bundle))))
+        )
         eventually(lambda: prometheus.query("speakscore_drift_detected == 0"), every_s=0.5)
         eventually(lambda: prometheus.query("speakscore_agreement_failing == 0"), every_s=0.5)
         eventually(lambda: not prometheus.firing(), every_s=0.5)

@@ -10,6 +10,7 @@ from speakscore.models import queries as bundles
 from speakscore.records import Task
 from speakscore.responses import queries as responses
 from speakscore.result import Flag, Insertion, Reading, ReadWord, SpokenWord, Transcript
+from speakscore.runtime.bundle_check import check_bundle
 from speakscore.runtime.pipeline import extract
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from speakscore.scoring.stage import assess
@@ -36,7 +37,7 @@ def browser(tmp_path_factory):
 def page(browser, store) -> Iterator[Page]:
     """Every test also checks that no script failed, nothing was blocked and nothing came from elsewhere."""
     faults, addresses = [], []
-    with live_api(create_app(store)) as url, browser.new_context(base_url=url) as context:
+    with live_api(create_app(store, check_bundle)) as url, browser.new_context(base_url=url) as context:
         context.set_default_timeout(60_000)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))

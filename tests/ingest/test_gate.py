@@ -10,6 +10,7 @@ import pytest
 
 from speakscore.audio import decoding
 from speakscore.ingest.app import create_app
+from speakscore.runtime.bundle_check import check_bundle
 from speakscore.tenants import keys
 from tests.support.service import KEY, client_for, new_tenant, open_store
 from tests.support.stored import wav
@@ -39,7 +40,7 @@ def stream_to(store, headers):
     headers = {"content-type": "multipart/form-data; boundary=b"} | headers
     scope = {"type": "http", "method": "POST", "path": "/v1/responses", "query_string": b""}
     scope["headers"] = [(name.encode(), value.encode()) for name, value in headers.items()]
-    asyncio.run(create_app(store)(scope, receive, send))
+    asyncio.run(create_app(store, check_bundle)(scope, receive, send))
     return sent[0]["status"], json.loads(sent[1]["body"])["code"], taken
 
 

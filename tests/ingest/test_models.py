@@ -3,10 +3,13 @@ import json
 import zipfile
 from contextlib import closing
 
+import pytest
+
 from speakscore.models import archives
 from speakscore.models import queries as bundles
-from speakscore.models.bundle import open_bundle
+from speakscore.models.bundle import Bundle, BundleError, open_bundle, shipped_bundles
 from speakscore.records import Recipe
+from speakscore.runtime.bundle_check import check_bundle
 from tests.support.service import client_for, new_tenant, open_store
 from tests.support.stored import add_bundle, finish, make_bundle, result_of, submit, wav
 
@@ -52,6 +55,33 @@ def test_add_promote_and_roll_back(any_store, tmp_path):
     assert api.post("/v1/models/rollback").status_code == 409
 
 
+@pytest.mark.parametrize(
+    ("file", "content", "cause"),
+    [
+        ("features.json", None, "features.json is missing"),
+        ("features.json", '{"voa": ["wpsec"]}', "cannot score: KeyError('wpsec')"),
+        ("features.json", '{"chen": ["wpsec"]}', "cannot score: KeyError('chen')"),
+        ("reference.json", None, "reference.json is missing"),
+        ("reference.json", "{}", "not a drift reference"),
+    ],
+)
+def test_a_bundle_that_could_not_score_or_be_monitored_is_refused(api, tmp_path, file, content, cause):
+    path = make_bundle(tmp_path) / file
+    path.write_text(content) if content else path.unlink()
+    reply = add(api, archives.archive(path.parent))
+    assert (reply.status_code, cause in reply.json()["detail"]) == (422, True)
+    assert all(model["shipped"] for model in api.get("/v1/models").json())
+
+
+@pytest.mark.parametrize("name", shipped_bundles())
+def test_every_shipped_bundle_passes_the_check_and_fails_it_with_a_trait_that_it_lacks(name):
+    bundle = shipped_bundles()[name]
+    check_bundle(bundle)
+    traits = bundle.manifest.traits | {"charm": (0, 10)}
+    with pytest.raises(BundleError, match="charm"):
+        check_bundle(Bundle(bundle.folder, bundle.manifest.model_copy(update={"traits": traits})))
+
+
 def test_models_belong_to_their_tenant(api, store, tmp_path):
     other, shipped = new_tenant(store, "other"), version_used(store)
     add_bundle(store, tmp_path, "live")
@@ -67,7 +97,10 @@ def test_a_tenant_cannot_pass_its_weights_off_under_anothers_version(store, tmp_
     new_tenant(store, "other")
     honest, forged = make_bundle(tmp_path, weight=1), make_bundle(tmp_path, weight=2)
     (forged / "manifest.json").write_bytes((honest / "manifest.json").read_bytes())
-    added = [bundles.add(store, t, archives.archive(f)) for t, f in (("other", forged), ("default", honest))]
+    added = [
+        bundles.add(store, t, archives.archive(f), check_bundle)
+        for t, f in (("other", forged), ("default", honest))
+    ]
     assert [bundles.load(store, one.id).arrays["weight"][0] for one in added] == [2, 1]
 
 
@@ -88,7 +121,7 @@ def test_a_model_whose_recogniser_is_missing_is_refused_with_the_reason(api, tmp
 def test_a_bundle_reaches_a_worker_that_shares_no_folder(postgres, tmp_path):
     url, folder = postgres.new_database(), make_bundle(tmp_path, weight=4)
     with closing(open_store(tmp_path / "api", database_url=url)) as store:
-        added = bundles.add(store, "default", archives.archive(folder))
+        added = bundles.add(store, "default", archives.archive(folder), check_bundle)
     with closing(open_store(tmp_path / "worker", database_url=url)) as store:
         loaded = bundles.load(store, added.id)
     assert (loaded.manifest, loaded.arrays["weight"][0]) == (open_bundle(folder).manifest, 4)

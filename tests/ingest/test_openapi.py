@@ -20,6 +20,7 @@ from schemathesis.specs.openapi import checks
 
 from speakscore.ingest.app import create_app
 from speakscore.responses.store import Store
+from speakscore.runtime.bundle_check import check_bundle
 from speakscore.settings import Settings
 from tests.support.banks import Taker, graded_pool, put_items
 from tests.support.service import KEY, client_for, open_store
@@ -35,7 +36,9 @@ CHECKS = [
     checks.negative_data_rejection,
 ]
 with tempfile.TemporaryDirectory() as unused:
-    DOCUMENT = create_app(Store(Settings(data_dir=unused, database_url=None, storage_url=None))).openapi()
+    DOCUMENT = create_app(
+        Store(Settings(data_dir=unused, database_url=None, storage_url=None)), check_bundle
+    ).openapi()
 OPERATIONS = [(method, path) for path, methods in DOCUMENT["paths"].items() for method in methods]
 # What is taken away comes last, so that the other operations find something to work on.
 OPERATIONS.sort(key=lambda each: each[0] == "delete" or each[1].endswith("retire"))

@@ -19,6 +19,7 @@ from speakscore.records import Task
 from speakscore.responses import jobs
 from speakscore.responses.store import Store
 from speakscore.runtime import stages
+from speakscore.runtime.bundle_check import check_bundle
 from speakscore.runtime.runner import Runner
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from speakscore.workflow import results
@@ -51,7 +52,7 @@ def _small_sample() -> bytes:
 def fill(folder: Path) -> None:
     store, audio = open_store(folder), _small_sample()
     (folder / "acme_authorization").write_text(new_tenant(store, "acme")["Authorization"])
-    own = bundles.add(store, "acme", archives.archive(KEPT_BUNDLES / "1-regression")).reference
+    own = bundles.add(store, "acme", archives.archive(KEPT_BUNDLES / "1-regression"), check_bundle).reference
 
     def send(speaker: str, **fields) -> str:
         return submit(store, "acme", **{"audio": audio, "task": READING, "speaker": speaker} | fields)

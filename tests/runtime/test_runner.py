@@ -197,8 +197,10 @@ def test_each_recogniser_has_its_own_queue(store, tmp_path, monkeypatch):
     monkeypatch.setenv("SPEAKSCORE_RECOGNISERS", f"{Recipe.recogniser},{other}")
     submit(store, model=add_bundle(store, tmp_path, recipe=Recipe(other, aligner="none")))
     assert not Runner(store, Stages()).run_next(ASR)
-    assert Runner(store, Stages()).run_next(jobs.asr_queue(other))
-    assert jobs.asr_queue("whisper:/models/a_b") != jobs.asr_queue("whisper:/models/a-b")
+    assert Runner(store, Stages()).run_next(jobs.stage_queue("asr", Recipe(other)))
+    assert jobs.stage_queue("asr", Recipe("whisper:/models/a_b")) != jobs.stage_queue(
+        "asr", Recipe("whisper:/models/a-b")
+    )
 
 
 def test_an_answer_in_flight_keeps_its_model(any_store, tmp_path):
@@ -236,6 +238,17 @@ def test_a_shadow_repeats_only_what_differs_and_changes_no_result(any_store, tmp
     with any_store.write() as conn:
         rollout.stop_shadow(conn, "default", "en")
         assert bundles.shadow(conn, "default", "en") is None
+
+
+def test_another_feature_version_has_its_own_queues_and_reuses_nothing(store, tmp_path, monkeypatch):
+    monkeypatch.setattr("speakscore.models.bundle.FEATURE_VERSIONS", (1, 2))
+    add_bundle(store, tmp_path, "live", weight=3)
+    add_bundle(store, tmp_path, "shadow", weight=5, recipe=Recipe(feature_version=2))
+    submit(store)
+    assert {purpose for _, purpose, _ in drain(store, Stages()).calls} == {"first"}
+    for stage in jobs.STAGES:
+        assert Runner(store, Stages()).run_next(jobs.stage_queue(stage, Recipe()) + "-v2")
+    assert [row.scores for row in rows(store, shadow_scores)] == [{"overall": 5}]
 
 
 def test_a_rescore_keeps_earlier_scores_and_is_not_repeated(any_store, tmp_path):

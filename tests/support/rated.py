@@ -106,7 +106,12 @@ def layout() -> dict[str, list[str]]:
 def trained(rated: list[Example], estimator: str = "monotonic", unit: str = "answer", **plan) -> Trained:
     recipe, traits = Recipe(unit=unit), dict.fromkeys(rated[0].answer.ratings, (1, 6))
     manifest = Manifest(
-        name="own", language="en", construct="delivery", recipe=recipe, traits=traits, scorer="table"
+        name="own",
+        language="en",
+        construct="delivery",
+        recipe=recipe,
+        traits=traits,
+        scorers=["feature_based"],
     )
     return train(rated, layout(), manifest, Plan(estimator, **plan), {})
 

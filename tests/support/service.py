@@ -17,6 +17,7 @@ from fastapi.testclient import TestClient
 
 from speakscore.ingest.app import create_app
 from speakscore.responses.store import Store
+from speakscore.runtime.bundle_check import check_bundle
 from speakscore.settings import Settings
 from speakscore.tenants import keys
 from speakscore.tenants import queries as tenants
@@ -46,7 +47,7 @@ def open_store(folder: Path, **settings: object) -> Store:
 
 
 def client_for(store: Store, key: str = KEY) -> TestClient:
-    return TestClient(create_app(store), headers={"Authorization": f"Bearer {key}"})
+    return TestClient(create_app(store, check_bundle), headers={"Authorization": f"Bearer {key}"})
 
 
 def new_tenant(store: Store, name: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import io
 import wave
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -18,6 +19,9 @@ from speakscore.responses import queries as responses
 from speakscore.responses.store import Store
 from speakscore.responses.submission import Submission
 from speakscore.result import Assessment, AudioFacts, Reason, Result, Score, Transcript
+from speakscore.runtime.bundle_check import check_bundle
+from speakscore.scoring.scorers.feature_based.model import FeatureBasedModel, TraitModel
+from speakscore.scoring.scorers.predictors import linear
 from speakscore.workflow import intake, results
 from tests.support.paths import ROOT
 
@@ -87,15 +91,29 @@ def finish(store: Store, assessment: Assessment | None = None, features: Feature
 
 
 def make_bundle(folder: Path, name: str = "own", weight: float = 1.0, **fields) -> Path:
-    """A bundle that can be stored and rolled out, but cannot score. Its version follows the weight."""
-    defaults = {"language": "en", "construct": "delivery", "recipe": Recipe(), "traits": {"overall": (0, 10)}}
-    manifest = Manifest(name=name, scorer="table", **defaults | fields)
-    return write_bundle(folder / f"{name}-{weight}", manifest, {"weight": np.array([weight])}, {}, "").folder
+    """A bundle that gives every answer its weight as the score. Its version follows the weight."""
+    fields = {"language": "en", "construct": "delivery", "traits": {"overall": (0, 10)}} | fields
+    recipe = fields.pop("recipe", Recipe())
+    known = {"expected_measures": [], "familiar_ranges": {}, "familiar_distance": 9}
+    manifest = Manifest(
+        name=name,
+        recipe=replace(recipe, families=(*recipe.families, "voa")),
+        scorers=["feature_based"],
+        parameters={"feature_based": known},
+        **fields,
+    )
+    constant = TraitModel(linear(np.zeros(1), weight), np.array([0]), np.array([1.0, 0, 0]), np.ones((1, 3)))
+    model = FeatureBasedModel(np.zeros(1), np.ones(1), dict.fromkeys(manifest.traits, constant))
+    arrays = model.arrays() | {"weight": np.array([weight])}
+    documents = {"features": {"voa": ["voa"]}, "reference": {"strata": {}}}
+    return write_bundle(folder / f"{name}-{weight}", manifest, arrays, documents, "").folder
 
 
 def add_bundle(store: Store, folder: Path, role: str | None = None, tenant: str = "default", **fields) -> str:
     """Returns NAME@VERSION."""
-    reference = bundles.add(store, tenant, archives.archive(make_bundle(folder, **fields))).reference
+    reference = bundles.add(
+        store, tenant, archives.archive(make_bundle(folder, **fields)), check_bundle
+    ).reference
     if role:
         with store.write() as conn:
             rollout.deploy(conn, tenant, reference, role)

@@ -9,14 +9,14 @@ import signal
 import sys
 import time
 
-from speakscore.records import DEFAULT_RECOGNISER, Recognition
-from speakscore.responses.jobs import asr_queue
+from speakscore.records import DEFAULT_RECOGNISER, Recipe, Recognition
+from speakscore.responses.jobs import stage_queue
 from speakscore.runtime import worker
 from speakscore.runtime.runner import Work
 from speakscore.settings import load_settings, logs
 from tests.support.stored import FEATURES, scored
 
-QUEUES = [asr_queue(DEFAULT_RECOGNISER), "features", "scoring"]
+QUEUES = [stage_queue("asr", Recipe(DEFAULT_RECOGNISER)), "features", "scoring"]
 
 
 def stage(work: Work):

@@ -77,7 +77,7 @@ def add_model(
     made = make_bundle(folder, name)
     document = build_reference(population(0, 125, 8)) if reference is None else reference
     (made / "reference.json").write_text(json.dumps(document))
-    bundle = bundles.add(store, tenant, archives.archive(made))
+    bundle = bundles.add(store, tenant, archives.archive(made), lambda _: None)
     if role:
         with store.write() as conn:
             rollout.deploy(conn, tenant, bundle.reference, role)

@@ -21,7 +21,7 @@ from speakscore.audio.decoding import AudioError, decode
 from speakscore.audio.pitch import track_pitch
 from speakscore.languages import get_language
 from speakscore.models.recipe import best_aligner
-from speakscore.records import DEFAULT_RECOGNISER, Fault, Recipe, Recognition, Task
+from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Fault, Recipe, Recognition, Task
 
 
 def prepare(recogniser: str) -> None:
@@ -32,8 +32,9 @@ def prepare(recogniser: str) -> None:
 def warm(recogniser: str) -> None:
     load_recogniser(recogniser)
     if recogniser == DEFAULT_RECOGNISER:
-        shipped_phone_model()
-        shipped_frame_scorer()
+        for version in FEATURE_VERSIONS:
+            shipped_phone_model(version)
+            shipped_frame_scorer(version)
 
 
 def default_whisper() -> Whisper:
@@ -71,7 +72,8 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
         heard = default_whisper().hear(speech, language)
-        return shipped_frame_scorer().marked(aligned_by_encoder(heard, task, shipped_phone_model()), heard)
+        aligned = aligned_by_encoder(heard, task, shipped_phone_model(recipe.feature_version))
+        return shipped_frame_scorer(recipe.feature_version).marked(aligned, heard)
     transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
     words = transcription.words
     if recipe.aligner == "sphinx":

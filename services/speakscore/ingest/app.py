@@ -12,6 +12,7 @@ from speakscore.ingest.dependencies import refuse_unknown_parameters
 from speakscore.ingest.gate import Gate
 from speakscore.ingest.routes import callbacks
 from speakscore.ingest.waiter import Waiter
+from speakscore.models.bundle import BundleCheck
 from speakscore.responses.store import Store
 
 
@@ -24,7 +25,8 @@ class _Api(FastAPI):
         return document
 
 
-def create_app(store: Store) -> FastAPI:
+def create_app(store: Store, check_bundle: BundleCheck) -> FastAPI:
+    """`check_bundle` is given by the caller, since it runs the scorers and no service imports another."""
     app = _Api(
         title="speakscore",
         summary="Scores spoken test answers.",
@@ -34,6 +36,7 @@ def create_app(store: Store) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.store = store
+    app.state.check_bundle = check_bundle
     app.state.waiter = Waiter(store)
     app.add_middleware(Gate, store=store)
     problems.install(app)

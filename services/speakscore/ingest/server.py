@@ -8,16 +8,17 @@ from types import FrameType
 import uvicorn
 
 from speakscore.ingest.app import create_app
+from speakscore.models.bundle import BundleCheck
 from speakscore.responses.store import Store
 from speakscore.tenants import keys
 
 log = logging.getLogger(__name__)
 
 
-def run(store: Store, listener: socket.socket) -> None:
+def run(store: Store, listener: socket.socket, check_bundle: BundleCheck) -> None:
     """Until SIGTERM, and then until the requests in hand are answered."""
     store.refuse_wrong_audio_store()  # or its uploads would go where no worker looks
-    app = create_app(store)
+    app = create_app(store, check_bundle)
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:

@@ -11,9 +11,8 @@ from speakscore.models.bundle import Bundle, find_bundle
 from speakscore.monitor.drift import bundled_reference, compare
 from speakscore.monitoring.findings import DriftReport
 from speakscore.monitoring.reference import Observation, Reference, shortage
+from speakscore.responses.export import MEASURE_PREFIX, score_column
 from speakscore.tabular.reader import Row, RowError, Table, column_name, read_table
-
-_MEASURE = "measure_"  # as an export names its columns
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Tables:
 
     def _observations(self, path: Path, bundle: Bundle) -> list[Observation]:
         table, problems = read_table(path, required=[]), list[str]()
-        if any(column.startswith(_MEASURE) for column in table.columns):
+        if any(column.startswith(MEASURE_PREFIX) for column in table.columns):
             found = list(_exported(table, bundle, problems))
         else:
             found = list(self._recorded(path, problems))
@@ -65,8 +64,10 @@ class Tables:
 
 
 def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Observation]:
-    measures = {name.removeprefix(_MEASURE): name for name in table.columns if name.startswith(_MEASURE)}
-    traits = {trait: column_name(trait) for trait in bundle.manifest.traits}
+    measures = {
+        name.removeprefix(MEASURE_PREFIX): name for name in table.columns if name.startswith(MEASURE_PREFIX)
+    }
+    traits = {trait: column_name(score_column(trait)) for trait in bundle.manifest.traits}
     problems += map(str, table.problems)
     passed_over = Counter[str]()
     for row in table.rows:

@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
@@ -14,9 +13,10 @@ from speakscore.asr import stage as asr
 from speakscore.audio.decoding import MAX_BYTES, decode
 from speakscore.errors import SpeakscoreError
 from speakscore.features.stage import measure
-from speakscore.models.bundle import FEATURE_VERSION
+from speakscore.modelling.fingerprints import ASR_PACKAGES, FEATURE_PACKAGES, digest_of_packages
 from speakscore.records import Features, Recipe, Recognition, Task, pack, unpack
 from speakscore.runtime.pipeline import extract
+from speakscore.settings.speech import SpeechSettings
 
 
 class UnreadableError(SpeakscoreError):
@@ -76,22 +76,30 @@ class CachedRecognition:
     recognition: Recognition
 
 
-@cache
-def _release() -> str:
-    return f"{version('speakscore')}-{FEATURE_VERSION}"
-
-
 def _key(*parts: object) -> str:
-    return hashlib.sha256(pack([_release(), *parts])).hexdigest()[:24]
+    return hashlib.sha256(pack(parts)).hexdigest()[:24]
+
+
+@cache
+def _recogniser_identity(name: str | None) -> object:
+    """The name, the device, and for a model in a folder the size and time of its files."""
+    folder = Path(name.partition(":")[2]) if name else None
+    files = sorted(folder.rglob("*")) if folder and folder.is_dir() else []
+    return name, SpeechSettings().device, [(path.stat().st_size, path.stat().st_mtime_ns) for path in files]
 
 
 def recognition_key(task: Task, recipe: Recipe) -> str:
-    second = recipe.second_recogniser if task.keywords else None
-    return _key(task.language, task.text, task.choices, task.brief, recipe.recogniser, second, recipe.aligner)
+    """A digest of all that decides a recognition, apart from the audio."""
+    recipe = (
+        recipe.for_recognition if task.keywords else replace(recipe.for_recognition, second_recogniser=None)
+    )
+    recognisers = [_recogniser_identity(name) for name in (recipe.recogniser, recipe.second_recogniser)]
+    read_by_asr = replace(task, prompt=None, keywords=(), samples=())
+    return _key(digest_of_packages(ASR_PACKAGES), recipe, recognisers, read_by_asr)
 
 
 def features_key(task: Task, recipe: Recipe) -> str:
-    return _key(recognition_key(task, recipe), task, recipe.unit)
+    return _key(recognition_key(task, recipe), digest_of_packages(FEATURE_PACKAGES), task, recipe.unit)
 
 
 def cached_extract(

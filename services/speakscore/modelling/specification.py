@@ -9,7 +9,7 @@ from speakscore.features.families import ACOUSTIC, DECODED, FAMILIES, check_fami
 from speakscore.modelling.datasets.ratings import Scales
 from speakscore.models.bundle import BundleError, Manifest, open_bundle, shipped_bundles
 from speakscore.models.recipe import best_aligner, configured_recognisers
-from speakscore.records import Recipe
+from speakscore.records import FEATURE_VERSIONS, Recipe
 
 FAMILY_SETS = {"ono": (*DECODED, *ACOUSTIC), "decoded": DECODED, "acoustic": ACOUSTIC}
 
@@ -33,9 +33,8 @@ def training_recipe(
         raise SpeakscoreError(
             "The `encoder` family needs a Whisper recogniser, and rules out --any-recogniser."
         )
-    return Recipe(
-        recogniser, second_recogniser, aligner, tuple(name for name in offered if name in asked), unit
-    )
+    chosen = tuple(name for name in offered if name in asked)
+    return Recipe(recogniser, second_recogniser, aligner, chosen, unit, FEATURE_VERSIONS[-1])
 
 
 def bundle_name(name: str | None, out: Path) -> str:
@@ -66,5 +65,5 @@ def wanted_manifest(
         recipe=recipe,
         any_recogniser=any_recogniser,
         traits=dict(scales),
-        scorer="table",
+        scorers=("feature_based",),
     )

@@ -22,7 +22,14 @@ from speakscore.monitoring.findings import (
     TraitAgreement,
 )
 from speakscore.monitoring.observations import RESULT_TEXT, observe
-from speakscore.ratings.agreement import GROUP_THRESHOLDS, THRESHOLDS, Agreement, measure_agreement, rounded
+from speakscore.ratings.agreement import (
+    GROUP_THRESHOLDS,
+    THRESHOLDS,
+    Agreement,
+    independent_ratings,
+    measure_agreement,
+    rounded,
+)
 from speakscore.ratings.tables import ratings
 from speakscore.responses.store import Store
 from speakscore.responses.tables import responses, revisions, shadow_scores
@@ -61,8 +68,7 @@ class _Pair:
 
     @property
     def independent(self) -> list[float]:
-        """Whoever settles an answer may have seen the other ratings."""
-        return [mark.value for mark in self.marks if not mark.final] or [self.human]
+        return independent_ratings((mark.value, mark.final) for mark in self.marks)
 
 
 def find_agreement(store: Store, tenant: str, settings: MonitorSettings) -> AgreementFindings:

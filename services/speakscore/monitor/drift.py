@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from speakscore.models.bundle import Bundle
+from speakscore.models.bundle import Bundle, BundleError
 from speakscore.monitoring.findings import RESULT_MEASURES, DriftReport, FeatureDrift, Histogram
 from speakscore.monitoring.reference import (
     ADJUSTED_SPEED,
@@ -49,7 +49,7 @@ class _Part:
 def bundled_reference(bundle: Bundle) -> Reference:
     try:
         return Reference.model_validate(bundle.document("reference"))
-    except (OSError, ValueError):  # a bundle that a tenant made by hand scores without one
+    except (BundleError, ValueError):  # earlier releases stored bundles without one
         return Reference(strata={})
 
 

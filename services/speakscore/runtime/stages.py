@@ -1,11 +1,21 @@
 """Each stage's plain function, given to the queue's worker. A worker imports only its own stage."""
 
+from collections.abc import Sequence
+
 from speakscore.errors import SpeakscoreError
 from speakscore.models.recipe import configured_recognisers
-from speakscore.records import Features
-from speakscore.responses.jobs import asr_queue
+from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Features, Recipe
+from speakscore.responses.jobs import Stage, stage_queue
 from speakscore.runtime.runner import Work
 from speakscore.runtime.worker import StageWorker
+
+
+def _queues(stage: Stage, recognisers: Sequence[str] = (DEFAULT_RECOGNISER,)) -> list[str]:
+    return [
+        stage_queue(stage, Recipe(recogniser, feature_version=version))
+        for recogniser in recognisers
+        for version in FEATURE_VERSIONS
+    ]
 
 
 def asr_worker(only: str | None = None) -> StageWorker:
@@ -24,7 +34,7 @@ def asr_worker(only: str | None = None) -> StageWorker:
 
     return StageWorker(
         "asr",
-        [asr_queue(recogniser) for recogniser in served],
+        _queues("asr", served),
         lambda work: stage.recognise(work.audio(), work.task, work.recipe),
         warm,
     )
@@ -38,7 +48,7 @@ def features_worker() -> StageWorker:
         return stage.measure(work.recognition(), work.task, work.recipe, lambda: decode(work.audio()))
 
     stage.prepare()
-    return StageWorker("features", ["features"], measure, stage.warm)
+    return StageWorker("features", _queues("features"), measure, stage.warm)
 
 
 def scoring_worker() -> StageWorker:
@@ -47,7 +57,7 @@ def scoring_worker() -> StageWorker:
 
     return StageWorker(
         "scoring",
-        ["scoring"],
+        _queues("scoring"),
         lambda work: assess(work.recognition(), work.features(), work.task, work.bundle()),
         lambda: get_language("en").syllables("a"),
     )

@@ -7,15 +7,15 @@ from msgspec import structs
 from speakscore.languages import get_language
 from speakscore.models.bundle import Bundle
 from speakscore.records import Features, Recognition, Task
-from speakscore.result import Assessment, AudioFacts, Flag, Reason, SpokenWord, Transcript
+from speakscore.result import Assessment, AudioFacts, Reading, Reason, SpokenWord, Transcript
+from speakscore.scoring.explanation import explain
 from speakscore.scoring.miscues import judge_reading, likeness
-from speakscore.scoring.scorers.delivery import scorer as delivery_scorer
-from speakscore.scoring.scorers.feature_based import scorer
+from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
+from speakscore.scoring.scorers.registry import run_scorers
 from speakscore.scoring.screening import doubts, doubts_of_refusal, screen
 
 # What Whisper writes for noise or for another language is invented.
 _WITHOUT_TRANSCRIPT = ("no_speech", "other_language", "too_noisy")
-_MOSTLY_READ = 0.65
 
 
 def transcript_of(recognition: Recognition) -> Transcript:
@@ -41,6 +41,13 @@ def _with_choice(recognition: Recognition, task: Task) -> Recognition:
     return structs.replace(recognition, choice=ranks.index(max(ranks)))
 
 
+def _score_words(transcript: Transcript, reading: Reading | None, output: ScorerOutput) -> None:
+    for said, value in zip(transcript.words, output.transcript_word_scores, strict=False):
+        said.score = round(value, 1)
+    for read, value in zip(reading.words if reading else (), output.text_word_scores, strict=False):
+        read.score = None if read.miscue == "omitted" else round(value, 1)
+
+
 def assess(recognition: Recognition, features: Features, task: Task, bundle: Bundle | None) -> Assessment:
     recognition = _with_choice(recognition, task)
     result = Assessment(
@@ -63,14 +70,10 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
         detail = f"No scoring model for the language {task.language!r} has been added."
         result.reason = Reason(kind="no_model", code="no_model", detail=detail)
         return result
-    result.status, result.flags = "scored", doubts(recognition, features, task)
-    if bundle.manifest.scorer == "delivery":
-        delivery_scorer.score(result, recognition, bundle)
-    else:
-        result.scores, result.explanation, flags = scorer.score(features, bundle, recognition)
-        result.flags += flags
-        if result.reading and (share := result.reading.completeness) < _MOSTLY_READ:
-            detail = f"Only {share:.0%} of the text was read, and the model does not judge that."
-            result.flags.append(Flag(code="unread_text", detail=detail))
+    flags = doubts(recognition, features, task)
+    output = run_scorers(ScorerInput(recognition, features, task, result.reading, flags), bundle)
+    _score_words(result.transcript, result.reading, output)
+    result.status, result.scores, result.flags = "scored", output.scores, [*flags, *output.flags]
+    result.explanation = explain(output.effects, (result.reading or result.transcript).words)
     result.needs_review = bool(result.flags)
     return result

@@ -2,21 +2,21 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from safetensors.numpy import load_file, save
 
 from speakscore.errors import SpeakscoreError
-from speakscore.records import Recipe
+from speakscore.records import FEATURE_VERSIONS, Recipe
 from speakscore.result import ModelName
 
-FORMAT_VERSION = 1
-FEATURE_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parent / "shipped"
 
 
@@ -28,7 +28,6 @@ class Manifest(BaseModel):
     model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
 
     format_version: int = FORMAT_VERSION
-    feature_version: int = FEATURE_VERSION
     name: str
     version: str = ""  # set by `write_bundle`, from the content
     language: str
@@ -36,8 +35,25 @@ class Manifest(BaseModel):
     recipe: Recipe
     any_recogniser: bool = False  # the recipe's recogniser is only the one that it was trained with
     traits: dict[str, tuple[float, float]]
-    scorer: Literal["delivery", "table"]
-    parameters: dict[str, Any] = {}  # the scorer's own, beside its arrays
+    scorers: tuple[str, ...]  # in the order in which they run
+    parameters: dict[str, dict[str, Any]] = {}  # by scorer, beside the arrays
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, fields: Any) -> Any:
+        """Format 1 names one scorer, and has the feature version outside the recipe."""
+        if (
+            not isinstance(fields, dict)
+            or "scorer" not in fields
+            or not isinstance(fields.get("recipe"), dict)
+        ):
+            return fields
+        scorer = "feature_based" if fields["scorer"] == "table" else str(fields["scorer"])
+        return fields | {
+            "recipe": fields["recipe"] | {"feature_version": fields.get("feature_version", 1)},
+            "scorers": [scorer],
+            "parameters": {scorer: fields.get("parameters", {})},
+        }
 
 
 @dataclass(frozen=True)
@@ -55,8 +71,14 @@ class Bundle:
         return load_file(self.folder / "arrays.safetensors")
 
     def document(self, name: str) -> Any:
-        """`reference` (for drift) or `evaluation`."""
-        return json.loads((self.folder / f"{name}.json").read_text("utf-8"))
+        """One of the bundle's JSON files, such as `reference` (for drift) or `evaluation`."""
+        try:
+            return json.loads((self.folder / f"{name}.json").read_text("utf-8"))
+        except (OSError, ValueError) as error:
+            raise BundleError(f"The bundle's {name}.json is missing or is not JSON.") from error
+
+
+BundleCheck = Callable[[Bundle], None]  # raises where the bundle cannot be used
 
 
 def open_bundle(folder: Path) -> Bundle:
@@ -68,7 +90,7 @@ def open_bundle(folder: Path) -> Bundle:
         ) from error
     except (OSError, ValidationError) as error:
         raise BundleError(f"{folder} is not a model bundle: {error}") from error
-    if manifest.format_version > FORMAT_VERSION or manifest.feature_version > FEATURE_VERSION:
+    if manifest.format_version > FORMAT_VERSION or manifest.recipe.feature_version not in FEATURE_VERSIONS:
         raise BundleError(f"The bundle {manifest.name!r} was made by a later speakscore. Upgrade to use it.")
     return Bundle(folder, manifest)
 

@@ -21,7 +21,7 @@ from speakscore.db.storage import Storage
 from speakscore.errors import Conflict, UnknownModel
 from speakscore.languages import get_language
 from speakscore.models.archives import archive, extract
-from speakscore.models.bundle import Bundle, BundleError, Manifest, open_bundle, shipped_bundles
+from speakscore.models.bundle import Bundle, BundleCheck, BundleError, Manifest, open_bundle, shipped_bundles
 from speakscore.models.recipe import recipe_for
 from speakscore.models.tables import bundles, deployments
 from speakscore.records import Recipe
@@ -127,14 +127,15 @@ def _checked(folder: Path) -> Bundle:
     return bundle
 
 
-def add(store: Storage, tenant: str, data: bytes) -> StoredBundle:
-    """Store a zipped bundle. Adding the same one again changes nothing."""
+def add(store: Storage, tenant: str, data: bytes, check: BundleCheck) -> StoredBundle:
+    """Store a zipped bundle that passes the check. Adding the same one again changes nothing."""
     with tempfile.TemporaryDirectory() as folder:
         extract(data, Path(folder))
         bundle = _checked(Path(folder))
         manifest = bundle.manifest
         if manifest.name in this_release():
             raise Conflict(f"{manifest.name!r} is the name of a shipped model. Train yours under another.")
+        check(bundle)
         with store.write() as conn:
             _insert(conn, tenant, bundle, shipped=False)
             stored = find(conn, tenant, f"{manifest.name}@{manifest.version}")

@@ -7,7 +7,7 @@ from typing import Literal
 
 from speakscore.errors import SpeakscoreError
 from speakscore.models.bundle import Bundle
-from speakscore.records import DEFAULT_RECOGNISER, Recipe
+from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Recipe
 from speakscore.settings import load_settings
 from speakscore.settings.speech import SpeechSettings
 
@@ -35,7 +35,8 @@ def best_aligner(recogniser: str, language: str) -> Literal["encoder", "sphinx",
 def recipe_for(bundle: Bundle | None, language: str) -> Recipe:
     configured = configured_recognisers()
     if bundle is None:
-        return Recipe(recogniser=configured[0], aligner=best_aligner(configured[0], language))
+        aligner = best_aligner(configured[0], language)
+        return Recipe(configured[0], aligner=aligner, feature_version=FEATURE_VERSIONS[-1])
     recipe = bundle.manifest.recipe
     if bundle.manifest.any_recogniser:
         recipe = replace(recipe, recogniser=configured[0])

@@ -4,7 +4,7 @@ Every statistic is a function of sums over answers. A bootstrap resample is then
 speakers' sums, so intervals cost little however many answers there are.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -52,6 +52,12 @@ class Agreement:
 def rounded(scores: ArrayLike) -> np.ndarray:
     """Halves go up: the mean of two raters is often one, and rounding to even would favour even scores."""
     return np.floor(np.asarray(scores, float) + 0.5)
+
+
+def independent_ratings(ratings: Iterable[tuple[float, bool]]) -> list[float]:
+    """From each rating and whether it is final. Whoever settles an answer may have seen the other ratings."""
+    ratings = list(ratings)
+    return [value for value, final in ratings if not final] or [value for value, _ in ratings]
 
 
 def rating_matrix(ratings: Sequence[Sequence[float]]) -> np.ndarray:

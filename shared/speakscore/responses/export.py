@@ -9,9 +9,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from speakscore.result import Result
+from speakscore.tabular.reader import column_name
 
 # Spreadsheets skip leading blanks, and Japanese ones also take the full-width signs.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
+MEASURE_PREFIX = "measure_"
 _CHUNK_CHARACTERS = 1 << 16
 
 _ITEM_FIELDS = ("version", "correct", "credit", "category")
@@ -42,7 +44,7 @@ def csv_chunks(
     with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
         for own, result in results:
             scored = _scores(result)
-            measured = {f"measure_{name}": value for name, value in result.measures.items()}
+            measured = {MEASURE_PREFIX + name: value for name, value in result.measures.items()}
             scores.update(dict.fromkeys(scored))
             measures.update(dict.fromkeys(measured))
             spool.write(json.dumps({**_facts(result), **scored, **measured, **own}) + "\n")
@@ -64,11 +66,17 @@ def csv_chunks(
         yield text.getvalue().encode()
 
 
+def score_column(trait: str) -> str:
+    """A trait's column. One that would be taken for another, such as `language`, gets a prefix."""
+    name = column_name(trait)
+    is_taken = name in _FIRST_COLUMNS + _LAST_COLUMNS or name.startswith(MEASURE_PREFIX)
+    return f"score_{trait}" if is_taken else trait
+
+
 def _scores(result: Result) -> dict[str, float]:
     columns: dict[str, float] = {}
     for trait, score in (result.scores or {}).items():
-        # A user's trait may be called `status` or `language`.
-        name = f"score_{trait}" if trait in _FIRST_COLUMNS + _LAST_COLUMNS else trait
+        name = score_column(trait)
         columns |= {name: score.value, f"{name}_low": score.low, f"{name}_high": score.high}
     return columns
 

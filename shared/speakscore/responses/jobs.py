@@ -36,7 +36,7 @@ class Job:
     recipe: Recipe
 
     def queue(self, stage: Stage) -> str:
-        return asr_queue(self.recipe.recogniser) if stage == "asr" else stage
+        return stage_queue(stage, self.recipe)
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,13 @@ class Lease:
         return {"job_id": self.job_id, "token": self.token}
 
 
-def asr_queue(recogniser: str) -> str:
-    readable = re.sub(r"[^a-z0-9]+", "-", recogniser.lower())[-32:].strip("-")
-    return f"asr-{readable}-{hashlib.sha256(recogniser.encode()).hexdigest()[:6]}"
+def stage_queue(stage: Stage, recipe: Recipe) -> str:
+    """A queue for each feature version and recogniser, so that a worker gets only what it can run."""
+    name: str = stage
+    if stage == "asr":
+        readable = re.sub(r"[^a-z0-9]+", "-", recipe.recogniser.lower())[-32:].strip("-")
+        name += f"-{readable}-{hashlib.sha256(recipe.recogniser.encode()).hexdigest()[:6]}"
+    return name if recipe.feature_version == 1 else f"{name}-v{recipe.feature_version}"
 
 
 # Every answer runs these, and building a statement takes longer than running it.

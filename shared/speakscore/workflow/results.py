@@ -55,7 +55,7 @@ def _start_shadow(conn: Connection, job: Job, language: str, outputs: dict[Stage
     except SpeakscoreError:
         log.exception("the shadow model cannot run", extra={"id": job.response_id})
         return None
-    if replace(recipe, families=job.recipe.families, unit=job.recipe.unit) != job.recipe:
+    if recipe.for_recognition != job.recipe.for_recognition:
         outputs = {}
     elif recipe != job.recipe:
         outputs = {stage: data for stage, data in outputs.items() if stage == "asr"}

@@ -67,7 +67,7 @@ def test_the_phones_overrule_a_likelier_guess_that_was_not_said():
         return Hypothesis(ids, (log_probability,) * len(ids), log_probability * len(ids))
 
     guesses = guess(SAMPLE_TEXT.replace("weather", "mountain"), -0.10), guess(SAMPLE_TEXT, -0.12)
-    found = aligned_by_encoder([replace(heard(), guesses=guesses)], Task(), shipped_phone_model())
+    found = aligned_by_encoder([replace(heard(), guesses=guesses)], Task(), shipped_phone_model(1))
     assert "weather" in [word.text for word in found.words]
 
 

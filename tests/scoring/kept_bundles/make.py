@@ -7,7 +7,8 @@ import json
 from pathlib import Path
 
 from speakscore.models.bundle import FORMAT_VERSION, Bundle
-from speakscore.scoring.scorers.feature_based.scorer import score
+from speakscore.scoring.scorers.base import ScorerInput
+from speakscore.scoring.scorers.registry import run_scorers
 from tests.support import rated
 
 FOLDER = Path(__file__).parent
@@ -17,7 +18,8 @@ UNITS = {"regression": "span", "bagging": "answer", "boosting": "answer"}
 
 def scores(bundle: Bundle) -> list[float]:
     """Of a weak, an average and a strong answer: each score and its bounds."""
-    found = [score(rated.features(level), bundle, rated.recognition())[0]["overall"] for level in (-1, 0, 1)]
+    answers = (ScorerInput(rated.recognition(), rated.features(level)) for level in (-1, 0, 1))
+    found = [run_scorers(answer, bundle).scores["overall"] for answer in answers]
     return [value for each in found for value in (each.low, each.value, each.high)]
 
 

@@ -6,7 +6,9 @@ import pytest
 from speakscore.models.bundle import write_bundle
 from speakscore.models.measures import MEASURES
 from speakscore.records import FeatureTable
-from speakscore.scoring.scorers.feature_based.scorer import score
+from speakscore.scoring.explanation import explain
+from speakscore.scoring.scorers.base import ScorerInput
+from speakscore.scoring.scorers.registry import run_scorers
 from tests.support import rated
 from tests.support.rated import features, recognition
 
@@ -19,6 +21,11 @@ def bundle(tmp_path_factory):
 @pytest.fixture(scope="module")
 def span_bundle(tmp_path_factory):
     return rated.trained(rated.examples(200), unit="span").write(tmp_path_factory.mktemp("span"))
+
+
+def score(measured, bundle, recognised):
+    output = run_scorers(ScorerInput(recognised, measured), bundle)
+    return output.scores, explain(output.effects, ()), output.flags
 
 
 def overall(measured, bundle, heard):

@@ -4,18 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from msgspec import structs
 
+from speakscore.asr.acoustic.files import frame_scorer_file
 from speakscore.asr.acoustic.phone_model import CLASSES
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.pooling import States, span_reach_s
 from speakscore.inference.onnx_session import Session
 from speakscore.records import FramePredictions, Recognition, Word, by_span
 
-WEIGHTS = Path(__file__).parent / "weights" / "v1" / "frame_scorer.onnx"
 LAYERS = (2, 3, 4, 5)
 _PHONE_CUES = ("likelihood", "posterior", "peak", "clarity", "length", "confidence", "starts_word")
 # A poor fit means one thing for a word that the decoder chose and another for a word that it was given.
@@ -97,5 +96,5 @@ class FrameScorer:
 
 
 @cache
-def shipped_frame_scorer() -> FrameScorer:
-    return FrameScorer(WEIGHTS.read_bytes())
+def shipped_frame_scorer(feature_version: int) -> FrameScorer:
+    return FrameScorer(frame_scorer_file(feature_version).read_bytes())

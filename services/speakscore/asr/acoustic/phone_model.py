@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
+from speakscore.asr.acoustic.files import phone_model_file
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.languages.en import PHONES
 
-WEIGHTS = Path(__file__).parent / "weights" / "v1" / "phone_model.safetensors"
 LAYERS = (4, 5)
 CLASSES = (*PHONES, "silence")
 
@@ -31,5 +30,6 @@ class PhoneModel:
 
 
 @cache
-def shipped_phone_model() -> PhoneModel:
-    return PhoneModel(**{name: array.astype(np.float32) for name, array in load_file(WEIGHTS).items()})
+def shipped_phone_model(feature_version: int) -> PhoneModel:
+    arrays = load_file(phone_model_file(feature_version))
+    return PhoneModel(**{name: array.astype(np.float32) for name, array in arrays.items()})

@@ -33,9 +33,10 @@ def add(folder: Path, tenant: TenantOption = "default") -> None:
     """Store a bundle, and print its NAME@VERSION. It is not live until promoted."""
     from speakscore.models import archives
     from speakscore.models import queries as bundles
+    from speakscore.runtime.bundle_check import check_bundle
 
     with opened_store(tenant) as store:
-        print(bundles.add(store, tenant, archives.archive(folder)).reference)
+        print(bundles.add(store, tenant, archives.archive(folder), check_bundle).reference)
 
 
 @models_app.command()

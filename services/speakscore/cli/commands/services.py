@@ -45,12 +45,14 @@ def api(
     """Run the HTTP API alone."""
     from speakscore.ingest import server
     from speakscore.ingest.listener import listen
+    from speakscore.runtime.bundle_check import check_bundle
     from speakscore.runtime.store import opened_store
     from speakscore.settings import logs
 
     logs.configure()
     with opened_store(wait=True) as store:
-        server.run(store, listen(host, port) if inherited is None else socket.socket(fileno=inherited))
+        listener = listen(host, port) if inherited is None else socket.socket(fileno=inherited)
+        server.run(store, listener, check_bundle)
 
 
 @app.command()

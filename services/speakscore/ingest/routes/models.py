@@ -1,6 +1,6 @@
 """A tenant's models and their roll-out. In a path, a model is `name@version`, or `name` for the newest."""
 
-from fastapi import APIRouter, UploadFile
+from fastapi import APIRouter, Request, UploadFile
 from pydantic import BaseModel
 
 from speakscore.ingest.dependencies import StoreDep, Tenant
@@ -24,9 +24,9 @@ def list_models(store: StoreDep, tenant: Tenant) -> list[Model]:
 
 
 @router.post("", status_code=201)
-def add_model(store: StoreDep, tenant: Tenant, bundle: UploadFile) -> Model:
+def add_model(request: Request, store: StoreDep, tenant: Tenant, bundle: UploadFile) -> Model:
     """Add a bundle, as a zip file of its folder. It scores only the answers that name it, until promoted."""
-    added = bundles.add(store, tenant, bundle.file.read())
+    added = bundles.add(store, tenant, bundle.file.read(), request.app.state.check_bundle)
     with store.read() as conn:
         return rollout.describe(conn, tenant, added)
 

@@ -17,6 +17,7 @@ from speakscore.modelling.datasets.ratings import (
 )
 from speakscore.modelling.extraction import UnreadableError
 from speakscore.ratings import queries as ratings
+from speakscore.ratings.agreement import independent_ratings
 from speakscore.ratings.queries import Mark
 from speakscore.responses import extractions
 from speakscore.responses.queries import audio_key
@@ -54,7 +55,8 @@ def _on_scale(
     """The final rating and the single ones. A 3 of 10 must not pass for a 3 of 4."""
     own = [mark for mark in marks if mark.trait == trait and mark.scale in (None, tuple(scale))]
     final = next((mark.value for mark in own if mark.final), None)
-    return checked(final, scale, trait), [checked(mark.value, scale, trait) for mark in own]
+    singles = independent_ratings((mark.value, mark.final) for mark in own)
+    return checked(final, scale, trait), [checked(value, scale, trait) for value in singles]
 
 
 def from_store(

@@ -16,6 +16,7 @@ from speakscore.modelling.training.plan import Plan
 from speakscore.models.bundle import Bundle, Manifest, write_bundle
 from speakscore.models.measures import MEASURES, grows_with_length
 from speakscore.monitoring.reference import Observation, build_reference
+from speakscore.scoring.scorers.calibration import score_with_margins
 from speakscore.scoring.scorers.feature_based.inputs import Layout, feature_names, standardised
 from speakscore.scoring.scorers.feature_based.scorer import distances
 
@@ -52,7 +53,7 @@ def train(
     examples = _with_columns(examples, columns)
 
     recipe = replace(manifest.recipe, families=tuple(layout))
-    parameters = _familiar(examples, layout, fitted, unit)
+    parameters = manifest.parameters | {"feature_based": _familiar(examples, layout, fitted, unit)}
     manifest = manifest.model_copy(update={"recipe": recipe, "parameters": parameters})
     scored = [_out_of_fold(example, index, fitted, scales) for index, example in enumerate(examples)]
     evaluation: dict[str, Any] = evaluate(scored, scales, left_out) | {
@@ -121,7 +122,9 @@ def _out_of_fold(
     example: Example, index: int, fitted: Fitted, scales: Mapping[str, tuple[float, float]]
 ) -> ScoredAnswer:
     scores = {
-        trait: fitted.model.traits[trait].bounded(fitted.choices[trait].out_of_fold[index], scales[trait])
+        trait: score_with_margins(
+            fitted.choices[trait].out_of_fold[index], fitted.model.traits[trait].margins, scales[trait]
+        )
         for trait in example.answer.ratings
     }
     return ScoredAnswer(example.answer, example.recording, scores, example.measures)

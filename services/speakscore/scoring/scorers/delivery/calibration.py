@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from speakscore.result import Score
+from speakscore.scoring.scorers.calibration import SCALE, calibrate, score_with_margins
 from speakscore.scoring.scorers.delivery.model import TRAITS
 
-SCALE = (0.0, 10.0)
 _LONG_SPANS = 10  # in the long answers that the second calibration is fitted on
 # The corpus has too few readings that were given up to learn from. Raters mark them 4 or less.
 _CEILINGS = {0.0: 1.0, 0.5: 4.0, 0.85: 10.0}  # by the share of the text that was read
@@ -25,16 +25,15 @@ class Calibration:
 
     def values(self, pooled: np.ndarray, lost_s: float, share_read: float) -> np.ndarray:
         ceiling = np.interp(share_read, list(_CEILINGS), list(_CEILINGS.values()))
-        values = np.clip(self.gain * pooled + self.offset, *SCALE) + self.hesitation_cost * lost_s
+        values = calibrate(pooled, self.gain, self.offset, self.hesitation_cost * lost_s, SCALE)
         return np.clip(values, SCALE[0], ceiling)
 
     def scores(self, values: np.ndarray) -> dict[str, Score]:
-        scores = {}
-        for trait, value, margins in zip(TRAITS, values, np.sqrt(self.squared_margins).T, strict=True):
-            below, above = (np.interp(value, np.arange(len(side)), side) for side in margins)
-            value, low, high = np.clip(np.round([value, value - below, value + above], 2), *SCALE).tolist()
-            scores[trait] = Score(value=value, low=low, high=high, scale=SCALE)
-        return scores
+        whole_scores = np.arange(len(self.squared_margins))
+        return {
+            trait: score_with_margins(value, np.column_stack([whole_scores, *margins]))
+            for trait, value, margins in zip(TRAITS, values, np.sqrt(self.squared_margins).T, strict=True)
+        }
 
 
 def store_calibrations(head: str, short: Calibration, long: Calibration) -> dict[str, np.ndarray]:

@@ -1,23 +1,19 @@
 """Pools the spans' scores into an answer's, and says what moved them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from speakscore.models.bundle import Bundle
 from speakscore.records import Recognition
-from speakscore.result import Assessment, Explanation, Flag, ReadWord, SpokenWord
+from speakscore.result import Flag
+from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
+from speakscore.scoring.scorers.calibration import SCALE
 from speakscore.scoring.scorers.delivery.calibration import load_calibration
 from speakscore.scoring.scorers.delivery.model import ROW_INPUTS, predict
-from speakscore.scoring.scorers.feature_based.inputs import SENTENCE_BREAK_S
+from speakscore.scoring.scorers.hesitation import breaks_and_repeats_s
 
-_MIN_EFFECT = 0.05  # points
-_MAX_REASONS = 3
 _STEADY_FROM_S = 1.2  # the statistics of a word or two are far from the usual whoever says them
-_WEAK_WORD = 8.0
-_MAX_WEAK_WORDS = 5
 
 _SOUND = "rhythm, stress and accent"
 _LABELS = {
@@ -43,64 +39,35 @@ def span_weights(recognition: Recognition) -> np.ndarray:
     return weights / weights.sum()
 
 
-def hesitation_s(recognition: Recognition) -> float:
-    """Lost time that the spans' scores miss, for each word: breaks between spans, and words said twice."""
-    ends_s, total_s = {span.end_s for span in recognition.spans}, 0.0
-    for before, after in pairwise(recognition.words):
-        said = before.text.rstrip(",").casefold()
-        # A text or a row of digits may well hold a word twice.
-        if not recognition.text_alignment and said.isalpha() and said == after.text.rstrip(",.?!").casefold():
-            total_s += after.start_s - before.start_s
-        elif before.end_s in ends_s:
-            within_sentence = before.text[-1].isalnum() and not after.text[0].isupper()
-            total_s += max(0.0, after.start_s - before.end_s - (0 if within_sentence else SENTENCE_BREAK_S))
-    return total_s / len(recognition.words)
+def _share_read(answer: ScorerInput) -> float:
+    """The share of the text that was read. A reading that may be of another text counts as half read."""
+    doubted = any(flag.code == "doubtful_text" for flag in answer.flags)
+    return min(answer.reading.completeness if answer.reading else 1.0, 0.5 if doubted else 1.0)
 
 
-def _explain(effects: dict[str, float], words: Sequence[ReadWord | SpokenWord]) -> Explanation:
-    ranked = sorted(effects, key=lambda label: -abs(effects[label]))
-    weak = sorted(
-        (word.score, word.text) for word in words if word.score is not None and word.score < _WEAK_WORD
-    )
-    return Explanation(
-        raised=[label for label in ranked if effects[label] > _MIN_EFFECT][:_MAX_REASONS],
-        lowered=[label for label in ranked if effects[label] < -_MIN_EFFECT][:_MAX_REASONS],
-        weakest_words=list(dict.fromkeys(text.strip('.,;:!?"“”') for _, text in weak))[:_MAX_WEAK_WORDS],
-    )
+def _flags(recognition: Recognition, distance: float, bundle: Bundle) -> list[Flag]:
+    spoken_s = sum(word.duration_s for word in recognition.words)
+    if distance <= bundle.manifest.parameters["delivery"]["familiar_distance"] or spoken_s <= _STEADY_FROM_S:
+        return []
+    detail = "The voice or the recording is unlike those that the model learnt from."
+    return [Flag(code="unfamiliar", detail=detail)]
 
 
-def _share_read(result: Assessment) -> float:
-    """A reading that may be of another text counts as half read."""
-    doubted = any(flag.code == "doubtful_text" for flag in result.flags)
-    return min(result.reading.completeness if result.reading else 1.0, 0.5 if doubted else 1.0)
-
-
-def score(result: Assessment, recognition: Recognition, bundle: Bundle) -> None:
-    """Fills in the result's scores, those of its words, its explanation and the model's flags."""
-    assert result.transcript is not None
+def score(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
+    recognition = answer.recognition
     prediction, weights = predict(bundle.arrays, recognition), span_weights(recognition)
     head = "open" if prediction.text_words is None else "text"
     calibration = load_calibration(bundle.arrays, head, len(weights))
-    pooled, lost_s = weights @ prediction.spans, hesitation_s(recognition)
-    values = calibration.values(pooled, lost_s, _share_read(result))
-    result.scores = calibration.scores(values)
-
-    for said, value in zip(result.transcript.words, prediction.said_words, strict=True):
-        said.score = round(float(value), 1)
-    if result.reading and prediction.text_words is not None:
-        for read, value in zip(result.reading.words, prediction.text_words, strict=True):
-            read.score = None if read.miscue == "omitted" else round(float(value), 1)
-
+    pooled, lost_s = weights @ prediction.spans, breaks_and_repeats_s(recognition)
+    values = calibration.values(pooled, lost_s, _share_read(answer))
     effects = defaultdict(float, {_HESITATION: lost_s * calibration.hesitation_cost.mean()})
     for name, effect in zip((_SOUND, *ROW_INPUTS), weights @ prediction.effects, strict=True):
         effects[_LABEL_OF.get(name, _SOUND)] += effect
     effects[_UNREAD] = float(np.mean(values - calibration.values(pooled, lost_s, 1.0)))
-    result.explanation = _explain(
-        effects, result.reading.words if result.reading else result.transcript.words
+    return ScorerOutput(
+        scores=calibration.scores(values),
+        effects={label: points / SCALE[1] for label, points in effects.items()},
+        flags=_flags(recognition, weights @ prediction.distances, bundle),
+        transcript_word_scores=prediction.said_words.tolist(),
+        text_word_scores=() if prediction.text_words is None else prediction.text_words.tolist(),
     )
-
-    distance = weights @ prediction.distances
-    spoken_s = sum(word.duration_s for word in recognition.words)
-    if distance > bundle.manifest.parameters["familiar_distance"] and spoken_s > _STEADY_FROM_S:
-        detail = "The voice or the recording is unlike those that the model learnt from."
-        result.flags.append(Flag(code="unfamiliar", detail=detail))

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from speakscore.models.measures import MEASURES
 from speakscore.records import Features, FeatureTable, Recognition
+from speakscore.scoring.scorers.hesitation import long_breaks_s
 
 Layout = Mapping[str, Sequence[str]]  # each family's features, in the order of the columns
 
 MAX_DEVIATIONS = 5.0  # a linear model would follow a wild value without limit
-SENTENCE_BREAK_S = 1.5  # a pause between spans is hesitation only beyond this
 # A span that could not be aligned has 0 for these, which would be the best value possible.
 _NEVER_ZERO = ("l6", "vowel_shift", "lmscore")
 
@@ -33,7 +32,7 @@ def answer_inputs(features: Features, recognition: Recognition, layout: Layout, 
     if unit == "answer":
         return Inputs(rows, np.ones(1), 0.0)
     durations_s = np.array([max(span.end_s - span.start_s, 1e-3) for span in recognition.spans])
-    return Inputs(rows, durations_s / durations_s.sum(), _hesitation(recognition))
+    return Inputs(rows, durations_s / durations_s.sum(), long_breaks_s(recognition))
 
 
 def standardised(rows: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
@@ -53,15 +52,3 @@ def _columns(table: FeatureTable, names: Sequence[str], features: Features) -> n
         column = values[:, names.index(name)]
         column[(name not in features.measures) | ((name in _NEVER_ZERO) & (column == 0))] = np.nan
     return values
-
-
-def _hesitation(recognition: Recognition) -> float:
-    words = recognition.words
-    middles_s = [word.middle_s for word in words]
-    places = np.searchsorted([span.start_s for span in recognition.spans], middles_s, "right")
-    breaks_s = [
-        after.start_s - before.end_s
-        for (before, one), (after, other) in pairwise(zip(words, places, strict=True))
-        if one != other
-    ]
-    return sum(max(0.0, break_s - SENTENCE_BREAK_S) for break_s in breaks_s) / len(words)

@@ -7,6 +7,7 @@ import numpy as np
 
 from speakscore.result import Score
 from speakscore.scoring.scorers import predictors
+from speakscore.scoring.scorers.calibration import calibrate, score_with_margins
 from speakscore.scoring.scorers.predictors import Predictor
 
 SENTENCE_TO_LONG_WORDS = (12, 24)
@@ -25,16 +26,11 @@ class TraitModel:
     def score(
         self, predicted: float, hesitation: float, word_count: int, scale: tuple[float, float]
     ) -> Score:
-        value = self.calibration @ [predicted, 1, hesitation]
+        gain, offset, hesitation_cost = self.calibration
+        value = calibrate(predicted, gain, offset, hesitation_cost * hesitation)
         if self.long_calibration is not None:
             value = np.interp(word_count, SENTENCE_TO_LONG_WORDS, [value, self.long_calibration @ [value, 1]])
-        return self.bounded(float(value), scale)
-
-    def bounded(self, value: float, scale: tuple[float, float]) -> Score:
-        value = min(max(value, scale[0]), scale[1])
-        below, above = (np.interp(value, self.margins[:, 0], side) for side in self.margins.T[1:])
-        value, low, high = np.clip(np.round([value, value - below, value + above], 2), *scale).tolist()
-        return Score(value=value, low=low, high=high, scale=scale)
+        return score_with_margins(float(value), self.margins, scale)
 
 
 @dataclass(frozen=True)

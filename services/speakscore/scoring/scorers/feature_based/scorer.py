@@ -4,8 +4,8 @@ import numpy as np
 
 from speakscore.models.bundle import Bundle
 from speakscore.models.measures import MEASURES
-from speakscore.records import Features, Recognition
-from speakscore.result import Explanation, Flag, Score
+from speakscore.result import Flag
+from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.feature_based.inputs import Inputs, Layout, answer_inputs, standardised
 from speakscore.scoring.scorers.feature_based.model import FeatureBasedModel, load_model
 from speakscore.scoring.scorers.predictors import Linear, Predictor, Vote
@@ -19,14 +19,12 @@ FAMILY_LABELS = {
     "mfc": "spectrum of the voice",
     "encoder": "sound of the speech to the recogniser",
 }
+_MOSTLY_READ = 0.65
 _HESITATION = "long pauses between sentences"
-_MIN_EFFECT = 0.005  # as a share of the scale
-_MAX_REASONS = 3
 
 
-def score(
-    features: Features, bundle: Bundle, recognition: Recognition
-) -> tuple[dict[str, Score], Explanation, list[Flag]]:
+def score(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
+    features, recognition = answer.features, answer.recognition
     manifest, layout = bundle.manifest, bundle.document("features")
     model = load_model(bundle.arrays, manifest.traits)
     inputs = answer_inputs(features, recognition, layout, manifest.recipe.unit)
@@ -37,14 +35,11 @@ def score(
         scores[name] = trait.score(
             predicted, inputs.hesitation, len(recognition.words), manifest.traits[name]
         )
-    effects = _effects(model, inputs, rows, layout, manifest.traits)
-    ranked = sorted(effects, key=lambda label: -abs(effects[label]))
-    explanation = Explanation(
-        raised=[label for label in ranked if effects[label] > _MIN_EFFECT][:_MAX_REASONS],
-        lowered=[label for label in ranked if effects[label] < -_MIN_EFFECT][:_MAX_REASONS],
+    return ScorerOutput(
+        scores=scores,
+        effects=_effects(model, inputs, rows, layout, manifest.traits),
+        flags=_flags(answer, inputs.weights @ distances(rows), bundle),
     )
-    flags = _flags(features.measures, inputs.weights @ distances(rows), bundle)
-    return scores, explanation, flags
 
 
 def distances(rows: np.ndarray) -> np.ndarray:
@@ -93,8 +88,8 @@ def _effects(
     return dict(zip([*labels, _HESITATION], (effects / len(scales)).tolist(), strict=True))
 
 
-def _flags(measures: dict[str, float], distance: float, bundle: Bundle) -> list[Flag]:
-    known, flags = bundle.manifest.parameters, []
+def _flags(answer: ScorerInput, distance: float, bundle: Bundle) -> list[Flag]:
+    measures, known, flags = answer.features.measures, bundle.manifest.parameters["feature_based"], []
     if missing := [MEASURES[name].label for name in known["expected_measures"] if name not in measures]:
         detail = f"These could not be measured, and were taken as average: {'; '.join(missing)}."
         detail += "".join(f" Send `{field}`." for field in ("keywords", "prompt") if field in detail)
@@ -109,4 +104,7 @@ def _flags(measures: dict[str, float], distance: float, bundle: Bundle) -> list[
         flags.append(
             Flag(code="unfamiliar", detail=f"The answer is unlike those that the model learnt from: {cause}.")
         )
+    if answer.reading and (share := answer.reading.completeness) < _MOSTLY_READ:
+        detail = f"Only {share:.0%} of the text was read, and the model does not judge that."
+        flags.append(Flag(code="unread_text", detail=detail))
     return flags

@@ -1,0 +1,13 @@
+"""Where the acoustic weights of each feature version are."""
+
+from pathlib import Path
+
+WEIGHTS = Path(__file__).parent / "weights"
+
+
+def phone_model_file(feature_version: int) -> Path:
+    return WEIGHTS / f"v{feature_version}" / "phone_model.safetensors"
+
+
+def frame_scorer_file(feature_version: int) -> Path:
+    return WEIGHTS / f"v{feature_version}" / "frame_scorer.onnx"
