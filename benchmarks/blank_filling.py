@@ -25,7 +25,7 @@ from speakscore.items.item import Item
 from speakscore.languages.en import LANGUAGE, listed_pronunciations, pronunciations
 from speakscore.records import SAMPLE_RATE_HZ
 
-WELL_PRONOUNCED, LEAST_PHONES = 9, 3
+WELL_PRONOUNCED, MIN_PHONES = 9, 3
 Trial = tuple[str, Sequence[EncodedWindow], str]  # its title, what was said, and the accepted answer
 
 
@@ -46,35 +46,41 @@ def _wrong_keys(word: str, sentence: list[str], random: np.random.Generator) -> 
         title: other
         for title, others in offered.items()
         for other in reversed(others)
-        if listed_pronunciations(other) and not any(sound_alike(other, own, LANGUAGE) for own in sentence)
+        if listed_pronunciations(other)
+        and not any(sound_alike(other, sentence_word, LANGUAGE) for sentence_word in sentence)
     }
 
 
-def _heard(*parts: np.ndarray) -> Sequence[EncodedWindow]:
+def _encoded(*parts: np.ndarray) -> Sequence[EncodedWindow]:
     pause = np.zeros(SAMPLE_RATE_HZ // 3, np.float32)
     samples = np.concatenate([pause, *(piece for part in parts for piece in (part, pause))])
-    return default_whisper().hear(find_speech(samples), LANGUAGE)
+    return default_whisper().encode_and_decode(find_speech(samples), LANGUAGE)
 
 
-def _trials(take: Utterance, words: list[str], place: int, random: np.random.Generator) -> Iterator[Trial]:
-    hearing, timed = take.hearing(), extracted(take)[0].text_alignment.words[place]
+def _trials(
+    utterance: Utterance, words: list[str], place: int, random: np.random.Generator
+) -> Iterator[Trial]:
+    encoding, timed = utterance.encoding(), extracted(utterance)[0].text_alignment.words[place]
     start, end = (round(time_s * SAMPLE_RATE_HZ) for time_s in (timed.start_s, timed.end_s))
     keys = {"the word": words[place]} | _wrong_keys(words[place], words, random)
-    for said, heard in (("Sentence", hearing.windows), ("Word alone", _heard(hearing.samples[start:end]))):
+    for said, windows in (
+        ("Sentence", encoding.windows),
+        ("Word alone", _encoded(encoding.samples[start:end])),
+    ):
         for title, key in keys.items():
-            yield f"{said} | {title}", heard, key
+            yield f"{said} | {title}", windows, key
     yield (
         "Sentence without it | the word",
-        _heard(hearing.samples[:start], hearing.samples[end:]),
+        _encoded(encoding.samples[:start], encoding.samples[end:]),
         words[place],
     )
 
 
-def _marks(item: Item, heard: Sequence[EncodedWindow], speaker: str) -> list[bool]:
-    """Right by the transcript alone, right by the sounds too, and sent to review."""
-    if not heard:
+def _verdicts(item: Item, windows: Sequence[EncodedWindow], speaker: str) -> list[bool]:
+    """Whether the answer is right by the transcript alone, right with forced alignment, and reviewed."""
+    if not windows:
         return [False] * 3
-    recognition = aligned_by_encoder(heard, item.task, phone_model_without(speaker))
+    recognition = aligned_by_encoder(windows, item.task, phone_model_without(speaker))
     said = " ".join(word.text for word in recognition.words)
     plain, full = (
         find_filling(item.text, item.accepted, said, LANGUAGE, n) for n in (None, recognition.filling)
@@ -87,29 +93,31 @@ def main() -> None:
     parser.add_argument("--split", choices=["train", "dev"], default="dev")
     parser.add_argument("--every", type=int, default=10, help="use one sentence in so many")
     options = parser.parse_args()
-    random, marks = np.random.default_rng(0), defaultdict(list)
-    for take in sentence_utterances(options.split)[:: options.every]:
-        words, ratings = take.sentences[0].text.lower().split(), take.sentences[0].word_ratings
+    random, verdicts = np.random.default_rng(0), defaultdict(list)
+    for utterance in sentence_utterances(options.split)[:: options.every]:
+        words, ratings = utterance.sentences[0].text.lower().split(), utterance.sentences[0].word_ratings
         places = [
             place
             for place, (word, rating) in enumerate(zip(words, ratings, strict=True))
             if rating >= WELL_PRONOUNCED
-            and len(pronunciations(word)[0]) >= LEAST_PHONES
+            and len(pronunciations(word)[0]) >= MIN_PHONES
             and words.count(word) == 1
         ]
-        if not places or extracted(take)[0].text_alignment is None:
+        if not places or extracted(utterance)[0].text_alignment is None:
             continue
         place = int(random.choice(places))
         text = " ".join([*words[:place], "___", *words[place + 1 :]])
-        for title, heard, key in _trials(take, words, place, random):
-            marks[title].append(
-                _marks(Item(kind="blank_filling", text=text, accepted=[key]), heard, take.speaker)
+        for title, windows, key in _trials(utterance, words, place, random):
+            verdicts[title].append(
+                _verdicts(Item(kind="blank_filling", text=text, accepted=[key]), windows, utterance.speaker)
             )
     print(
         "| Said | The key holds | Answers | Marked right by the transcript alone | Marked right | Reviewed |"
     )
-    for title, own in sorted(marks.items()):
-        print(f"| {title} | {len(own)} |", " | ".join(f"{share:.1%}" for share in np.mean(own, axis=0)), "|")
+    for title, rows in sorted(verdicts.items()):
+        print(
+            f"| {title} | {len(rows)} |", " | ".join(f"{share:.1%}" for share in np.mean(rows, axis=0)), "|"
+        )
 
 
 if __name__ == "__main__":

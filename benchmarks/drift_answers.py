@@ -33,7 +33,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class ChangedTake(Utterance):
+class ChangedUtterance(Utterance):
     change: str = ""
 
     @property
@@ -49,28 +49,32 @@ def bundle() -> Bundle:
     return shipped_bundles()["en"]
 
 
-def _answers(takes: Sequence[Utterance], with_text: bool) -> list[Answer]:
+def _answers(utterances: Sequence[Utterance], with_text: bool) -> list[Answer]:
     answers = []
-    for take in track(takes, "Scoring", console=Console(stderr=True), transient=True):
-        result, observation = assess(*extracted(take, with_text), bundle()), None
+    for utterance in track(utterances, "Scoring", console=Console(stderr=True), transient=True):
+        result, observation = assess(*extracted(utterance, with_text), bundle()), None
         if result.scores and result.audio:
             scores = {trait: score.value for trait, score in result.scores.items()}
-            observation = Observation(result.measures, scores, take.speaker, result.audio.duration_s)
-        answers.append(Answer(take.speaker, observation))
+            observation = Observation(result.measures, scores, utterance.speaker, result.audio.duration_s)
+        answers.append(Answer(utterance.speaker, observation))
     return answers
 
 
 @cache
 def clean(split: str, joined: bool) -> list[Answer]:
-    """Sentences with their text, and joined answers without."""
+    """The unchanged answers of a split: sentences with their text, or joined answers without."""
     return _answers(joined_utterances(split) if joined else sentence_utterances(split), with_text=not joined)
 
 
-def changed_takes(split: str, change: str) -> list[ChangedTake]:
+def changed_utterances(split: str, change: str) -> list[ChangedUtterance]:
     """Five of each speaker's twenty sentences, evenly spaced, since the later ones are longer."""
     by_speaker = groupby(sentences(split), lambda sentence: sentence.speaker)
-    return [ChangedTake((sentence,), change=change) for _, own in by_speaker for sentence in list(own)[::4]]
+    return [
+        ChangedUtterance((sentence,), change=change)
+        for _, group in by_speaker
+        for sentence in list(group)[::4]
+    ]
 
 
 def changed(split: str, change: str) -> list[Answer]:
-    return _answers(changed_takes(split, change), with_text=True)
+    return _answers(changed_utterances(split, change), with_text=True)

@@ -33,16 +33,16 @@ def write_table(folder: Path, count: int) -> None:
     for number, ability in enumerate(random.normal(size=count)):
         (audio := folder / f"{number}.wav").write_bytes(wav(number, seconds=0.01))
         tables = {
-            name: FeatureTable(own, np.float32(random.normal(5 + 0.2 * ability, 1, (1, len(own)))))
-            for name, own in names.items()
+            name: FeatureTable(columns, np.float32(random.normal(5 + 0.2 * ability, 1, (1, len(columns)))))
+            for name, columns in names.items()
         }
         readable = (table for table in tables.values() if table.names[0] in MEASURES)
         measures = {
             n: v for table in readable for n, v in zip(table.names, table.values[0].tolist(), strict=True)
         }
         shelve(extractions, str(audio), Features(measures, tables), Recipe())
-        marks = np.clip(np.rint(2 + ability + random.normal(0, 0.5, len(TRAITS))), 0, 4)
-        lines.append(",".join(map(str, [audio.name, number // 10, number // 10 % 4, *marks])))
+        ratings = np.clip(np.rint(2 + ability + random.normal(0, 0.5, len(TRAITS))), 0, 4)
+        lines.append(",".join(map(str, [audio.name, number // 10, number // 10 % 4, *ratings])))
     (folder / "ratings.csv").write_text("\n".join(lines))
 
 

@@ -1,4 +1,4 @@
-"""Takes aligned by a phone model that never heard their speaker, and the marks of their spans and words."""
+"""Utterances aligned by a phone model not trained on their speaker, and their span and word targets."""
 
 import numpy as np
 
@@ -19,41 +19,45 @@ RECIPE = Recipe(unit="span", feature_version=FEATURE_VERSION)
 _SHARE_OF_MEAN = 0.7  # the five raters' mean is less noisy than the released score, their median
 
 
-def align(take: Utterance, task: Task) -> tuple[Recognition, Features]:
-    hearing = take.hearing()
+def align(utterance: Utterance, task: Task) -> tuple[Recognition, Features]:
+    encoding = utterance.encoding()
     recognition = Recognition()
-    if hearing.windows:
-        recognition = aligned_by_encoder(hearing.windows, task, phone_model_without(take.speaker))
+    if encoding.windows:
+        recognition = aligned_by_encoder(encoding.windows, task, phone_model_without(utterance.speaker))
     recognition = with_recording(
-        recognition, hearing.samples, Speech(hearing.samples, hearing.voiced, ()), task
+        recognition, encoding.samples, Speech(encoding.samples, encoding.speech_mask, ()), task
     )
-    return recognition, measure(recognition, task, RECIPE, lambda: hearing.samples)
+    return recognition, measure(recognition, task, RECIPE, lambda: encoding.samples)
 
 
-def aligned(take: Utterance) -> tuple[Recognition, Features]:
+def aligned(utterance: Utterance) -> tuple[Recognition, Features]:
     return cached(
-        f"aligned/{take.key}", tuple[Recognition, Features], lambda: align(take, Task(text=take.text))
+        f"aligned/{utterance.key}",
+        tuple[Recognition, Features],
+        lambda: align(utterance, Task(text=utterance.text)),
     )
 
 
-def span_targets(take: Utterance, recognition: Recognition) -> np.ndarray:
-    """A span takes the marks of the sentences that it overlaps."""
-    marks = np.array(
-        [_SHARE_OF_MEAN * s.rater_means + (1 - _SHARE_OF_MEAN) * s.ratings for s in take.sentences]
+def span_targets(utterance: Utterance, recognition: Recognition) -> np.ndarray:
+    """Each span's ratings: the mean of those of the sentences that it overlaps, weighted by time."""
+    ratings = np.array(
+        [_SHARE_OF_MEAN * s.rater_means + (1 - _SHARE_OF_MEAN) * s.ratings for s in utterance.sentences]
     )
-    edges_s = take.hearing().starts_s if len(marks) > 1 else np.array([0, np.inf])
+    edges_s = utterance.encoding().starts_s if len(ratings) > 1 else np.array([0, np.inf])
     overlaps = [np.diff(np.clip(edges_s, span.start_s, span.end_s)) + 1e-9 for span in recognition.spans]
-    return np.array([np.average(marks, axis=0, weights=overlap) for overlap in overlaps])
+    return np.array([np.average(ratings, axis=0, weights=overlap) for overlap in overlaps])
 
 
-def word_targets(take: Utterance, recognition: Recognition) -> tuple[np.ndarray, np.ndarray]:
-    """Of the transcript's words, with NaN where the text has none, and of the text's."""
-    read = np.array([rating for sentence in take.sentences for rating in sentence.word_ratings])
-    said = [
-        np.average([read[i] for i, _ in shared], weights=[s + 1e-6 for _, s in shared]) if shared else np.nan
+def word_targets(utterance: Utterance, recognition: Recognition) -> tuple[np.ndarray, np.ndarray]:
+    """The ratings of the transcript's words (NaN where no word of the text overlaps), and of the text's."""
+    text_ratings = np.array([rating for sentence in utterance.sentences for rating in sentence.word_ratings])
+    transcript_ratings = [
+        np.average([text_ratings[i] for i, _ in shared], weights=[s + 1e-6 for _, s in shared])
+        if shared
+        else np.nan
         for shared in overlapping(recognition.words, recognition.text_alignment.words)
     ]
-    return np.array(said), read
+    return np.array(transcript_ratings), text_ratings
 
 
-Example = tuple[SpanInputs, np.ndarray, np.ndarray]  # with the marks of the span and of its words
+Example = tuple[SpanInputs, np.ndarray, np.ndarray]  # with the ratings of the span and of its words

@@ -84,7 +84,7 @@ def _synthesised(text: str, voice: str, in_order: bool) -> np.ndarray:
 
 
 def english_speakers(size: int) -> list[Speaker]:
-    """espeak-ng's voices."""
+    """A speaker for each of espeak-ng's voices."""
     speakers = []
     for number, voice in enumerate(_VOICES):
         prompt, topic = list(_TOPICS.items())[number % len(_TOPICS)]
@@ -98,8 +98,8 @@ def english_speakers(size: int) -> list[Speaker]:
 def _recorded(path: Path, in_order: bool) -> np.ndarray:
     samples = decode(path.read_bytes())
     # Loudness would keep the clicks around a clip, and with them pauses that are in no label.
-    voiced = np.flatnonzero(find_speech(samples).voiced)
-    samples = samples[max(voiced[0] - 3, 0) * FRAME_SAMPLES : (voiced[-1] + 1) * FRAME_SAMPLES]
+    speech_frames = np.flatnonzero(find_speech(samples).voiced)
+    samples = samples[max(speech_frames[0] - 3, 0) * FRAME_SAMPLES : (speech_frames[-1] + 1) * FRAME_SAMPLES]
     power = frame_power(samples)
     third = len(power) // 3
     return (
@@ -110,20 +110,20 @@ def _recorded(path: Path, in_order: bool) -> np.ndarray:
 
 
 def japanese_speakers(size: int) -> list[Speaker]:
-    """Common Voice's. Each has an item of their own, whose keywords are the longest words of some clips."""
+    """Speakers from Common Voice, each with an item whose keywords are the longest words of some clips."""
     folder, clips = DATA / "commonvoice-ja", defaultdict(list)
     for row in read_table(folder / "clips.csv", ["audio"]).rows:
         clips[row.cells["speaker"]].append((row.cells["text"], folder / row.cells["audio"]))
     speakers = []
-    for name, own in sorted(clips.items(), key=lambda item: -len(item[1]))[: len(_VOICES)]:
-        own = sorted(own, key=lambda clip: len(clip[0]))[: 3 * size]
-        elsewhere = "".join(text for text, _ in own[size:])
+    for name, speaker_clips in sorted(clips.items(), key=lambda item: -len(item[1]))[: len(_VOICES)]:
+        speaker_clips = sorted(speaker_clips, key=lambda clip: len(clip[0]))[: 3 * size]
+        elsewhere = "".join(text for text, _ in speaker_clips[size:])
         on_topic = []
-        for text, path in own[:size]:
+        for text, path in speaker_clips[:size]:
             words = [word.strip("、。「」") for word in get_language("ja").split(text)]
             keywords = sorted((word for word in words if word not in elsewhere), key=len, reverse=True)[:3]
             on_topic.append(Sentence(partial(_recorded, path), tuple(keywords)))
-        others = [Sentence(partial(_recorded, path)) for _, path in own[size:]]
+        others = [Sentence(partial(_recorded, path)) for _, path in speaker_clips[size:]]
         speakers.append(Speaker(name, "", on_topic, others))
     return speakers
 

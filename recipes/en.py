@@ -16,7 +16,7 @@ from speakscore.models.bundle import SHIPPED, Manifest, write_bundle
 from speakscore.monitoring.reference import Observation, build_reference
 from speakscore.scoring.scorers import predictors
 from speakscore.scoring.scorers.calibration import SCALE
-from speakscore.scoring.scorers.delivery.model import TRAITS, distances, encoder_rows, setting
+from speakscore.scoring.scorers.delivery.model import TRAITS, distances, encoder_context, encoder_rows
 from speakscore.scoring.scorers.delivery.scorer import span_weights
 from speakscore.scoring.stage import result_measures
 
@@ -24,7 +24,7 @@ _UNFAMILIAR_SHARE = 0.002  # of the training answers
 
 
 def _reference(answers: Sequence[Answer], scores: dict[str, np.ndarray]) -> dict[str, object]:
-    """Sentences are taken as read with their text, and joined answers as open ones."""
+    """The drift reference, with sentences scored as readings and joined answers as open answers."""
     return build_reference(
         [
             Observation(
@@ -32,27 +32,27 @@ def _reference(answers: Sequence[Answer], scores: dict[str, np.ndarray]) -> dict
                 dict(
                     zip(TRAITS, scores["open" if answer.is_joined else "text"][number].tolist(), strict=True)
                 ),
-                answer.take.speaker,
+                answer.utterance.speaker,
                 answer.recognition.signal.duration_s,
             )
             for number, answer in enumerate(answers)
-            if not answer.take.degraded
+            if not answer.utterance.degraded
         ]
     )
 
 
 def _correlations(answers: Sequence[Answer], scores: np.ndarray) -> dict[str, dict[str, float]]:
     kinds = np.array(
-        ["degraded " * a.take.degraded + ("joined" if a.is_joined else "sentences") for a in answers]
+        ["degraded " * a.utterance.degraded + ("joined" if a.is_joined else "sentences") for a in answers]
     )
     ratings = np.array([answer.ratings for answer in answers])
     return {
         kind: {
-            t: round(float(np.corrcoef(scores[own, n], ratings[own, n])[0, 1]), 3)
+            t: round(float(np.corrcoef(scores[rows, n], ratings[rows, n])[0, 1]), 3)
             for n, t in enumerate(TRAITS)
         }
         for kind in dict.fromkeys(kinds.tolist())
-        if (own := kinds == kind).any()
+        if (rows := kinds == kind).any()
     }
 
 
@@ -64,7 +64,7 @@ def finish(answers: Sequence[Answer], fitted: Fitted, folder: Path) -> dict[str,
         arrays |= calibration
     ridges = {name: predictors.load(arrays, name) for name in ("alone", "within")}
     usual = [
-        span_weights(r) @ distances(ridges[setting(r)], encoder_rows(r))
+        span_weights(r) @ distances(ridges[encoder_context(r)], encoder_rows(r))
         for r in (a.recognition for a in answers)
     ]
     manifest = Manifest(
@@ -78,7 +78,10 @@ def finish(answers: Sequence[Answer], fitted: Fitted, folder: Path) -> dict[str,
             "delivery": {"familiar_distance": round(float(np.quantile(usual, 1 - _UNFAMILIAR_SHARE)), 2)}
         },
     )
-    train, folds = sentences("train"), {head: _correlations(answers, own) for head, own in scores.items()}
+    train, folds = (
+        sentences("train"),
+        {head: _correlations(answers, head_scores) for head, head_scores in scores.items()},
+    )
     digests = (hashlib.sha256(sentence.path.read_bytes()).hexdigest() for sentence in train)
     documents = {
         "reference": _reference(answers, scores),

@@ -9,7 +9,7 @@ from recipes.recognitions import extracted
 from recipes.utterances import Utterance, training_utterances
 from speakscore.records import Features, Recognition
 from speakscore.scoring.miscues import judge_reading
-from speakscore.scoring.scorers.delivery.evidence import Evidence, gather
+from speakscore.scoring.scorers.delivery.evidence import Evidence, gather_evidence
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Words:
 
 @dataclass(frozen=True)
 class Answer:
-    take: Utterance
+    utterance: Utterance
     recognition: Recognition
     features: Features
     completeness: float
@@ -29,23 +29,23 @@ class Answer:
 
     @property
     def ratings(self) -> np.ndarray:
-        return self.take.ratings
+        return self.utterance.ratings
 
     @property
     def is_joined(self) -> bool:
-        return len(self.take.sentences) > 1
+        return len(self.utterance.sentences) > 1
 
 
-def _answer(take: Utterance) -> Answer:
-    recognition, features, task = extracted(take)
-    said, read = word_targets(take, recognition)
+def _answer(utterance: Utterance) -> Answer:
+    recognition, features, task = extracted(utterance)
+    transcript_ratings, text_ratings = word_targets(utterance, recognition)
     words = {
-        "open": Words(gather(recognition, False), said),
-        "text": Words(gather(recognition, True), read),
+        "open": Words(gather_evidence(recognition, False), transcript_ratings),
+        "text": Words(gather_evidence(recognition, True), text_ratings),
     }
     completeness = judge_reading(recognition, task).completeness
-    return Answer(take, recognition, features, completeness, span_targets(take, recognition), words)
+    return Answer(utterance, recognition, features, completeness, span_targets(utterance, recognition), words)
 
 
 def training_answers() -> list[Answer]:
-    return [_answer(take) for take in training_utterances() if extracted(take)[0].words]
+    return [_answer(utterance) for utterance in training_utterances() if extracted(utterance)[0].words]

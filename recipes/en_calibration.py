@@ -21,22 +21,27 @@ _BREAK_SHARES = {"overall": 0.15, "pronunciation": 0.0, "fluency": 0.3, "prosody
 
 
 def _squared_margins(values: np.ndarray, ratings: np.ndarray) -> np.ndarray:
-    """Whole score by side by trait."""
-    bands = [interval_margins(own, rated) for own, rated in zip(values.T, ratings.T, strict=True)]
-    return np.square([[np.interp(range(11), each[:, 0], side) for side in each.T[1:]] for each in bands]).T
+    """The squared interval margins, indexed by whole score, side and trait."""
+    bands = [interval_margins(scores, rated) for scores, rated in zip(values.T, ratings.T, strict=True)]
+    return np.square([[np.interp(range(11), band[:, 0], side) for side in band.T[1:]] for band in bands]).T
 
 
 def calibrate(
     answers: Sequence[Answer], spans: Sequence[np.ndarray], head: str
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The bundle's arrays for this head, and the answers' calibrated scores."""
-    heard = [
+    recognitions = [
         a.recognition if head == "text" else structs.replace(a.recognition, text_alignment=None)
         for a in answers
     ]
-    pooled = np.array([span_weights(each) @ own for each, own in zip(heard, spans, strict=True)])
+    pooled = np.array(
+        [
+            span_weights(recognition) @ span_scores
+            for recognition, span_scores in zip(recognitions, spans, strict=True)
+        ]
+    )
     lost_s, shares = (
-        np.array(list(map(breaks_and_repeats_s, heard))),
+        np.array(list(map(breaks_and_repeats_s, recognitions))),
         [a.completeness if head == "text" else 1 for a in answers],
     )
     ratings, joined = np.array([a.ratings for a in answers]), np.array([a.is_joined for a in answers])
@@ -48,14 +53,14 @@ def calibrate(
         ]
     )
 
-    def fit(own: np.ndarray) -> Calibration:
-        penalties = np.outer(lost_s[own], cost)
-        gain = _SD_RATIO * ratings[own].std(axis=0) / (pooled[own] + penalties).std(axis=0)
-        offset = (ratings[own] - gain * pooled[own] - penalties).mean(axis=0)
+    def fit(chosen: np.ndarray) -> Calibration:
+        penalties = np.outer(lost_s[chosen], cost)
+        gain = _SD_RATIO * ratings[chosen].std(axis=0) / (pooled[chosen] + penalties).std(axis=0)
+        offset = (ratings[chosen] - gain * pooled[chosen] - penalties).mean(axis=0)
         rough = Calibration(gain, offset, cost, np.empty(0))
-        values = np.array([rough.values(pooled[n], lost_s[n], shares[n]) for n in np.flatnonzero(own)])
-        return replace(rough, squared_margins=_squared_margins(values, ratings[own]))
+        values = np.array([rough.values(pooled[n], lost_s[n], shares[n]) for n in np.flatnonzero(chosen)])
+        return replace(rough, squared_margins=_squared_margins(values, ratings[chosen]))
 
     arrays = store_calibrations(head, fit(~joined), fit(joined))
-    calibrations = (load_calibration(arrays, head, len(each.spans)) for each in heard)
+    calibrations = (load_calibration(arrays, head, len(recognition.spans)) for recognition in recognitions)
     return arrays, np.array(list(map(Calibration.values, calibrations, pooled, lost_s, shares)))

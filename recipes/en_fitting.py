@@ -10,7 +10,13 @@ from sklearn.linear_model import LinearRegression, Ridge
 from recipes.en_answers import Answer
 from recipes.phones import fold_of
 from speakscore.scoring.scorers import predictors
-from speakscore.scoring.scorers.delivery.model import Head, encoder_rows, row_inputs, setting, word_inputs
+from speakscore.scoring.scorers.delivery.model import (
+    Head,
+    alignment_inputs,
+    encoder_context,
+    encoder_rows,
+    word_inputs,
+)
 from speakscore.scoring.scorers.predictors import Linear, Predictor
 
 Fit = Callable[[np.ndarray, np.ndarray], Predictor]
@@ -34,7 +40,7 @@ def _ridge(alpha: float, layer_weights: Sequence[float] = (1.0,)) -> Fit:
 
 
 def _monotonic(rows: np.ndarray, targets: np.ndarray) -> Predictor:
-    """A ridge in which each input may count only in the direction of its own correlation with the marks."""
+    """A ridge in which each input may count only in the direction of its own correlation with ratings."""
     centre, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-6
     standard, mean = (rows - centre) / spread, targets.mean(axis=0)
     signs = np.sign(standard.T @ (targets - mean).mean(axis=1))
@@ -68,18 +74,21 @@ class _Folds:
 
     @classmethod
     def of(cls, answers: Iterable[Answer]) -> "_Folds":
-        return cls(np.array([fold_of(answer.take.speaker) for answer in answers]))
+        return cls(np.array([fold_of(answer.utterance.speaker) for answer in answers]))
 
     def fit(self, fit: Fit, inputs: Parts, targets: Parts) -> tuple[Predictor, list[np.ndarray]]:
-        """The model from all rows, and each answer's output from the other folds. NaN rows teach nothing."""
-        rows, marks, sizes = np.vstack(inputs), np.vstack(targets), list(map(len, inputs))
-        folds, output = np.repeat(self.folds, sizes), np.full(marks.shape, np.nan)
-        whole = np.isfinite(rows).all(axis=1)
-        usable = whole & np.isfinite(marks).all(axis=1)
+        """Fit on all rows, and also return each answer's out-of-fold predictions.
+
+        Rows with NaN are left out.
+        """
+        rows, ratings, sizes = np.vstack(inputs), np.vstack(targets), list(map(len, inputs))
+        folds, output = np.repeat(self.folds, sizes), np.full(ratings.shape, np.nan)
+        complete = np.isfinite(rows).all(axis=1)
+        usable = complete & np.isfinite(ratings).all(axis=1)
         for fold in np.unique(folds):
-            others, own = usable & (folds != fold), whole & (folds == fold)
-            output[own] = fit(rows[others], marks[others]).predict(rows[own])
-        return fit(rows[usable], marks[usable]), np.split(output, np.cumsum(sizes)[:-1])
+            others, held_out = usable & (folds != fold), complete & (folds == fold)
+            output[held_out] = fit(rows[others], ratings[others]).predict(rows[held_out])
+        return fit(rows[usable], ratings[usable]), np.split(output, np.cumsum(sizes)[:-1])
 
 
 @dataclass(frozen=True)
@@ -88,24 +97,26 @@ class Fitted:
     spans: dict[str, list[np.ndarray]]  # for each head, each answer's spans, out of fold
 
 
-def _fit_sound(answers: Sequence[Answer]) -> tuple[dict[str, np.ndarray], list[np.ndarray]]:
-    arrays, sounds = {}, {}
+def _fit_encoder_ridges(answers: Sequence[Answer]) -> tuple[dict[str, np.ndarray], list[np.ndarray]]:
+    arrays, encoder_scores = {}, {}
     for name in ("alone", "within"):
-        own = {n: answer for n, answer in enumerate(answers) if setting(answer.recognition) == name}
-        ridge, output = _Folds.of(own.values()).fit(
+        chosen = {
+            n: answer for n, answer in enumerate(answers) if encoder_context(answer.recognition) == name
+        }
+        ridge, output = _Folds.of(chosen.values()).fit(
             _ridge(12_000, _LAYER_WEIGHTS),
-            [encoder_rows(answer.recognition) for answer in own.values()],
-            [answer.targets for answer in own.values()],
+            [encoder_rows(answer.recognition) for answer in chosen.values()],
+            [answer.targets for answer in chosen.values()],
         )
         arrays |= predictors.store(ridge, name)
-        sounds |= dict(zip(own, output, strict=True))
-    return arrays, [sounds[number] for number in range(len(answers))]
+        encoder_scores |= dict(zip(chosen, output, strict=True))
+    return arrays, [encoder_scores[number] for number in range(len(answers))]
 
 
 def fit_model(answers: Sequence[Answer]) -> Fitted:
     folds, targets = _Folds.of(answers), [answer.targets for answer in answers]
-    arrays, sounds = _fit_sound(answers)
-    spans, inputs = {}, sounds
+    arrays, encoder_scores = _fit_encoder_ridges(answers)
+    spans, inputs = {}, encoder_scores
     for name in ("open", "text"):
         evidence, words = (
             [a.words[name].evidence for a in answers],
@@ -113,12 +124,14 @@ def fit_model(answers: Sequence[Answer]) -> Fitted:
         )
         # The span's pronunciation is a second, steadier target for a word's states.
         both = [np.hstack([w, t[e.span_of, 1:2]]) for w, t, e in zip(words, targets, evidence, strict=True)]
-        word_sound, word_sounds = folds.fit(_ridge(15_000), [each.embeddings for each in evidence], both)
-        word, word_scores = folds.fit(_boosted, list(map(word_inputs, evidence, word_sounds, sounds)), words)
-        span_sound, span_sounds = folds.fit(
-            _ridge(12_000), [each.span_embeddings for each in evidence], targets
+        word_sound, word_sounds = folds.fit(_ridge(15_000), [e.embeddings for e in evidence], both)
+        word, word_scores = folds.fit(
+            _boosted, list(map(word_inputs, evidence, word_sounds, encoder_scores)), words
         )
-        added = map(row_inputs, evidence, (np.clip(own[:, 0], 0, 10) for own in word_scores), span_sounds)
+        span_sound, span_sounds = folds.fit(_ridge(12_000), [e.span_embeddings for e in evidence], targets)
+        added = map(
+            alignment_inputs, evidence, (np.clip(scores[:, 0], 0, 10) for scores in word_scores), span_sounds
+        )
         inputs = list(map(np.hstack, zip(inputs, added, strict=True)))
         linear, by_linear = folds.fit(_monotonic, inputs, targets)
         forest, by_forest = folds.fit(_forest, inputs, targets)

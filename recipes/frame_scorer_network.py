@@ -1,4 +1,4 @@
-"""The listener's network and how it learns. This is the only module that needs PyTorch."""
+"""The frame scorer's network and its training. This is the only module that needs PyTorch."""
 
 import io
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from speakscore.asr.acoustic.frame_scorer import CUES, SpanInputs
 from speakscore.asr.acoustic.phone_model import CLASSES
 
 _WIDTH = 64
-_REACHES = (1, 3, 8)  # rows to either side, in each block
+_DILATIONS = (1, 3, 8)  # rows to either side, in each block
 _EPOCHS, _BATCH = 4, 24
 _SPAN_MEAN, _SPAN_SD, _WORD_MEAN, _WORD_SD = 7.5, 1.5, 9.3, 1.8
 
@@ -23,15 +23,15 @@ def _pooled(weights: Tensor, rows: Tensor) -> Tensor:
 
 
 class _Network(nn.Module):
-    """Takes passages laid end to end. `spans` and `words` have a row for each, which is 1 where it lies."""
+    """Scores concatenated spans. `spans` and `words` are masks over the frames, with a row for each."""
 
     def __init__(self, sample: Tensor, trait_count: int) -> None:
         super().__init__()
         self.centre, self.spread = sample.mean(0), sample.std(0)
         self.states, self.cues = nn.Linear(sample.shape[1], _WIDTH), nn.Linear(len(CUES), _WIDTH)
         self.phones = nn.Embedding.from_pretrained(0.3 * torch.randn(len(CLASSES), _WIDTH), freeze=False)
-        self.norms = nn.ModuleList(nn.LayerNorm(_WIDTH) for _ in _REACHES)
-        self.blocks = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in _REACHES)
+        self.norms = nn.ModuleList(nn.LayerNorm(_WIDTH) for _ in _DILATIONS)
+        self.blocks = nn.ModuleList(nn.Linear(3 * _WIDTH, _WIDTH) for _ in _DILATIONS)
         self.attention, self.span = nn.Linear(_WIDTH, 1), nn.Linear(3 * _WIDTH, trait_count)
         self.word = nn.Sequential(nn.Linear(2 * _WIDTH, _WIDTH), nn.GELU(), nn.Linear(_WIDTH, 1))
 
@@ -41,17 +41,19 @@ class _Network(nn.Module):
         weight = self.states.weight * functional.dropout(1 / self.spread, 0.3, self.training)
         rows = functional.linear(states, weight, self.states.bias - weight @ self.centre)
         rows = rows + self.phones(phones) + self.cues(cues)
-        owners = spans.argmax(0)[:, None] + 1
-        for norm, block, reach in zip(self.norms, self.blocks, _REACHES, strict=True):
-            own = functional.dropout(functional.gelu(norm(rows)), 0.15, self.training)
-            wide, wide_owners = (functional.pad(each, (0, 0, reach, reach)) for each in (own, owners))
+        span_ids = spans.argmax(0)[:, None] + 1
+        for norm, block, dilation in zip(self.norms, self.blocks, _DILATIONS, strict=True):
+            hidden = functional.dropout(functional.gelu(norm(rows)), 0.15, self.training)
+            padded, padded_ids = (
+                functional.pad(tensor, (0, 0, dilation, dilation)) for tensor in (hidden, span_ids)
+            )
             sides = [
-                wide[side] * (wide_owners[side] == owners)
-                for side in (slice(-2 * reach), slice(2 * reach, None))
+                padded[side] * (padded_ids[side] == span_ids)
+                for side in (slice(-2 * dilation), slice(2 * dilation, None))
             ]
-            rows = rows + block(torch.cat([own, *sides], 1))
-        mean, notice = _pooled(spans, rows), torch.exp(3 * torch.tanh(self.attention(rows) / 3)).T
-        span = torch.cat([mean, _pooled(spans, functional.gelu(rows)), _pooled(spans * notice, rows)], 1)
+            rows = rows + block(torch.cat([hidden, *sides], 1))
+        mean, attention = _pooled(spans, rows), torch.exp(3 * torch.tanh(self.attention(rows) / 3)).T
+        span = torch.cat([mean, _pooled(spans, functional.gelu(rows)), _pooled(spans * attention, rows)], 1)
         word = torch.cat([_pooled(words, rows), _pooled(words, spans.T @ mean)], 1)
         span = functional.dropout(span, 0.1, self.training)
         return _SPAN_MEAN + _SPAN_SD * self.span(span), _WORD_MEAN + _WORD_SD * self.word(word)[:, 0]
@@ -61,26 +63,26 @@ def _joined(arrays: Sequence[np.ndarray]) -> Tensor:
     return torch.cat([torch.from_numpy(array) for array in arrays]).float()
 
 
-def _inputs(passages: Sequence[SpanInputs]) -> dict[str, Tensor]:
+def _inputs(span_inputs: Sequence[SpanInputs]) -> dict[str, Tensor]:
     return {
-        "states": _joined([each.states for each in passages]),
-        "phones": _joined([each.phones for each in passages]).long(),
-        "cues": _joined([each.cues for each in passages]),
-        "words": torch.block_diag(*(torch.from_numpy(each.words) for each in passages)),
-        "spans": torch.block_diag(*(torch.ones(1, len(each.phones)) for each in passages)),
+        "states": _joined([span.states for span in span_inputs]),
+        "phones": _joined([span.phones for span in span_inputs]).long(),
+        "cues": _joined([span.cues for span in span_inputs]),
+        "words": torch.block_diag(*(torch.from_numpy(span.words) for span in span_inputs)),
+        "spans": torch.block_diag(*(torch.ones(1, len(span.phones)) for span in span_inputs)),
     }
 
 
 def _loss(network: _Network, batch: Sequence[Example]) -> Tensor:
-    passages, span_marks, by_span = zip(*batch, strict=True)
-    (spans, words), word_marks = network(**_inputs(passages)), _joined(by_span)
-    span_errors = (spans - _joined([each[None] for each in span_marks])) / _SPAN_SD
-    word_errors = (words - word_marks)[word_marks.isfinite()] / _WORD_SD
+    span_inputs, span_ratings, by_span = zip(*batch, strict=True)
+    (spans, words), word_ratings = network(**_inputs(span_inputs)), _joined(by_span)
+    span_errors = (spans - _joined([ratings[None] for ratings in span_ratings])) / _SPAN_SD
+    word_errors = (words - word_ratings)[word_ratings.isfinite()] / _WORD_SD
     return span_errors.square().mean() + 0.5 * word_errors.square().mean()
 
 
-def _exported(network: _Network, passage: SpanInputs) -> bytes:
-    file, inputs = io.BytesIO(), _inputs([passage])
+def _exported(network: _Network, span_input: SpanInputs) -> bytes:
+    file, inputs = io.BytesIO(), _inputs([span_input])
     axes = {name: {0: "rows"} for name in inputs} | {"words": {0: "words", 1: "rows"}, "spans": {1: "rows"}}
     torch.onnx.export(
         network.eval(),
@@ -96,12 +98,12 @@ def _exported(network: _Network, passage: SpanInputs) -> bytes:
 
 
 def train(spans: Sequence[Sequence[Example]]) -> bytes:
-    """An ONNX model. Each span comes in several alignments, of which each epoch takes one."""
+    """Train the network, and return it as an ONNX model. Each epoch takes one of each span's alignments."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
     rng, steps = np.random.default_rng(0), len(spans) // _BATCH
-    passages, span_marks, _ = zip(*(each[0] for each in spans[::10]), strict=True)
-    network = _Network(_joined([each.states[::5] for each in passages]), len(span_marks[0]))
+    span_inputs, span_ratings, _ = zip(*(examples[0] for examples in spans[::10]), strict=True)
+    network = _Network(_joined([span.states[::5] for span in span_inputs]), len(span_ratings[0]))
     groups = [[network.states.weight], [p for p in network.parameters() if p is not network.states.weight]]
     optimiser = torch.optim.AdamW([{"params": group} for group in groups], weight_decay=0.3, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [5e-4, 2e-3], _EPOCHS * steps, pct_start=0.15)
@@ -112,4 +114,4 @@ def train(spans: Sequence[Sequence[Example]]) -> bytes:
             nn.utils.clip_grad_norm_(network.parameters(), 1)
             optimiser.step()
             schedule.step()
-    return _exported(network, passages[0])
+    return _exported(network, span_inputs[0])

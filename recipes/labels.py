@@ -1,4 +1,4 @@
-"""Where each phone of a corpus sentence lies, by pocketsphinx. The phone model starts from these."""
+"""Phone alignments of corpus sentences by pocketsphinx, which are the phone model's first labels."""
 
 import numpy as np
 
@@ -19,5 +19,5 @@ def aligned_text(sentence: Sentence) -> tuple[Word, ...]:
 
 
 def seed_sentences(train: list[Sentence]) -> list[Sentence]:
-    """Well-pronounced ones, which a native model aligns best. The phone model then aligns the rest itself."""
+    """Well-pronounced sentences, which a native model aligns best. The phone model aligns the rest."""
     return [sentence for sentence in train if sentence.ratings[1] >= 8][::3]

@@ -21,7 +21,7 @@ from recipes.labels import aligned_text, seed_sentences
 from recipes.utterances import Utterance, joined_utterances, sentence_utterances
 from speakscore.asr.acoustic.files import phone_model_file
 from speakscore.asr.acoustic.phone_model import CLASSES, LAYERS, PhoneModel, shipped_phone_model
-from speakscore.asr.alignment.window import Window
+from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.records import FRAME_S, Word
 
 FOLDS = 4
@@ -34,7 +34,7 @@ def _speakers() -> list[str]:
 
 
 def fold_of(speaker: str) -> int | None:
-    """None for a speaker outside train.csv."""
+    """The speaker's cross-validation fold, or None for a speaker outside train.csv."""
     return _speakers().index(speaker) % FOLDS if speaker in _speakers() else None
 
 
@@ -48,26 +48,28 @@ def _frame_labels(sentence: Sentence, words: Sequence[Word], times_s: np.ndarray
 
 
 def _examples(
-    takes: Iterable[Utterance], alignments: dict[str, tuple[Word, ...]]
+    utterances: Iterable[Utterance], alignments: dict[str, tuple[Word, ...]]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Frames, their phones and their folds."""
+    """The states of the training frames, the phone label of each, and its fold."""
     rng, rows, phones, folds = np.random.default_rng(0), [], [], []
-    for take in takes:
-        hearing = take.hearing()
-        for window in hearing.windows:
+    for utterance in utterances:
+        encoding = utterance.encoding()
+        for window in encoding.windows:
             times_s, labels = (window.frames + 0.25) * FRAME_S, np.full(len(window.frames), _UNKNOWN)
             for sentence, start_s, end_s in zip(
-                take.sentences, hearing.starts_s, hearing.starts_s[1:], strict=False
+                utterance.sentences, encoding.starts_s, encoding.starts_s[1:], strict=False
             ):
                 inside = (times_s >= start_s) & (times_s < end_s)
-                own = _frame_labels(sentence, alignments[sentence.id], times_s[inside] - start_s)
+                sentence_labels = _frame_labels(sentence, alignments[sentence.id], times_s[inside] - start_s)
                 if sentence.ratings[0] < 7:  # the gaps of a weak reading hold false starts, not silence
-                    own[(own == _SILENCE) & hearing.voiced[window.frames[inside]]] = _UNKNOWN
-                labels[inside] = own
+                    sentence_labels[
+                        (sentence_labels == _SILENCE) & encoding.speech_mask[window.frames[inside]]
+                    ] = _UNKNOWN
+                labels[inside] = sentence_labels
             kept = (labels != _UNKNOWN) & ((labels != _SILENCE) | (rng.random(len(labels)) < 0.3))
             rows.append(window.layers(LAYERS)[kept].astype(np.float16))
             phones.append(labels[kept])
-            folds.append(np.full(kept.sum(), fold_of(take.speaker)))
+            folds.append(np.full(kept.sum(), fold_of(utterance.speaker)))
     return np.concatenate(rows), np.concatenate(phones), np.concatenate(folds)
 
 
@@ -95,12 +97,14 @@ def _fit(rows: np.ndarray, phones: np.ndarray, chosen: np.ndarray, epochs: int) 
     return PhoneModel(*(array.astype(np.float16).astype(np.float32) for array in arrays))
 
 
-def _realigned(model: PhoneModel, take: Utterance) -> tuple[Word, ...]:
-    windows = take.hearing().windows
+def _realigned(model: PhoneModel, utterance: Utterance) -> tuple[Word, ...]:
+    windows = utterance.encoding().windows
     if len(windows) != 1:
-        return tuple(Word(word, 0, 0) for word in take.sentences[0].text.split())
+        return tuple(Word(word, 0, 0) for word in utterance.sentences[0].text.split())
     return tuple(
-        Window(windows[0], model.log_probabilities(windows[0])).align(take.sentences[0].text.split())[0]
+        Posteriorgram(windows[0], model.log_probabilities(windows[0])).align(
+            utterance.sentences[0].text.split()
+        )[0]
     )
 
 
@@ -108,7 +112,9 @@ def _train() -> tuple[PhoneModel, ...]:
     seeds = seed_sentences(sentences("train"))
     rows, phones, _ = _examples([Utterance((s,)) for s in seeds], {s.id: aligned_text(s) for s in seeds})
     first = _fit(rows, phones, np.arange(len(rows)), epochs=4)
-    alignments = {take.sentences[0].id: _realigned(first, take) for take in sentence_utterances("train")}
+    alignments = {
+        utterance.sentences[0].id: _realigned(first, utterance) for utterance in sentence_utterances("train")
+    }
     rows, phones, folds = _examples(
         sentence_utterances("train") + joined_utterances("train", degraded=True), alignments
     )
@@ -121,7 +127,7 @@ def _models() -> tuple[PhoneModel, ...]:
 
 
 def phone_model_without(speaker: str) -> PhoneModel:
-    """One that never heard the speaker, so that scoring learns from phones as new speakers get them."""
+    """A phone model not trained on the speaker, so that scoring learns from what new speakers get."""
     fold = fold_of(speaker)
     return shipped_phone_model(FEATURE_VERSION) if fold is None else _models()[fold]
 

@@ -1,4 +1,4 @@
-"""Recognitions and features of takes, each by models that never heard its speaker."""
+"""Recognitions and features of utterances, each from models that were not trained on its speaker."""
 
 from msgspec import structs
 
@@ -9,14 +9,19 @@ from recipes.utterances import Utterance
 from speakscore.records import Features, Recognition, Task
 
 
-def extracted(take: Utterance, with_text: bool = True) -> tuple[Recognition, Features, Task]:
-    """The text changes nothing in a recognition but `fit`, so one serves both."""
+def extracted(utterance: Utterance, with_text: bool = True) -> tuple[Recognition, Features, Task]:
+    """An utterance's recognition, features and task.
 
-    def mark() -> tuple[Recognition, Features]:
-        recognition, features = aligned(take)
-        return frame_scorer_without(take.speaker).marked(recognition, take.hearing().windows), features
+    The text changes only `text_alignment`, so one cached recognition serves with and without it.
+    """
 
-    recognition, features = cached(f"recognised/{take.key}", tuple[Recognition, Features], mark)
+    def predict() -> tuple[Recognition, Features]:
+        recognition, features = aligned(utterance)
+        return frame_scorer_without(utterance.speaker).with_predictions(
+            recognition, utterance.encoding().windows
+        ), features
+
+    recognition, features = cached(f"recognised/{utterance.key}", tuple[Recognition, Features], predict)
     if with_text:
-        return recognition, features, Task(text=take.text)
+        return recognition, features, Task(text=utterance.text)
     return structs.replace(recognition, text_alignment=None), features, Task()

@@ -1,4 +1,4 @@
-"""Corpus recordings as Whisper heard them, kept so that models can be tried without hearing them again."""
+"""Corpus utterances as Whisper encodes and decodes them, cached so that each is processed once."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from speakscore.records import SAMPLE_RATE_HZ
 class EncodedUtterance:
     samples: np.ndarray
     starts_s: np.ndarray  # of each sentence, and the end of the last
-    voiced: np.ndarray
+    speech_mask: np.ndarray
     windows: tuple[EncodedWindow, ...]
 
 
@@ -32,19 +32,19 @@ class Utterance(Joined):
     def key(self) -> str:
         return f"{self.sentences[0].id}-{len(self.sentences)}{'-degraded' if self.degraded else ''}"
 
-    def hearing(self) -> EncodedUtterance:
-        return cached(f"heard/{self.key}", EncodedUtterance, self._hear)
+    def encoding(self) -> EncodedUtterance:
+        return cached(f"encoded/{self.key}", EncodedUtterance, self._encode)
 
     def changed(self, samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
         return degrade.at_random(samples, random) if self.degraded else samples
 
-    def _hear(self) -> EncodedUtterance:
+    def _encode(self) -> EncodedUtterance:
         parts = [sentence.samples() for sentence in self.sentences]
         samples = self.changed(np.concatenate(parts), np.random.default_rng(int(self.sentences[0].id)))
         speech = find_speech(samples)
         starts_s = np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE_HZ
         return EncodedUtterance(
-            samples, starts_s, speech.voiced, tuple(default_whisper().hear(speech, LANGUAGE))
+            samples, starts_s, speech.voiced, tuple(default_whisper().encode_and_decode(speech, LANGUAGE))
         )
 
 
@@ -59,7 +59,7 @@ def joined_utterances(split: str, degraded: bool = False) -> list[Utterance]:
 def training_utterances() -> list[Utterance]:
     """Each sentence alone and within a joined answer, clean and degraded."""
     return [
-        take
+        utterance
         for degraded in (False, True)
-        for take in sentence_utterances("train", degraded) + joined_utterances("train", degraded)
+        for utterance in sentence_utterances("train", degraded) + joined_utterances("train", degraded)
     ]

@@ -24,14 +24,16 @@ _CHANGES = {
 
 
 def fluency(study: Study) -> Iterator[str]:
-    takes = study.answers()
-    before, rows = scores(map(study.judge_take, takes))[:, _FLUENCY], []
+    utterances = study.answers()
+    before, rows = scores(map(study.judge_utterance, utterances))[:, _FLUENCY], []
     for number, (name, change) in enumerate(_CHANGES.items()):
 
-        def changed(take: Utterance, change=change) -> np.ndarray:
-            return change(take.hearing().samples, extracted(take)[0].words, generator(take.key))
+        def changed(utterance: Utterance, change=change) -> np.ndarray:
+            return change(
+                utterance.encoding().samples, extracted(utterance)[0].words, generator(utterance.key)
+            )
 
-        after = scores(study.judge(f"fluency-{number}/{t.key}", partial(changed, t)) for t in takes)[
+        after = scores(study.judge(f"fluency-{number}/{t.key}", partial(changed, t)) for t in utterances)[
             :, _FLUENCY
         ]
         rows.append([name, share(after < before), f"{(after - before).mean():+.2f}"])

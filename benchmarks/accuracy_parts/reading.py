@@ -14,7 +14,7 @@ _NOTHING = Reading(completeness=0, words=[])
 
 def miscues(study: Study) -> Iterator[str]:
     vocabulary = [word for sentence in sentences(study.split) for word in sentence.text.split()]
-    replaced, left_out, put_in, faultless = [], [], [], []
+    substituted, omitted, inserted, faultless = [], [], [], []
     for sentence in study.sentences(rated_from=7):
         words, rng = sentence.text.split(), generator(sentence.id)
         at = int(rng.integers(len(words)))
@@ -31,17 +31,21 @@ def miscues(study: Study) -> Iterator[str]:
             or _NOTHING
             for n, text in enumerate(texts)
         )
-        replaced.append(changed.words and changed.words[at].miscue)
-        left_out.append(longer.words and longer.words[at].miscue)
-        put_in.append(any(insertion.before == at for insertion in shorter.insertions))
-        read = study.judge_take(Utterance((sentence,)), with_text=True).reading.words
+        substituted.append(changed.words and changed.words[at].miscue)
+        omitted.append(longer.words and longer.words[at].miscue)
+        inserted.append(any(insertion.before == at for insertion in shorter.insertions))
+        read = study.judge_utterance(Utterance((sentence,)), with_text=True).reading.words
         faultless += [
-            word.miscue for word, mark in zip(read, sentence.word_ratings, strict=True) if mark == 10
+            word.miscue for word, rating in zip(read, sentence.word_ratings, strict=True) if rating == 10
         ]
     rows = [
-        ["Another word was said", share(replaced), share(miscue == "substituted" for miscue in replaced)],
-        ["It was left out", share(left_out), share(miscue == "omitted" for miscue in left_out)],
-        ["It was put in", share(put_in), share(put_in)],
+        [
+            "Another word was said",
+            share(substituted),
+            share(miscue == "substituted" for miscue in substituted),
+        ],
+        ["It was left out", share(omitted), share(miscue == "omitted" for miscue in omitted)],
+        ["It was put in", share(inserted), share(inserted)],
         ["It was read, and rated 10", share(faultless), ""],
     ]
     yield table("Miscues", ["A word", "Marked", "Marked as just that"], rows)

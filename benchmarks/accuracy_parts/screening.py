@@ -86,28 +86,30 @@ def _bad_rows(study: Study) -> Iterator[list[str]]:
 
 def screening(study: Study) -> Iterator[str]:
     rows = list(_bad_rows(study))
-    fair = [take for take in sentence_utterances(study.split) if take.sentences[0].ratings[0] >= 5]
+    fair = [
+        utterance for utterance in sentence_utterances(study.split) if utterance.sentences[0].ratings[0] >= 5
+    ]
     for case, with_text in (("with the text", True), ("without it", False)):
-        refused = share(not study.judge_take(take, with_text).scores for take in fair)
+        refused = share(not study.judge_utterance(utterance, with_text).scores for utterance in fair)
         rows.append([f"Sentences rated 5 or more, {case}", "Any refusal, which is a mistake", refused])
     yield table("Screening", ["Recording", "Outcome", "Share"], rows)
 
 
 def choices(study: Study) -> Iterator[str]:
-    found, none = [], []
+    identified, rejected = [], []
     for number, sentence in enumerate(replace(study, sentence_count=3 * study.sentence_count).sentences()):
         others = _other_texts(study, sentence, 4)
         options = [*others[: number % 4], sentence.text, *others[number % 4 + 1 :]]
         for name, texts, right, hits in (
-            ("read", options, number % 4, found),
-            ("unrelated", others, None, none),
+            ("read", options, number % 4, identified),
+            ("unrelated", others, None, rejected),
         ):
             task = Task(choices=tuple(texts), brief=True)
             hits.append(
                 study.judge(f"choice-{name}/{sentence.id}", sentence.path.read_bytes, task).choice == right
             )
     rows = [
-        ["One of the options, which is identified", share(found)],
-        ["Another sentence: none", share(none)],
+        ["One of the options, which is identified", share(identified)],
+        ["Another sentence: none", share(rejected)],
     ]
     yield table("Multiple choice, with four options", ["What was read", "Right"], rows)

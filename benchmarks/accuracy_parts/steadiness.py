@@ -13,22 +13,24 @@ from speakscore.records import SAMPLE_RATE_HZ
 
 
 def recordings(study: Study) -> Iterator[str]:
-    takes = study.answers()
-    before, rows = scores(map(study.judge_take, takes))[:, 0], []
+    utterances = study.answers()
+    before, rows = scores(map(study.judge_utterance, utterances))[:, 0], []
     for number, (name, (change, limit)) in enumerate(RECORDINGS.items()):
         after = scores(
-            study.judge(f"recording-{number}/{take.key}", lambda t=take, c=change: c(t.hearing().samples))
-            for take in takes
+            study.judge(
+                f"recording-{number}/{utterance.key}", lambda t=utterance, c=change: c(t.encoding().samples)
+            )
+            for utterance in utterances
         )[:, 0]
         rows.append(
             [name, f"{np.abs(after - before).mean():.2f}", f"{(after - before).mean():+.2f}", f"{limit}"]
         )
     header = ["Against the WAV file", "Mean absolute change in `overall`", "Mean change", "Limit"]
-    yield table(f"The recording, on {len(takes)} joined answers", header, rows)
+    yield table(f"The recording, on {len(utterances)} joined answers", header, rows)
 
 
 def lengths(study: Study) -> Iterator[str]:
-    """Pieces are cut by the clock, in the middle of a word if need be."""
+    """Compare an answer's scores with the mean of its pieces', which are cut at fixed times."""
     gaps: dict[str, list[np.ndarray]] = {"Its two halves": [], "Its 10 s pieces": []}
     answers = spread(joined_answers(study.split, 20), study.answer_count // 2)
     for answer in answers:
@@ -39,9 +41,11 @@ def lengths(study: Study) -> Iterator[str]:
                 for number, piece in enumerate(np.array_split(samples, count))
             ]
             means.append(scores(results).mean(axis=0))
-        for own, mean in zip(gaps.values(), means[1:], strict=True):
-            own.append(np.abs(mean - means[0]))
-    rows = [[name, *(f"{gap:.2f}" for gap in np.mean(own, axis=0))] for name, own in gaps.items()]
+        for differences, mean in zip(gaps.values(), means[1:], strict=True):
+            differences.append(np.abs(mean - means[0]))
+    rows = [
+        [name, *(f"{gap:.2f}" for gap in np.mean(differences, axis=0))] for name, differences in gaps.items()
+    ]
     yield table(
         f"All of a speaker's 80 s, for {len(answers)} speakers", ["Mean distance from", *TRAITS], rows
     )

@@ -1,4 +1,4 @@
-"""One run of the accuracy benchmark: its speakers, its model, and the recordings that it has heard."""
+"""One run of the accuracy benchmark: its speakers, its model, and the recordings that it has cached."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -35,10 +35,10 @@ class Study:
     def sentences(self, rated_from: float = 0) -> Sequence[Sentence]:
         return spread([s for s in sentences(self.split) if s.ratings[0] >= rated_from], self.sentence_count)
 
-    def judge_take(self, take: Utterance, with_text: bool = False) -> Assessment:
-        return assess(*extracted(take, with_text), self.bundle)
+    def judge_utterance(self, utterance: Utterance, with_text: bool = False) -> Assessment:
+        return assess(*extracted(utterance, with_text), self.bundle)
 
-    def hear(self, key: str, recording: Recording, task: Task) -> tuple[Recognition, Features]:
+    def extraction(self, key: str, recording: Recording, task: Task) -> tuple[Recognition, Features]:
         def run() -> tuple[Recognition, Features]:
             made = recording()
             return extract(
@@ -48,11 +48,11 @@ class Study:
         return cached(f"accuracy/{key}", tuple[Recognition, Features], run)
 
     def judge(self, key: str, recording: Recording, task: Task | None = None) -> Assessment:
-        return assess(*self.hear(key, recording, task or Task()), task or Task(), self.bundle)
+        return assess(*self.extraction(key, recording, task or Task()), task or Task(), self.bundle)
 
 
 def scores(results: Iterable[Assessment]) -> np.ndarray:
-    """A row for each result, in the order of TRAITS."""
+    """The scores of the results: a row for each, in the order of `TRAITS`."""
     return np.array([[r.scores[t].value if r.scores else UNSCORABLE for t in TRAITS] for r in results])
 
 

@@ -15,15 +15,17 @@ from speakscore.records import FramePredictions, Task
 from speakscore.scoring.stage import assess
 
 
-def _unmarked(answer: Answer) -> Answer:
-    """The listener learnt from the ratings of both age groups, so its marks are blanked."""
+def _without_frame_predictions(answer: Answer) -> Answer:
+    """Blank the frame scorer's predictions, since it was trained on the ratings of both age groups."""
 
-    def blank(marks: FramePredictions) -> FramePredictions:
-        return FramePredictions(np.zeros_like(marks.spans), np.zeros_like(marks.words))
+    def blank(predictions: FramePredictions) -> FramePredictions:
+        return FramePredictions(np.zeros_like(predictions.spans), np.zeros_like(predictions.words))
 
     words = {
-        name: replace(own, evidence=replace(own.evidence, predictions=blank(own.evidence.predictions)))
-        for name, own in answer.words.items()
+        name: replace(
+            sequence, evidence=replace(sequence.evidence, predictions=blank(sequence.evidence.predictions))
+        )
+        for name, sequence in answer.words.items()
     }
     return replace(
         answer,
@@ -33,12 +35,14 @@ def _unmarked(answer: Answer) -> Answer:
 
 
 def transfer(study: Study) -> Iterator[str]:
-    answers, rows = list(map(_unmarked, training_answers())), []
+    answers, rows = list(map(_without_frame_predictions, training_answers())), []
     for name, children in (("Children to adults", True), ("Adults to children", False)):
-        own = [answer for answer in answers if (answer.take.sentences[0].age < 18) == children]
-        others = [a for a in answers if (a.take.sentences[0].age < 18) != children and not a.take.degraded]
-        fitted, bundle = fit_model(own), replace(study.bundle)
-        vars(bundle)["arrays"] = fitted.arrays | calibrate(own, fitted.spans["open"], "open")[0]
+        trained_on = [answer for answer in answers if (answer.utterance.sentences[0].age < 18) == children]
+        others = [
+            a for a in answers if (a.utterance.sentences[0].age < 18) != children and not a.utterance.degraded
+        ]
+        fitted, bundle = fit_model(trained_on), replace(study.bundle)
+        vars(bundle)["arrays"] = fitted.arrays | calibrate(trained_on, fitted.spans["open"], "open")[0]
         for kind, joined in (("sentences", False), ("joined answers", True)):
             tested = [answer for answer in others if answer.is_joined == joined]
             machine = scores(

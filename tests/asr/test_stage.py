@@ -19,14 +19,14 @@ TINY = "whisper:openai/whisper-tiny"
 
 @pytest.mark.parametrize("recipe", [Recipe(), Recipe(aligner="sphinx"), Recipe(TINY, aligner="none")])
 def test_words_are_in_order_inside_the_speech_and_join_into_the_text(recipe):
-    found = recognise_samples(np.pad(SPEECH, 48_000), Task(), recipe)
-    assert "weather" in found.text
-    assert " ".join(word.text for word in found.words) == found.text
-    assert all(a.start_s <= a.end_s <= b.start_s + 1e-6 for a, b in pairwise(found.words))
-    assert 3 <= found.words[0].start_s < 3.5
-    assert found.words[-1].end_s <= 3.1 + len(SPEECH) / 16000
-    assert all(word.phones for word in found.words) == (recipe.aligner != "none")
-    assert (found.likeliest_language, found.language_probability > 0.9) == ("en", True)
+    recognition = recognise_samples(np.pad(SPEECH, 48_000), Task(), recipe)
+    assert "weather" in recognition.text
+    assert " ".join(word.text for word in recognition.words) == recognition.text
+    assert all(a.start_s <= a.end_s <= b.start_s + 1e-6 for a, b in pairwise(recognition.words))
+    assert 3 <= recognition.words[0].start_s < 3.5
+    assert recognition.words[-1].end_s <= 3.1 + len(SPEECH) / 16000
+    assert all(word.phones for word in recognition.words) == (recipe.aligner != "none")
+    assert (recognition.likeliest_language, recognition.language_probability > 0.9) == ("en", True)
 
 
 def test_a_text_is_followed_across_windows_and_changes_nothing_in_the_transcript():
@@ -38,8 +38,8 @@ def test_a_text_is_followed_across_windows_and_changes_nothing_in_the_transcript
 
 
 def test_a_recognition_passes_between_stages_whole():
-    found = recognise(SAMPLE.read_bytes(), Task(text=SAMPLE_TEXT), Recipe())
-    assert pack(unpack(Recognition, pack(found))) == pack(found)
+    recognition = recognise(SAMPLE.read_bytes(), Task(text=SAMPLE_TEXT), Recipe())
+    assert pack(unpack(Recognition, pack(recognition))) == pack(recognition)
 
 
 def test_the_encoder_aligner_refuses_another_checkpoint():
@@ -57,17 +57,17 @@ def test_no_word_is_stretched_over_a_long_pause(aligner, at_s):
     )
 
 
-def test_without_the_phones_a_window_that_stopped_early_is_heard_again_in_halves(monkeypatch):
+def test_without_the_phones_a_window_that_stopped_early_is_decoded_again_in_halves(monkeypatch):
     whisper, speech = default_whisper(), find_speech(np.tile(np.pad(SPEECH, 8000), 2))
-    [heard] = whisper.hear(speech, LANGUAGE)
-    cut = replace(heard, guesses=(replace(heard.guesses[0], ids=heard.guesses[0].ids[:6]),))
-    monkeypatch.setattr(whisper, "hear", lambda *_: [cut])
+    [window] = whisper.encode_and_decode(speech, LANGUAGE)
+    cut = replace(window, hypotheses=(replace(window.hypotheses[0], ids=window.hypotheses[0].ids[:6]),))
+    monkeypatch.setattr(whisper, "encode_and_decode", lambda *_: [cut])
     assert [word.text for word in whisper.transcribe(speech, LANGUAGE).words].count("weather") == 2
 
 
 @pytest.mark.parametrize("kept", [slice(0, 6), slice(-7, None)])
 def test_speech_that_the_decoder_left_out_at_either_end_is_recovered(kept):
-    [heard] = default_whisper().hear(find_speech(SPEECH), LANGUAGE)
-    cut = replace(heard, guesses=(replace(heard.guesses[0], ids=heard.guesses[0].ids[kept]),))
+    [window] = default_whisper().encode_and_decode(find_speech(SPEECH), LANGUAGE)
+    cut = replace(window, hypotheses=(replace(window.hypotheses[0], ids=window.hypotheses[0].ids[kept]),))
     words = [word.text.lower() for word in aligned_by_encoder([cut], Task(), shipped_phone_model(1)).words]
     assert {"season", "weather", "trees"} <= set(words)

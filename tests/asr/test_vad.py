@@ -34,16 +34,19 @@ def test_silence_of_any_length_has_no_window(count):
 
 
 def test_the_signal_is_measured():
-    voiced = find_speech(SPEECH).voiced
-    clean = measure_signal(SPEECH, voiced)
-    assert measure_signal(SPEECH / 10, voiced).speech_level_db == pytest.approx(
+    speech_mask = find_speech(SPEECH).voiced
+    clean = measure_signal(SPEECH, speech_mask)
+    assert measure_signal(SPEECH / 10, speech_mask).speech_level_db == pytest.approx(
         clean.speech_level_db - 20, abs=0.01
     )
     noisy = with_noise(SPEECH, 10, np.random.default_rng(0))
-    assert measure_signal(noisy, voiced).snr_db == pytest.approx(10, abs=1.5)
-    assert measure_signal(telephone(SPEECH), voiced).bandwidth_hz < 4500 < clean.bandwidth_hz
+    assert measure_signal(noisy, speech_mask).snr_db == pytest.approx(10, abs=1.5)
+    assert measure_signal(telephone(SPEECH), speech_mask).bandwidth_hz < 4500 < clean.bandwidth_hz
     assert (
-        clean.clipped_share < 0.01 < 0.2 < measure_signal(np.clip(SPEECH, -0.02, 0.02), voiced).clipped_share
+        clean.clipped_share
+        < 0.01
+        < 0.2
+        < measure_signal(np.clip(SPEECH, -0.02, 0.02), speech_mask).clipped_share
     )
 
 

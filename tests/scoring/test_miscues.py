@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from speakscore.records import Recognition, Task, Word
 from speakscore.sample import SAMPLE_TEXT
 from speakscore.scoring.miscues import judge_reading
-from tests.support.recognised import SPEECH, hear, judge, spoken, values
+from tests.support.recognised import SPEECH, judge, recognise_and_measure, spoken, values
 
 VOCABULARY = ["river", "yellow", "window", "carpet", "monkey", "biscuit", "thunder", "giraffe"]
 
@@ -44,7 +44,7 @@ def test_the_unread_half_of_a_text_is_omitted_and_has_no_scores():
 
 
 def test_a_reading_given_up_after_two_words_scores_low():
-    end_s = hear(SPEECH)[0].words[1].end_s
+    end_s = recognise_and_measure(SPEECH)[0].words[1].end_s
     result = judge(np.append(SPEECH[: int(end_s * 16000)], np.zeros(8000, np.float32)), text=SAMPLE_TEXT)
     assert values(result)["overall"] < 3
 

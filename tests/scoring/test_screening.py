@@ -6,7 +6,7 @@ from recipes import degrade, sounds
 from recipes.corpus import sentences
 from speakscore.records import Features, Task, TextAlignment, Word
 from speakscore.sample import SAMPLE_TEXT
-from speakscore.scoring.screening import doubts
+from speakscore.scoring.screening import screening_flags
 from speakscore.scoring.stage import assess
 from tests.support import rated
 from tests.support.corpus import DATA, needs_corpus
@@ -137,5 +137,7 @@ def test_a_reading_that_was_given_up_is_flagged_by_a_model_that_does_not_judge_i
 
 def test_sentences_that_the_recogniser_skipped_go_to_review_where_their_content_counts():
     recognition, features = rated.recognition(spans=6), Features({"unaligned_share": 0.4})
-    flags_by_task = [doubts(recognition, features, task) for task in (Task(), Task(keywords=("train",)))]
+    flags_by_task = [
+        screening_flags(recognition, features, task) for task in (Task(), Task(keywords=("train",)))
+    ]
     assert [[flag.code for flag in raised] for raised in flags_by_task] == [[], ["unclear_speech"]]

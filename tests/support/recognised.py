@@ -23,13 +23,13 @@ def talk():
     return spoken(". ".join(sounds.TALKS[0].split(". ")[:3]) + ".")
 
 
-def hear(recording, model="en", **task):
+def recognise_and_measure(recording, model="en", **task):
     data = recording if isinstance(recording, bytes) else encoded(recording)
     return extract(data, Task(**task), find_bundle(model, "en").manifest.recipe)
 
 
 def judge(recording, model="en", **task):
-    return assess(*hear(recording, model, **task), Task(**task), find_bundle(model, "en"))
+    return assess(*recognise_and_measure(recording, model, **task), Task(**task), find_bundle(model, "en"))
 
 
 def values(result):

@@ -8,28 +8,29 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """One way to write a window."""
+    """One candidate transcript of a window, as token ids."""
 
     ids: tuple[int, ...] = ()
     log_probabilities: tuple[float, ...] = ()
-    total: float = 0.0  # with that of ending here, once it has
+    total: float = 0.0  # log probability, including the end token's once the hypothesis has ended
 
     @property
     def mean(self) -> float:
+        """The log probability per token, counting the end token."""
         return self.total / (len(self.ids) + 1)
 
 
 @dataclass(frozen=True)
 class EncodedWindow:
-    """One window, encoded and decoded."""
+    """One window of speech with its encoder states and its n-best list."""
 
-    frames: np.ndarray  # their numbers in the recording
+    frames: np.ndarray  # the index of each frame in the recording
     inner: np.ndarray  # layer by frame by width: all but the last layer, each frame standardised
     last: np.ndarray  # frame by width, with a short silent tail after the frames
-    guesses: tuple[Hypothesis, ...]  # the likeliest first
-    languages: dict[str, float]  # each one's probability
+    hypotheses: tuple[Hypothesis, ...]  # the n-best list, best first
+    languages: dict[str, float]  # the probability of each language
 
     def layers(self, numbers: Sequence[int], frames: slice = slice(None)) -> np.ndarray:
-        """Frames by the widths of these layers side by side. The first layer is 0."""
-        every = [*self.inner, self.last[: len(self.frames)]]
-        return np.concatenate([every[number][frames] for number in numbers], axis=1, dtype=np.float32)
+        """The states of these layers, concatenated, with a row for each frame. The first layer is 0."""
+        all_layers = [*self.inner, self.last[: len(self.frames)]]
+        return np.concatenate([all_layers[number][frames] for number in numbers], axis=1, dtype=np.float32)

@@ -6,23 +6,23 @@ from speakscore.asr.vad import FRAME_SAMPLES, frame_power, framed
 from speakscore.records import SAMPLE_RATE_HZ, Signal
 
 _FLOOR = 1e-12
-_BEST_SNR_DB = 60.0
+_MAX_SNR_DB = 60.0
 
 
 def _decibels(power: float) -> float:
     return float(10 * np.log10(power + _FLOOR))
 
 
-def measure_signal(samples: np.ndarray, voiced: np.ndarray) -> Signal:
-    """Without any voiced frame, the whole recording stands in for the speech."""
+def measure_signal(samples: np.ndarray, speech_mask: np.ndarray) -> Signal:
+    """Measure a recording's quality. If the mask has no speech, the whole recording counts as speech."""
     duration_s = len(samples) / SAMPLE_RATE_HZ
-    if not len(voiced):
+    if not len(speech_mask):
         return Signal(duration_s, _decibels(0))
-    voiced = voiced if voiced.any() else ~voiced
-    power, speech = frame_power(samples), framed(samples)[voiced]
-    speech_power = float(power[voiced].mean())
+    speech_mask = speech_mask if speech_mask.any() else ~speech_mask
+    power, speech = frame_power(samples), framed(samples)[speech_mask]
+    speech_power = float(power[speech_mask].mean())
     # Noise is judged from the first speech to the last, so that silence added at the ends changes nothing.
-    first, last = np.flatnonzero(voiced)[[0, -1]]
+    first, last = np.flatnonzero(speech_mask)[[0, -1]]
     noise_power = float(np.percentile(power[max(0, first - 10) : last + 10], 5))
     snr_db = _decibels(max(speech_power - noise_power, noise_power / 100)) - _decibels(noise_power)
     # Clipping is judged against the recording's own ceiling, since gain may have been lowered afterwards.
@@ -31,4 +31,4 @@ def measure_signal(samples: np.ndarray, voiced: np.ndarray) -> Signal:
     spectrum = (np.abs(np.fft.rfft(speech[::4] * np.hanning(FRAME_SAMPLES))) ** 2).mean(axis=0)
     highest = np.flatnonzero(spectrum >= spectrum.max() * 1e-5)[-1]
     bandwidth_hz = float(highest * SAMPLE_RATE_HZ / FRAME_SAMPLES)
-    return Signal(duration_s, _decibels(speech_power), min(snr_db, _BEST_SNR_DB), clipped_share, bandwidth_hz)
+    return Signal(duration_s, _decibels(speech_power), min(snr_db, _MAX_SNR_DB), clipped_share, bandwidth_hz)

@@ -1,4 +1,4 @@
-"""The ASR stage: a recording to aligned words."""
+"""The ASR stage: turns a recording into aligned words."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from msgspec import structs
 
 from speakscore.asr.acoustic.frame_scorer import shipped_frame_scorer
 from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
-from speakscore.asr.alignment.blanks import heard_filling
+from speakscore.asr.alignment.blanks import spoken_filling
 from speakscore.asr.alignment.encoder import Alignment
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.pooling import spans_of
@@ -55,15 +55,17 @@ def _with_language(recognition: Recognition, probabilities: dict[str, float], co
     )
 
 
-def aligned_by_encoder(heard: Sequence[EncodedWindow], task: Task, phone_model: PhoneModel) -> Recognition:
-    alignment = Alignment.of(default_whisper(), phone_model, heard)
+def aligned_by_encoder(windows: Sequence[EncodedWindow], task: Task, phone_model: PhoneModel) -> Recognition:
+    alignment = Alignment.of(default_whisper(), phone_model, windows)
     recognition = alignment.recognition()
     if texts := task.choices or ([task.text] if task.text else []):
-        best, fit = alignment.best_fit(texts)
-        recognition = structs.replace(recognition, text_alignment=fit, choice=best if task.choices else None)
+        best, text_alignment = alignment.align_best_text(texts)
+        recognition = structs.replace(
+            recognition, text_alignment=text_alignment, choice=best if task.choices else None
+        )
     if task.fillings:
-        recognition = structs.replace(recognition, filling=heard_filling(alignment, task))
-    return _with_language(recognition, spoken_language(heard), task.language)
+        recognition = structs.replace(recognition, filling=spoken_filling(alignment, task))
+    return _with_language(recognition, spoken_language(windows), task.language)
 
 
 def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
@@ -71,21 +73,21 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
     if recipe.aligner == "encoder":
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
-        heard = default_whisper().hear(speech, language)
-        aligned = aligned_by_encoder(heard, task, shipped_phone_model(recipe.feature_version))
-        return shipped_frame_scorer(recipe.feature_version).marked(aligned, heard)
+        windows = default_whisper().encode_and_decode(speech, language)
+        aligned = aligned_by_encoder(windows, task, shipped_phone_model(recipe.feature_version))
+        return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows)
     transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
     words = transcription.words
     if recipe.aligner == "sphinx":
         from speakscore.asr.alignment.sphinx import align_words
 
         words = align_words(speech, words)
-    recognition = Recognition(words=words, spans=spans_of(words, transcription.heard))
+    recognition = Recognition(words=words, spans=spans_of(words, transcription.windows))
     return _with_language(recognition, transcription.languages, task.language)
 
 
 def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech, task: Task) -> Recognition:
-    """Adds what is known of the recording itself."""
+    """Add what is measured on the recording itself: signal quality, speech intervals and pitch."""
     return structs.replace(
         recognition,
         signal=measure_signal(samples, speech.voiced),

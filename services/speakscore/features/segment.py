@@ -121,9 +121,7 @@ def frames(interval: Interval | Word) -> slice:
 
 
 def at_least(duration_s: float, limit_s: float) -> bool:
-    """Whether a duration reaches a limit, allowing for rounding, since whole frames often add up to the
-    limit.
-    """
+    """Whether a duration reaches a limit but for rounding, since whole frames often add up to the limit."""
     return duration_s >= limit_s - 1e-6
 
 

@@ -49,7 +49,7 @@ def _units(words: Sequence[str], language: Language) -> tuple[list[str], list[in
     return [unit for piece in pieces for unit in piece], [i for i, piece in enumerate(pieces) for _ in piece]
 
 
-def likeness(text: str, recognition: Recognition, language: Language) -> float:
+def text_overlap(text: str, recognition: Recognition, language: Language) -> float:
     """The share of the transcript, from 0 to 1, that is also in the text and in the same order."""
     text_units, _ = _units(language.split(text), language)
     transcript_units, _ = _units([word.text for word in recognition.words], language)

@@ -13,7 +13,7 @@ from speakscore.languages import get_language
 from speakscore.languages.phrases import spoken_words
 from speakscore.records import Features, Recognition, Signal, Task
 from speakscore.result import Flag, Reason
-from speakscore.scoring.miscues import likeness, text_of
+from speakscore.scoring.miscues import text_of, text_overlap
 
 # Each pair is the limit for a refusal, then the one for a flag.
 _SNR_DB = (5.0, 12.0)
@@ -99,7 +99,7 @@ def _text_mismatch(recognition: Recognition, task: Task) -> Severity:
     text, language = text_of(recognition, task), get_language(task.language)
     if not text or not language.split(text):
         return Severity.FINE
-    overlap, confident = likeness(text, recognition, language), _confidence(recognition) > 0.45
+    overlap, confident = text_overlap(text, recognition, language), _confidence(recognition) > 0.45
     if not recognition.text_alignment:
         # The transcript of a weak speaker can have nothing in common with the text.
         if overlap > 0.25:
@@ -162,7 +162,7 @@ def screen(recognition: Recognition, features: Features, task: Task) -> Reason |
     return None
 
 
-def doubts_of_refusal(reason: Reason, recognition: Recognition, task: Task) -> list[Flag]:
+def refusal_flags(reason: Reason, recognition: Recognition, task: Task) -> list[Flag]:
     """Flag a refused multiple-choice answer if its alignment would have passed for a given text."""
     if (
         reason.code == "wrong_text"
@@ -201,5 +201,5 @@ def _flag_details(recognition: Recognition, features: Features, task: Task) -> I
         yield "repeated_phrase", f"{repeated:.0%} of the words repeat an earlier phrase."
 
 
-def doubts(recognition: Recognition, features: Features, task: Task) -> list[Flag]:
+def screening_flags(recognition: Recognition, features: Features, task: Task) -> list[Flag]:
     return [Flag(code=code, detail=detail) for code, detail in _flag_details(recognition, features, task)]

@@ -9,12 +9,12 @@ from speakscore.models.bundle import Bundle
 from speakscore.records import Features, Recognition, Task
 from speakscore.result import Assessment, AudioFacts, Reading, Reason, SpokenWord, Transcript
 from speakscore.scoring.explanation import explain
-from speakscore.scoring.miscues import judge_reading, likeness
+from speakscore.scoring.miscues import judge_reading, text_overlap
 from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.registry import run_scorers
-from speakscore.scoring.screening import doubts, doubts_of_refusal, screen
+from speakscore.scoring.screening import refusal_flags, screen, screening_flags
 
-# What Whisper writes for noise or for another language is invented.
+# What Whisper writes for noise or for another language is hallucinated.
 _WITHOUT_TRANSCRIPT = ("no_speech", "other_language", "too_noisy")
 
 
@@ -27,17 +27,17 @@ def transcript_of(recognition: Recognition) -> Transcript:
 
 
 def result_measures(recognition: Recognition, features: Features) -> dict[str, float]:
-    """What a result shows: the measures of the speech, and those of the recording."""
+    """The measures that a result shows: those of the speech, and those of the recording."""
     signal = {name: value for name, value in asdict(recognition.signal).items() if name != "duration_s"}
     return {name: round(value, 4) for name, value in (features.measures | signal).items()}
 
 
 def _with_choice(recognition: Recognition, task: Task) -> Recognition:
-    """Where the aligner has not chosen by sound, the transcript decides."""
+    """Choose the option closest to the transcript, unless the aligner has already chosen one."""
     if not task.choices or recognition.choice is not None:
         return recognition
     language = get_language(task.language)
-    ranks = [(likeness(choice, recognition, language), -len(choice)) for choice in task.choices]
+    ranks = [(text_overlap(choice, recognition, language), -len(choice)) for choice in task.choices]
     return structs.replace(recognition, choice=ranks.index(max(ranks)))
 
 
@@ -57,11 +57,11 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     if recognition.fault:
         return result
     result.audio = AudioFacts(duration_s=round(recognition.signal.duration_s, 2))
-    invented = result.reason is not None and result.reason.code in _WITHOUT_TRANSCRIPT
-    result.transcript = Transcript(text="", words=[]) if invented else transcript_of(recognition)
-    result.measures = result_measures(recognition, Features() if invented else features)
+    hallucinated = result.reason is not None and result.reason.code in _WITHOUT_TRANSCRIPT
+    result.transcript = Transcript(text="", words=[]) if hallucinated else transcript_of(recognition)
+    result.measures = result_measures(recognition, Features() if hallucinated else features)
     if result.reason:
-        result.flags = doubts_of_refusal(result.reason, recognition, task)
+        result.flags = refusal_flags(result.reason, recognition, task)
         result.needs_review = bool(result.flags)
         return result
     result.filling = recognition.filling
@@ -70,7 +70,7 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
         detail = f"No scoring model for the language {task.language!r} has been added."
         result.reason = Reason(kind="no_model", code="no_model", detail=detail)
         return result
-    flags = doubts(recognition, features, task)
+    flags = screening_flags(recognition, features, task)
     output = run_scorers(ScorerInput(recognition, features, task, result.reading, flags), bundle)
     _score_words(result.transcript, result.reading, output)
     result.status, result.scores, result.flags = "scored", output.scores, [*flags, *output.flags]

@@ -17,10 +17,10 @@ UNITS = {"regression": "span", "bagging": "answer", "boosting": "answer"}
 
 
 def scores(bundle: Bundle) -> list[float]:
-    """Of a weak, an average and a strong answer: each score and its bounds."""
+    """The score and its bounds for a weak, an average and a strong answer."""
     answers = (ScorerInput(rated.recognition(), rated.features(level)) for level in (-1, 0, 1))
-    found = [run_scorers(answer, bundle).scores["overall"] for answer in answers]
-    return [value for each in found for value in (each.low, each.value, each.high)]
+    scores = [run_scorers(answer, bundle).scores["overall"] for answer in answers]
+    return [value for overall in scores for value in (overall.low, overall.value, overall.high)]
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from recipes.corpus import sentences
 from speakscore.models.bundle import SHIPPED
 from speakscore.sample import SAMPLE_TEXT
 from tests.support.corpus import needs_corpus
-from tests.support.recognised import SPEECH, hear, judge, talk, values
+from tests.support.recognised import SPEECH, judge, recognise_and_measure, talk, values
 
 
 @cache
@@ -47,12 +47,12 @@ def test_the_recording_does_not_decide_the_score(name):
     "change", [sounds.with_pauses, sounds.with_repeats, lambda samples, *_: degrade.at_tempo(samples, 0.7)]
 )
 def test_pauses_repeats_and_slow_speech_lower_fluency(change):
-    changed = change(talk(), hear(talk())[0].words, np.random.default_rng(0))
+    changed = change(talk(), recognise_and_measure(talk())[0].words, np.random.default_rng(0))
     assert values(judge(changed))["fluency"] < values(fluent())["fluency"] - 0.1
 
 
 def test_a_long_silence_between_sentences_lowers_fluency_and_is_named():
-    middle = int(hear(talk())[0].spans[0].end_s * 16000) + 2000
+    middle = int(recognise_and_measure(talk())[0].spans[0].end_s * 16000) + 2000
     result = judge(np.insert(talk(), middle, sounds.silence(15)))
     assert values(result)["fluency"] < values(fluent())["fluency"] - 0.4
     assert values(result)["pronunciation"] == pytest.approx(values(fluent())["pronunciation"], abs=0.25)

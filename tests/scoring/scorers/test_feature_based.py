@@ -28,8 +28,8 @@ def score(measured, bundle, recognised):
     return output.scores, explain(output.effects, ()), output.flags
 
 
-def overall(measured, bundle, heard):
-    return score(measured, bundle, heard)[0]["overall"].value
+def overall(measured, bundle, recognised):
+    return score(measured, bundle, recognised)[0]["overall"].value
 
 
 def test_the_explanation_names_what_raised_and_lowered_the_score(bundle):
@@ -57,7 +57,9 @@ def test_a_model_of_whole_answers_flags_a_length_that_it_never_saw(bundle):
 
 
 def test_ordinary_answers_are_seldom_flagged(bundle):
-    assert sum(bool(score(each[2], bundle, recognition())[2]) for each in rated.population(200, seed=1)) <= 4
+    assert (
+        sum(bool(score(person[2], bundle, recognition())[2]) for person in rated.population(200, seed=1)) <= 4
+    )
 
 
 def test_an_answer_sent_without_its_keywords_is_flagged_and_not_marked_down(bundle):
@@ -85,11 +87,11 @@ def test_spans_score_alike_at_any_length_and_long_breaks_count_against_them(span
 
 def test_long_answers_may_have_a_calibration_of_their_own(span_bundle, tmp_path):
     arrays = span_bundle.arrays | {"overall.long_calibration": np.array([0.5, 3.0])}
-    own = write_bundle(
+    calibrated = write_bundle(
         tmp_path, span_bundle.manifest, arrays, {"features": span_bundle.document("features")}, ""
     )
     plain = overall(features(0), span_bundle, recognition())
-    short, between, long = (overall(features(0, spans=n), own, recognition(n)) for n in (1, 2, 3))
+    short, between, long = (overall(features(0, spans=n), calibrated, recognition(n)) for n in (1, 2, 3))
     assert (short, long) == pytest.approx((plain, 0.5 * plain + 3), abs=0.011)
     assert short < between < long
 

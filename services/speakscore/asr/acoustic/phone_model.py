@@ -1,4 +1,4 @@
-"""A small network that reads English phones off the states of Whisper's encoder."""
+"""A small network that predicts English phones from the states of Whisper's encoder."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -21,9 +21,9 @@ class PhoneModel:
     output: np.ndarray
     output_bias: np.ndarray
 
-    def log_probabilities(self, heard: EncodedWindow) -> np.ndarray:
-        """Frames by `CLASSES`."""
-        logits = np.maximum(heard.layers(LAYERS) @ self.hidden + self.hidden_bias, 0) @ self.output
+    def log_probabilities(self, window: EncodedWindow) -> np.ndarray:
+        """The log posterior of each of `CLASSES`, with a row for each frame."""
+        logits = np.maximum(window.layers(LAYERS) @ self.hidden + self.hidden_bias, 0) @ self.output
         logits += self.output_bias
         logits -= logits.max(axis=1, keepdims=True)
         return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))

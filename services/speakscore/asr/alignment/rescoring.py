@@ -1,4 +1,4 @@
-"""Settles a window's transcript: the decoder guesses, and the phones that the encoder heard decide."""
+"""Chooses a window's transcript by rescoring the decoder's n-best list with forced-alignment scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from speakscore.asr.alignment.window import Window
+from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.asr.encoded_window import Hypothesis
 from speakscore.asr.recognisers.whisper.model import Whisper
 from speakscore.asr.recognisers.whisper.search import confidence
@@ -14,67 +14,80 @@ from speakscore.languages.en import LANGUAGE
 from speakscore.records import FRAME_S, Word
 
 _PHONE_WEIGHT = 0.1  # against the decoder's log probability, since each frame of a phone counts
-_LEFT_OUT_FRAMES = 60  # of speech, which is several words
-_LEAST_GAIN = 0.7  # nats a frame
-_INVENTED_RUN = 3  # transcript words in a row with no sound of their own
+_MIN_UNTRANSCRIBED_FRAMES = 60  # of speech, which is several words
+_MIN_GAIN = 0.7  # nats per frame
+_HALLUCINATED_RUN = 3  # consecutive transcript words that the aligner skipped
 
 
 @dataclass(frozen=True)
 class AlignedHypothesis:
-    guess: Hypothesis
+    hypothesis: Hypothesis
     words: list[Word]
-    score: float  # of their alignment with the phones
+    score: float  # of the words' forced alignment
 
 
-def _aligned(whisper: Whisper, window: Window, guess: Hypothesis) -> AlignedHypothesis:
-    written = whisper.written_words(guess.ids, LANGUAGE)
-    aligned, score = window.align([text for text, _ in written])
+def _aligned(whisper: Whisper, posteriorgram: Posteriorgram, hypothesis: Hypothesis) -> AlignedHypothesis:
+    written = whisper.written_words(hypothesis.ids, LANGUAGE)
+    aligned, score = posteriorgram.align([text for text, _ in written])
     if not any(word.phones for word in aligned):
-        return AlignedHypothesis(guess, [], score)
+        return AlignedHypothesis(hypothesis, [], score)
     words = [
-        replace(word, confidence=confidence(guess.log_probabilities[own]))
-        for word, (_, own) in zip(aligned, written, strict=True)
+        replace(word, confidence=confidence(hypothesis.log_probabilities[tokens]))
+        for word, (_, tokens) in zip(aligned, written, strict=True)
     ]
     runs = [list(run) for _, run in groupby(words, lambda word: bool(word.phones))]
     return AlignedHypothesis(
-        guess, [word for run in runs if run[0].phones or len(run) < _INVENTED_RUN for word in run], score
+        hypothesis,
+        [word for run in runs if run[0].phones or len(run) < _HALLUCINATED_RUN for word in run],
+        score,
     )
 
 
-def _best_guess(whisper: Whisper, window: Window) -> Hypothesis:
-    guesses = window.heard.guesses
-    # One length for all, or the shortest guess would be the likeliest.
-    token_count = 1 + float(np.mean([len(guess.ids) for guess in guesses]))
-    # Many guesses differ only in case and punctuation.
-    said = {
-        guess: tuple(word.strip(".,!?").lower() for word in LANGUAGE.split(whisper.decoder.text(guess.ids)))
-        for guess in guesses
+def _best_hypothesis(whisper: Whisper, posteriorgram: Posteriorgram) -> Hypothesis:
+    hypotheses = posteriorgram.encoded.hypotheses
+    # One length for all, or the shortest hypothesis would be the likeliest.
+    token_count = 1 + float(np.mean([len(hypothesis.ids) for hypothesis in hypotheses]))
+    # Many hypotheses differ only in case and punctuation.
+    words_of = {
+        hypothesis: tuple(
+            word.strip(".,!?").lower() for word in LANGUAGE.split(whisper.decoder.text(hypothesis.ids))
+        )
+        for hypothesis in hypotheses
     }
-    fits = {words: window.fit(words) for words in set(said.values())}
-    return max(guesses, key=lambda guess: token_count * guess.mean + _PHONE_WEIGHT * fits[said[guess]])
+    alignment_scores = {words: posteriorgram.alignment_score(words) for words in set(words_of.values())}
+    return max(
+        hypotheses,
+        key=lambda hypothesis: (
+            token_count * hypothesis.mean + _PHONE_WEIGHT * alignment_scores[words_of[hypothesis]]
+        ),
+    )
 
 
-def _unheard(window: Window, words: Sequence[Word]) -> list[slice]:
-    """The frames before the first word and after the last."""
+def _untranscribed_ends(posteriorgram: Posteriorgram, words: Sequence[Word]) -> list[slice]:
+    """The frames before the first word, and those after the last."""
     if not words:
         return []
-    start, end = np.searchsorted(window.heard.frames * FRAME_S, [words[0].start_s, words[-1].end_s])
-    return [slice(0, start), slice(end, len(window.heard.frames))]
+    start, end = np.searchsorted(posteriorgram.encoded.frames * FRAME_S, [words[0].start_s, words[-1].end_s])
+    return [slice(0, start), slice(end, len(posteriorgram.encoded.frames))]
 
 
-def best_transcript(whisper: Whisper, window: Window) -> AlignedHypothesis:
-    """Whisper sometimes starts late or stops early. What it left is decoded alone, and kept if it fits."""
-    best = _aligned(whisper, window, _best_guess(whisper, window))
-    for part in _unheard(window, best.words):
-        if (speech_frames := window.is_speech[part].sum()) < _LEFT_OUT_FRAMES:
+def best_transcript(whisper: Whisper, posteriorgram: Posteriorgram) -> AlignedHypothesis:
+    """The best hypothesis of a window, aligned.
+
+    Whisper sometimes starts late or stops early. The speech that it left out is decoded alone, and added if
+    that raises the alignment score enough.
+    """
+    best = _aligned(whisper, posteriorgram, _best_hypothesis(whisper, posteriorgram))
+    for part in _untranscribed_ends(posteriorgram, best.words):
+        if (speech_frames := posteriorgram.is_speech[part].sum()) < _MIN_UNTRANSCRIBED_FRAMES:
             continue
-        more = whisper.decode_part(window.heard, part)
-        first, second = (more, best.guess) if part.start == 0 else (best.guess, more)
+        extra = whisper.decode_part(posteriorgram.encoded, part)
+        first, second = (extra, best.hypothesis) if part.start == 0 else (best.hypothesis, extra)
         longer = _aligned(
             whisper,
-            window,
+            posteriorgram,
             Hypothesis(first.ids + second.ids, first.log_probabilities + second.log_probabilities),
         )
-        if longer.score - best.score > _LEAST_GAIN * speech_frames:
+        if longer.score - best.score > _MIN_GAIN * speech_frames:
             best = longer
     return best

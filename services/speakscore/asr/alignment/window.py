@@ -1,4 +1,4 @@
-"""One window's phone probabilities, and a row of words laid against them."""
+"""One window's phone posteriors, and the forced alignment of words to them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,56 +11,67 @@ from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.languages.en import written_pronunciations
 from speakscore.records import FRAME_S, Phone, Word
 
-_NUMBERS = {symbol: number for number, symbol in enumerate(CLASSES)}
+_CLASS_INDEX = {symbol: index for index, symbol in enumerate(CLASSES)}
 
 
 def phone_variants(word: str) -> list[list[int]]:
-    return [[_NUMBERS[symbol] for symbol in phones] for phones in written_pronunciations(word)]
+    return [[_CLASS_INDEX[symbol] for symbol in phones] for phones in written_pronunciations(word)]
 
 
 @dataclass(frozen=True)
-class Window:
-    heard: EncodedWindow
+class Posteriorgram:
+    """The log posterior of each phone in each frame of an encoded window."""
+
+    encoded: EncodedWindow
     log_probabilities: np.ndarray
     _paths: dict[object, tuple[list[list[AlignedPhone]], float]] = field(default_factory=dict)
 
-    def _path(self, texts: Sequence[str], due: int | None) -> tuple[list[list[AlignedPhone]], float]:
-        """Kept, since the guesses, the transcript and the text are often the same sounds."""
-        sounds = tuple(tuple(written_pronunciations(text)) for text in texts)
-        key = sounds, len(texts) if due is None else min(due, len(texts))
+    def _path(
+        self, texts: Sequence[str], required_count: int | None
+    ) -> tuple[list[list[AlignedPhone]], float]:
+        """The Viterbi path, cached because the hypotheses and the text often have the same pronunciations."""
+        pronunciations = tuple(tuple(written_pronunciations(text)) for text in texts)
+        key = pronunciations, len(texts) if required_count is None else min(required_count, len(texts))
         if key not in self._paths:
-            self._paths[key] = best_path(self.log_probabilities, list(map(phone_variants, texts)), due)
+            self._paths[key] = best_path(
+                self.log_probabilities, list(map(phone_variants, texts)), required_count
+            )
         return self._paths[key]
 
-    def phone(self, placed: AlignedPhone) -> Phone:
-        frames = self.log_probabilities[placed.start : placed.end]
-        own = frames[:, placed.phone].tolist()
-        probabilities = np.exp(own)
+    def phone(self, aligned: AlignedPhone) -> Phone:
+        frames = self.log_probabilities[aligned.start : aligned.end]
+        log_posteriors = frames[:, aligned.phone].tolist()
+        probabilities = np.exp(log_posteriors)
         return Phone(
-            CLASSES[placed.phone],
-            round(int(self.heard.frames[placed.start]) * FRAME_S, 2),
-            round(int(self.heard.frames[placed.end - 1] + 1) * FRAME_S, 2),
-            sum(own),
-            float(probabilities.sum()) / len(own),
+            CLASSES[aligned.phone],
+            round(int(self.encoded.frames[aligned.start]) * FRAME_S, 2),
+            round(int(self.encoded.frames[aligned.end - 1] + 1) * FRAME_S, 2),
+            sum(log_posteriors),
+            float(probabilities.sum()) / len(log_posteriors),
             float(probabilities.max()),
-            float(np.exp(frames.max(axis=1)).sum()) / len(own),
+            float(np.exp(frames.max(axis=1)).sum()) / len(log_posteriors),
         )
 
-    def align(self, texts: Sequence[str], due: int | None = None) -> tuple[list[Word], float]:
-        """A skipped word has no length, and stands where the word before it ends."""
-        path, score = self._path(texts, due)
-        every = [tuple(map(self.phone, placed)) for placed in path]
-        time_s = next((phones[0].start_s for phones in every if phones), int(self.heard.frames[0]) * FRAME_S)
+    def align(self, texts: Sequence[str], required_count: int | None = None) -> tuple[list[Word], float]:
+        """Align the words, and return them with the path's score.
+
+        A skipped word has no length, and stands where the word before it ends.
+        """
+        path, score = self._path(texts, required_count)
+        word_phones = [tuple(map(self.phone, aligned)) for aligned in path]
+        time_s = next(
+            (phones[0].start_s for phones in word_phones if phones), int(self.encoded.frames[0]) * FRAME_S
+        )
         words = []
-        for text, phones in zip(texts, every, strict=True):
+        for text, phones in zip(texts, word_phones, strict=True):
             start_s, time_s = (phones[0].start_s, phones[-1].end_s) if phones else (time_s, time_s)
             words.append(Word(text, start_s, time_s, 0.0, phones))
         return words, score
 
-    def fit(self, texts: Sequence[str]) -> float:
-        """The score that `align` would give."""
+    def alignment_score(self, texts: Sequence[str]) -> float:
+        """The score of the words' forced alignment, without the work of timing their phones."""
         return self._path(texts, None)[1]
 
     @property
     def is_speech(self) -> np.ndarray:
-        return self.log_probabilities.argmax(axis=1) != _NUMBERS["silence"]
+        return self.log_probabilities.argmax(axis=1) != _CLASS_INDEX["silence"]

@@ -17,10 +17,10 @@ class RecogniserError(SpeakscoreError):
 @dataclass(frozen=True)
 class Transcription:
     words: tuple[Word, ...]
-    languages: dict[str, float] = field(default_factory=dict)  # each one's probability, where that is known
-    heard: tuple[EncodedWindow, ...] = ()  # encoder states, from a recogniser that has an encoder
+    languages: dict[str, float] = field(default_factory=dict)  # the probability of each, where it is known
+    windows: tuple[EncodedWindow, ...] = ()  # encoder states, from a recogniser that has an encoder
 
 
 class Recogniser(Protocol):
     def transcribe(self, speech: Speech, language: Language) -> Transcription:
-        """Words split as the language splits them, with times in the whole recording."""
+        """Recognise the words, split by the language's rules and timed in the whole recording."""

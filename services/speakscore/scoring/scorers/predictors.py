@@ -25,7 +25,7 @@ class Linear:
 
 @dataclass(frozen=True)
 class Forest:
-    """The sum of its trees' leaves. The nodes of all trees lie in one array, siblings side by side."""
+    """Trees whose leaves are summed. The nodes of all trees lie in one array, siblings side by side."""
 
     roots: np.ndarray
     feature: np.ndarray  # -1 at a leaf
@@ -64,7 +64,7 @@ class Vote(Forest):
         return self.levels[super().predict(rows).argmax(axis=1)][:, None]
 
     def mean_level(self, rows: np.ndarray) -> np.ndarray:
-        """Moves with every vote, where the winner moves only with some."""
+        """The mean level of the votes, which moves with every vote where the winner moves only with some."""
         votes = super().predict(rows)
         return votes @ self.levels[:, None] / votes.sum(axis=1, keepdims=True)
 
@@ -73,13 +73,13 @@ Predictor = Linear | Forest
 
 
 def export(model: Any) -> Forest:
-    """A GradientBoostingRegressor."""
+    """Convert a fitted `GradientBoostingRegressor` to a `Forest`."""
     start = 0.0 if model.init_ == "zero" else model.init_.constant_.item()
     return forest(model.estimators_[:, 0], weight=model.learning_rate, bias=start)
 
 
 def linear(weights: np.ndarray, bias: float) -> Linear:
-    """With one output, on features that are standardised already."""
+    """Build a linear model with one output, for features that are already standardised."""
     return Linear(np.zeros(1), np.ones(1), weights.astype(float)[:, None], np.array([bias], float))
 
 
@@ -91,7 +91,7 @@ def forest(
     columns: Sequence[np.ndarray] | None = None,
     values: Sequence[np.ndarray] | None = None,
 ) -> Forest:
-    """The trees' mean, unless each is given a `weight`.
+    """Convert fitted trees to a `Forest` that gives their mean, or their sum if each is given a `weight`.
 
     For each tree, `columns` may give the features that it was fitted on, and `values` what its nodes
     output in place of their own values, as (nodes, outputs).
@@ -123,13 +123,13 @@ def forest(
 
 
 def _round_down(thresholds: np.ndarray) -> np.ndarray:
-    """To float32, such that every float32 feature stays on its side."""
+    """Round thresholds to float32 so that every float32 feature stays on its side of them."""
     nearest = thresholds.astype(np.float32)
     return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
 def store(predictor: Predictor, prefix: str) -> dict[str, np.ndarray]:
-    """For a bundle's arrays."""
+    """A predictor's arrays, named for a bundle."""
     return {f"{prefix}.{part.name}": getattr(predictor, part.name) for part in fields(predictor)}
 
 

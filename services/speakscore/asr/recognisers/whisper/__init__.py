@@ -1,4 +1,4 @@
-"""Any Whisper checkpoint, by hub name or folder."""
+"""The Whisper recogniser, for any checkpoint given by hub name or folder."""
 
 from speakscore.asr.recognisers.whisper.convert import converted
 from speakscore.asr.recognisers.whisper.model import Whisper

@@ -58,7 +58,7 @@ def _write_encoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
     weights = read_weights(checkpoint, "encoder")
     graph = encoder_graph(weights, config["encoder_layers"], config["encoder_attention_heads"], quantised)
     (folder / "encoder.onnx").write_bytes(graph)
-    # What the encoder makes of the silence that follows speech. One thread, so that a fork stays safe.
+    # The encoder's states for the silence that follows speech. One thread, so that a fork stays safe.
     encoder = Encoder(folder, config["num_mel_bins"], SpeechSettings(threads=1, device="cpu"))
     speech = find_speech(decode(SAMPLE.read_bytes())).samples[: 100 * FRAME_SAMPLES]
     silence = encoder(speech, ALL_FRAMES - 100)[-1]

@@ -1,4 +1,4 @@
-"""Whisper's decoder and its tokens."""
+"""Whisper's decoder and its tokenizer."""
 
 import json
 import re
@@ -16,11 +16,11 @@ from speakscore.settings.speech import SpeechSettings
 MAX_TOKENS = 440  # the decoder's context, less its prompt
 _MULTILINGUAL_TOKENS = 51_865
 _LANGUAGE = re.compile(r"<\|[a-z]{2,3}\|>")
-_HIDDEN = np.float32(-1e9)
+_MASKED = np.float32(-1e9)
 
 
 class Memory:
-    """What the steps read of the states. Each part has a row for each window."""
+    """The cross-attention keys and values of the encoder's states. Each part has a row for each window."""
 
     def __init__(self, session: Session, parts: list[np.ndarray]) -> None:
         self._session, self._parts = session, parts
@@ -33,11 +33,11 @@ class Memory:
 
 @dataclass(frozen=True)
 class DecoderStep:
-    """What the decoder makes of some tokens. The arrays have a row for each."""
+    """The decoder's outputs for some tokens, with a row for each token."""
 
-    logits: np.ndarray  # of the token after it
+    logits: np.ndarray  # of the next token
     attention: Sequence[np.ndarray]  # for each layer: window by head by token by frame
-    present: np.ndarray  # each layer's keys and values, for later tokens to look back at
+    present: np.ndarray  # each layer's keys and values, for the self-attention of later tokens
 
 
 class Decoder:
@@ -59,11 +59,11 @@ class Decoder:
         self.end: int = controls["<|endoftext|>"]  # text tokens come before it
         codes = {name[2:-2]: number for name, number in controls.items() if _LANGUAGE.fullmatch(name)}
         self.languages = codes if config["vocab_size"] >= _MULTILINGUAL_TOKENS else {}
-        self.barred: list[int] = generation.get("suppress_tokens") or []
-        self.barred_first: list[int] = generation.get("begin_suppress_tokens") or []
+        self.suppressed_tokens: list[int] = generation.get("suppress_tokens") or []
+        self.begin_suppressed_tokens: list[int] = generation.get("begin_suppress_tokens") or []
         self._layer_count = layer_count = config["decoder_layers"]
         # The heads whose attention follows the words in time.
-        self.timing_heads: list[tuple[int, int]] = generation.get("alignment_heads") or [
+        self.alignment_heads: list[tuple[int, int]] = generation.get("alignment_heads") or [
             (layer, head)
             for layer in range(layer_count // 2, layer_count)
             for head in range(config["decoder_attention_heads"])
@@ -77,17 +77,20 @@ class Decoder:
         ).ids
 
     def ids(self, text: str) -> list[int]:
-        # Apart, `<|` and the rest cannot spell a control token.
+        # With a space inside `<|`, the text cannot spell a control token.
         return self._tokenizer.encode(text.replace("<|", "< |"), add_special_tokens=False).ids
 
     def text(self, ids: Sequence[int]) -> str:
         return self._tokenizer.decode(list(ids))
 
     def memory(self, windows: Sequence[np.ndarray]) -> Memory:
-        """Of states of one length. A short answer's is asked for again, to weigh or time its words."""
+        """Compute the cross-attention keys and values of windows of equal length.
+
+        Those of a single window are cached, since teacher forcing and word timing ask for them again.
+        """
         if len(windows) > 1:
-            each = [self._memory.run({"states": states}) for states in windows]
-            return Memory(self._step, [np.stack(parts) for parts in zip(*each, strict=True)])
+            window_parts = [self._memory.run({"states": states}) for states in windows]
+            return Memory(self._step, [np.stack(parts) for parts in zip(*window_parts, strict=True)])
         latest = vars(self._latest)
         if not np.array_equal(latest.get("states", ()), windows[0]):
             parts = self._memory.run({"states": windows[0]})
@@ -99,19 +102,22 @@ class Decoder:
         memory: Memory,
         ids: np.ndarray,
         positions: np.ndarray | int,
-        seen: np.ndarray,
+        visible: np.ndarray,
         past: np.ndarray | None = None,
     ) -> DecoderStep:
-        """The windows share the tokens out in turn. `seen` says which past and new ones each may look at."""
+        """Run the decoder on new tokens, which are divided equally among the windows, in order.
+
+        `visible` is the self-attention mask: which past and new tokens each new token may attend to.
+        """
         tokens = self._tokens[ids].astype(np.float32) + self._positions[positions]
         if past is None:
             past = np.empty((2 * self._layer_count, 0, tokens.shape[1]), np.float32)
-        inputs = [tokens[None], (~seen * _HIDDEN)[None, None], *past[:, None], *memory.held]
+        inputs = [tokens[None], (~visible * _MASKED)[None, None], *past[:, None], *memory.held]
         logits, *rest = self._step.run(dict(zip(self._step.inputs, inputs, strict=True)))
         return DecoderStep(logits[0], rest[: self._layer_count], np.concatenate(rest[self._layer_count :]))
 
-    def read(self, memory: Memory, ids: Sequence[int]) -> DecoderStep:
-        """The same tokens for each window, all in one step."""
+    def prefill(self, memory: Memory, ids: Sequence[int]) -> DecoderStep:
+        """Run the decoder on the same token sequence for each window, in one step."""
         count = memory.window_count
-        seen = np.kron(np.eye(count, dtype=bool), np.tri(len(ids), dtype=bool))
-        return self.step(memory, np.tile(ids, count), np.tile(np.arange(len(ids)), count), seen)
+        visible = np.kron(np.eye(count, dtype=bool), np.tri(len(ids), dtype=bool))
+        return self.step(memory, np.tile(ids, count), np.tile(np.arange(len(ids)), count), visible)

@@ -1,4 +1,4 @@
-"""Whisper's decoder as two int8 ONNX graphs: one reads a window's states once, and one takes the steps."""
+"""Whisper's decoder as two int8 ONNX graphs: one for the cross-attention keys and values, one for a step."""
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -13,7 +13,7 @@ _MEMORY = ("keys", "key_scales", "values", "value_scales", "mean_values")  # of 
 def memory_graph(
     weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
 ) -> bytes:
-    """From a window's `states` (frames, width) to its `_MEMORY`, by head.
+    """Build the graph from a window's `states` (frames, width) to its `_MEMORY`, split by head.
 
     Every step reads all of it, so it is in int8 too. Keys and values are taken around their means:
     attention ignores that of the keys, and weights too small for eight bits then lose little.
@@ -38,10 +38,10 @@ def memory_graph(
                 x = graph.op("QuantizeLinear", x, np.array(1, np.float32), np.array(0, np.int8))
             outputs += [by_head(x, order), by_head(scales)]
         outputs.append(by_head(graph.linear(mean, weight, bias)))
-    return graph.serialised(["states"], outputs, _whole_numbers(outputs, quantised))
+    return graph.serialised(["states"], outputs, _int8_names(outputs, quantised))
 
 
-def _whole_numbers(memory: Sequence[str], quantised: bool) -> list[str]:
+def _int8_names(memory: Sequence[str], quantised: bool) -> list[str]:
     return [name for name, part in zip(memory, cycle(_MEMORY)) if quantised and part in ("keys", "values")]
 
 
@@ -57,21 +57,31 @@ class _Step(Graph):
             return self.op("MatMul", x, memory)
         return self.op("DynamicQuantizeMatMul", x, memory, np.array(1, np.float32), domain=RUNTIME)
 
-    def look_back(self, x: str, index: int) -> tuple[str, list[str]]:
-        """Attention to the tokens so far, and the new tokens' keys and values."""
+    def self_attention(self, x: str, index: int) -> tuple[str, list[str]]:
+        """Add a layer's self-attention to `x`, and return the new tokens' keys and values too."""
         name = f"layers.{index}.self_attn"
-        together = self.project(
-            self.norm(x, f"{name}_layer_norm"), *(f"{name}.{part}_proj" for part in "qkv")
+        qkv = self.project(self.norm(x, f"{name}_layer_norm"), *(f"{name}.{part}_proj" for part in "qkv"))
+        query, *new = self.split(qkv, 3)
+        keys_and_values = (
+            self.op("Concat", f"past{2 * index + n}", projected, axis=1) for n, projected in enumerate(new)
         )
-        query, *new = self.split(together, 3)
-        every = (self.op("Concat", f"past{2 * index + n}", own, axis=1) for n, own in enumerate(new))
         attended = self.op(
-            "MultiHeadAttention", query, *every, "", "", "mask", num_heads=self.head_count, domain=RUNTIME
+            "MultiHeadAttention",
+            query,
+            *keys_and_values,
+            "",
+            "",
+            "mask",
+            num_heads=self.head_count,
+            domain=RUNTIME,
         )
         return self.op("Add", x, self.project(attended, f"{name}.out_proj")), new
 
-    def listen(self, x: str, index: int) -> tuple[str, str]:
-        """Attention to the windows, each of which has as many tokens, and its weights."""
+    def cross_attention(self, x: str, index: int) -> tuple[str, str]:
+        """Add a layer's cross-attention to `x`, and return its weights.
+
+        Each window has equally many tokens.
+        """
         name = f"layers.{index}.encoder_attn"
         width = len(self.weights["layer_norm.weight"])
         depth = width // self.head_count
@@ -83,30 +93,30 @@ class _Step(Graph):
         query = self.op("Transpose", self.op("Reshape", query, shape), perm=[0, 2, 1, 3])
         weights = self.op("Softmax", self.product(self.op("Mul", query, key_scales), keys))
         peaks = self.op("ReduceMax", weights, axes=[-1])
-        heard = self.op("Mul", self.product(self.op("Div", weights, peaks), values), peaks)
-        heard = self.op("Add", self.op("Mul", heard, value_scales), mean_values)
-        heard = self.reshape(self.op("Transpose", heard, perm=[0, 2, 1, 3]), 1, -1, width)
-        return self.op("Add", x, self.project(heard, f"{name}.out_proj")), weights
+        context = self.op("Mul", self.product(self.op("Div", weights, peaks), values), peaks)
+        context = self.op("Add", self.op("Mul", context, value_scales), mean_values)
+        context = self.reshape(self.op("Transpose", context, perm=[0, 2, 1, 3]), 1, -1, width)
+        return self.op("Add", x, self.project(context, f"{name}.out_proj")), weights
 
 
 def step_graph(
     weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
 ) -> bytes:
-    """From embedded `tokens` (1, count, width) to their logits, then each layer's attention, keys and values.
+    """Build the graph from embedded `tokens` (1, count, width) to logits, attention, keys and values.
 
     `mask` (1, 1, count, past + count) says which tokens each may see, so they need not form one sentence.
     """
     graph, x, attention, present = _Step(weights, quantised), "tokens", [], []
     graph.head_count = head_count
     for index in range(layer_count):
-        x, new = graph.look_back(x, index)
-        x, own = graph.listen(x, index)
+        x, new = graph.self_attention(x, index)
+        x, attention_weights = graph.cross_attention(x, index)
         hidden = graph.project(graph.norm(x, f"layers.{index}.final_layer_norm"), f"layers.{index}.fc1")
         x = graph.op("Add", x, graph.project(graph.gelu(hidden), f"layers.{index}.fc2"))
-        attention.append(own)
+        attention.append(attention_weights)
         present += new
     x = graph.norm(x, "layer_norm")
     logits = graph.linear(x, *graph.pair("embed_tokens"))
     memory = [f"{part}{index}" for index in range(layer_count) for part in _MEMORY]
     inputs = ["tokens", "mask", *(f"past{number}" for number in range(len(present))), *memory]
-    return graph.serialised(inputs, [logits, *attention, *present], _whole_numbers(memory, quantised))
+    return graph.serialised(inputs, [logits, *attention, *present], _int8_names(memory, quantised))

@@ -20,7 +20,10 @@ class _Graph(Graph):
 def encoder_graph(
     weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
 ) -> bytes:
-    """From `mel` (1, bands, frames) to each layer's states (1, frames / 2, width), the last normalised."""
+    """Build the graph from `mel` (1, bands, frames) to each layer's states (1, frames / 2, width).
+
+    Only the last layer is normalised.
+    """
     graph = _Graph(weights, quantised)
     x = graph.gelu(graph.op("Conv", "mel", *graph.pair("conv1"), pads=[1, 1]))
     x = graph.gelu(graph.op("Conv", x, *graph.pair("conv2"), pads=[1, 1], strides=[2]))

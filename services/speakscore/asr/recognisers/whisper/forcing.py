@@ -1,4 +1,4 @@
-"""What the decoder makes of tokens that it is given: how likely each one is, and when it is said."""
+"""Teacher forcing: the probability of given tokens, and their times from the decoder's cross-attention."""
 
 from collections.abc import Sequence
 
@@ -11,15 +11,15 @@ _SMOOTHING_FRAMES = 7
 _NEGLIGIBLE = 16.0  # nats below the likeliest token
 
 
-def _read(decoder: Decoder, states: np.ndarray, language_code: str, ids: Sequence[int]) -> DecoderStep:
-    return decoder.read(decoder.memory([states]), [*decoder.prompt(language_code), *ids])
+def _prefill(decoder: Decoder, states: np.ndarray, language_code: str, ids: Sequence[int]) -> DecoderStep:
+    return decoder.prefill(decoder.memory([states]), [*decoder.prompt(language_code), *ids])
 
 
-def weigh(
+def teacher_force(
     decoder: Decoder, states: np.ndarray, language_code: str, ids: Sequence[int]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each token's log probability, given that some text follows, and its values in the last layers."""
-    step = _read(decoder, states, language_code, ids)
+    """Each given token's log probability among the text tokens, and its values in the last layers."""
+    step = _prefill(decoder, states, language_code, ids)
     rows = step.logits[-len(ids) - 1 : -1, : decoder.end]
     totals = [np.logaddexp.reduce(row[row > row.max() - _NEGLIGIBLE]) for row in rows]
     log_probabilities = rows[np.arange(len(ids)), np.minimum(ids, decoder.end - 1)] - totals
@@ -28,8 +28,8 @@ def weigh(
     )
 
 
-def warp(gains: np.ndarray) -> np.ndarray:
-    """The column at which each row starts, on the path of most gain that only goes right or down."""
+def dtw(gains: np.ndarray) -> np.ndarray:
+    """Dynamic time warping: the column where each row starts, on the monotonic path of highest gain."""
     best, entries = np.r_[0.0, np.full(gains.shape[1] - 1, -np.inf)], []
     arrivals = best
     for row in gains:
@@ -47,11 +47,13 @@ def warp(gains: np.ndarray) -> np.ndarray:
 def start_frames(
     decoder: Decoder, states: np.ndarray, language_code: str, ids: Sequence[int], frame_count: int
 ) -> np.ndarray:
-    """Where each token starts and the last one ends, going by where the decoder listens."""
-    attention = _read(decoder, states, language_code, ids).attention
-    weights = np.array([attention[layer][0, head, :, :frame_count] for layer, head in decoder.timing_heads])
+    """The frame where each token starts and the last one ends, by DTW on the alignment heads' attention."""
+    attention = _prefill(decoder, states, language_code, ids).attention
+    weights = np.array(
+        [attention[layer][0, head, :, :frame_count] for layer, head in decoder.alignment_heads]
+    )
     weights /= weights.sum(axis=2, keepdims=True) + 1e-12
     weights = (weights - weights.mean(axis=1, keepdims=True)) / (weights.std(axis=1, keepdims=True) + 1e-12)
     padded = np.pad(weights[:, -len(ids) - 1 :], ((0, 0), (0, 0), (_SMOOTHING_FRAMES // 2,) * 2), "edge")
-    nearby = np.sort(np.lib.stride_tricks.sliding_window_view(padded, _SMOOTHING_FRAMES, axis=2))
-    return warp(nearby[..., _SMOOTHING_FRAMES // 2].mean(axis=0))
+    sorted_neighbours = np.sort(np.lib.stride_tricks.sliding_window_view(padded, _SMOOTHING_FRAMES, axis=2))
+    return dtw(sorted_neighbours[..., _SMOOTHING_FRAMES // 2].mean(axis=0))

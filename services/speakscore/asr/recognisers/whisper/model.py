@@ -19,7 +19,7 @@ from speakscore.settings.speech import SpeechSettings
 
 _BATCH_WINDOWS = 3
 _MIN_DECODER_FRAMES, _MIN_SILENCE_FRAMES = 400, 75
-_LEAST_COVER = 0.65  # of a window's speech, by its words
+_MIN_COVERAGE = 0.65  # the share of a window's speech that its words should cover
 
 
 def _standardised(states: np.ndarray) -> np.ndarray:
@@ -28,36 +28,38 @@ def _standardised(states: np.ndarray) -> np.ndarray:
     )
 
 
-def _without_loop(guess: Hypothesis) -> Hypothesis:
-    """Cut a run of three or more repeats at the end down to one."""
-    ids = guess.ids
+def _without_loop(hypothesis: Hypothesis) -> Hypothesis:
+    """Cut a run of three or more repeats at the end of a hypothesis down to one."""
+    ids = hypothesis.ids
     for period in range(1, len(ids) // 3 + 1):
         start = len(ids) - period
         while start > 0 and ids[start - 1] == ids[start - 1 + period]:
             start -= 1
         if len(ids) - start >= max(3 * period, 8):
             return replace(
-                guess, ids=ids[: start + period], log_probabilities=guess.log_probabilities[: start + period]
+                hypothesis,
+                ids=ids[: start + period],
+                log_probabilities=hypothesis.log_probabilities[: start + period],
             )
-    return guess
+    return hypothesis
 
 
-def _without_loops(found: SearchResult) -> tuple[Hypothesis, ...]:
-    return tuple(map(_without_loop, found.guesses)) if found.looped else found.guesses
+def _without_loops(result: SearchResult) -> tuple[Hypothesis, ...]:
+    return tuple(map(_without_loop, result.hypotheses)) if result.looped else result.hypotheses
 
 
-def spoken_language(heard: Sequence[EncodedWindow]) -> dict[str, float]:
-    """Each language's probability, where the checkpoint knows several."""
-    lengths = [len(window.frames) for window in heard]
-    means = np.average([list(window.languages.values()) for window in heard], axis=0, weights=lengths)
-    return dict(zip(heard[0].languages, means.tolist(), strict=True))
+def spoken_language(windows: Sequence[EncodedWindow]) -> dict[str, float]:
+    """Each language's probability over all the windows. It is empty for an English-only checkpoint."""
+    lengths = [len(window.frames) for window in windows]
+    means = np.average([list(window.languages.values()) for window in windows], axis=0, weights=lengths)
+    return dict(zip(windows[0].languages, means.tolist(), strict=True))
 
 
 def _spoken_s(words: Sequence[Word]) -> float:
     return sum(word.duration_s for word in words)
 
 
-def _token_bound(frame_count: int, language_code: str) -> int:
+def _max_tokens(frame_count: int, language_code: str) -> int:
     tokens_per_s = 7 if language_code == "en" else 14
     return min(MAX_TOKENS, 12 + int(frame_count * FRAME_S * tokens_per_s))
 
@@ -70,11 +72,11 @@ class Whisper:
         self._silence = np.load(folder / "silence.npy")
 
     def padded(self, last: np.ndarray, speech_frames: int = 0) -> np.ndarray:
-        """The decoder loops unless silence follows the speech. Stored states of silence spare the encoder."""
+        """Append stored states of silence, since the decoder loops unless silence follows the speech."""
         end = max(max(len(last), speech_frames) + _MIN_SILENCE_FRAMES, _MIN_DECODER_FRAMES)
         return np.concatenate([last, self._silence[len(last) : end]], dtype=np.float32)
 
-    def _hear_batch(
+    def _encode_and_decode_batch(
         self, speech: Speech, windows: Sequence[np.ndarray], language: Language
     ) -> list[EncodedWindow]:
         inners, lasts = [], []
@@ -83,42 +85,53 @@ class Whisper:
             inners.append(np.stack([_standardised(layer[: len(window)]) for layer in inner]))
             lasts.append(last.astype(np.float16))
         longest = max(map(len, lasts))
-        bound = _token_bound(longest, language.code)
-        found = search(self.decoder, [self.padded(last, longest) for last in lasts], language.code, bound)
-        guesses = [
-            self._guess_again(speech, window, language, bound) if own.looped else own.guesses
-            for window, own in zip(windows, found, strict=True)
+        max_tokens = _max_tokens(longest, language.code)
+        results = search(
+            self.decoder, [self.padded(last, longest) for last in lasts], language.code, max_tokens
+        )
+        hypotheses = [
+            self._decode_at_full_length(speech, window, language, max_tokens)
+            if result.looped
+            else result.hypotheses
+            for window, result in zip(windows, results, strict=True)
         ]
-        return list(map(EncodedWindow, windows, inners, lasts, guesses, (own.languages for own in found)))
+        return list(
+            map(EncodedWindow, windows, inners, lasts, hypotheses, (result.languages for result in results))
+        )
 
-    def _guess_again(
-        self, speech: Speech, window: np.ndarray, language: Language, bound: int
+    def _decode_at_full_length(
+        self, speech: Speech, window: np.ndarray, language: Language, max_tokens: int
     ) -> tuple[Hypothesis, ...]:
-        """Nobody speaks so fast as to reach the bound: try the length that Whisper knows."""
+        """Decode a window that looped again, padded to the 30 s that Whisper was trained on."""
         whole = self.encoder(speech.window_samples(window), ALL_FRAMES - len(window))[-1]
-        return _without_loops(search(self.decoder, [whole], language.code, bound)[0])
+        return _without_loops(search(self.decoder, [whole], language.code, max_tokens)[0])
 
-    def hear(self, speech: Speech, language: Language) -> list[EncodedWindow]:
-        """A batch holds windows of one answer only, so no result depends on another answer."""
+    def encode_and_decode(self, speech: Speech, language: Language) -> list[EncodedWindow]:
+        """Encode each window and decode its n-best list.
+
+        A batch holds windows of one answer only, so no result depends on another answer.
+        """
         if language.code != "en" and not self.decoder.languages:
             raise RecogniserError(f"This Whisper checkpoint knows only English, not {language.code!r}.")
         batches = (
             speech.windows[i : i + _BATCH_WINDOWS] for i in range(0, len(speech.windows), _BATCH_WINDOWS)
         )
-        return [heard for batch in batches for heard in self._hear_batch(speech, batch, language)]
+        return [
+            window for batch in batches for window in self._encode_and_decode_batch(speech, batch, language)
+        ]
 
-    def decode_part(self, heard: EncodedWindow, frames: slice) -> Hypothesis:
-        """English, from some of a window's states."""
-        states = heard.last[frames]
-        bound = _token_bound(len(states), "en")
-        return _without_loops(search(self.decoder, [self.padded(states)], "en", bound)[0])[0]
+    def decode_part(self, window: EncodedWindow, frames: slice) -> Hypothesis:
+        """Decode some of a window's frames as English, and return the best hypothesis."""
+        states = window.last[frames]
+        max_tokens = _max_tokens(len(states), "en")
+        return _without_loops(search(self.decoder, [self.padded(states)], "en", max_tokens)[0])[0]
 
-    def weigh(self, heard: EncodedWindow, ids: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Of English tokens."""
-        return forcing.weigh(self.decoder, self.padded(heard.last), "en", ids)
+    def teacher_force(self, window: EncodedWindow, ids: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """The log probability and the decoder's states of each given English token, under teacher forcing."""
+        return forcing.teacher_force(self.decoder, self.padded(window.last), "en", ids)
 
     def written_words(self, ids: Sequence[int], language: Language) -> list[tuple[str, slice]]:
-        """Each word, with the tokens that hold it."""
+        """Split a token sequence into words, each with the slice of tokens that spells it."""
         text = self.decoder.text(ids)
         # A token can end inside a character, which decodes as a replacement mark until the next one.
         ends = [len(self.decoder.text(ids[: n + 1]).rstrip("\ufffd")) for n in range(len(ids))]
@@ -131,13 +144,15 @@ class Whisper:
             words.append((word, slice(first, max(first, last) + 1)))
         return words
 
-    def _timed_words(self, heard: EncodedWindow, voiced: np.ndarray, language: Language) -> list[Word]:
-        guess = heard.guesses[0]
-        words = self.written_words(guess.ids, language)
+    def _timed_words(self, window: EncodedWindow, speech_mask: np.ndarray, language: Language) -> list[Word]:
+        hypothesis = window.hypotheses[0]
+        words = self.written_words(hypothesis.ids, language)
         if not words:
             return []
-        count = len(heard.frames)
-        starts = forcing.start_frames(self.decoder, self.padded(heard.last), language.code, guess.ids, count)
+        count = len(window.frames)
+        starts = forcing.start_frames(
+            self.decoder, self.padded(window.last), language.code, hypothesis.ids, count
+        )
         # Words that share a token, as Japanese ones can, share its time by their lengths.
         positions: list[float] = []
         for index, (_, tokens) in enumerate(words):
@@ -146,26 +161,29 @@ class Whisper:
         edges = np.interp([*positions, words[-1][1].stop], np.arange(len(starts)), starts).astype(int)
         timed = []
         for (text, tokens), start, end in zip(words, np.minimum(edges, count - 1), edges[1:], strict=False):
-            frames = heard.frames[start : max(end, start + 1)]
-            # Whisper stretches a word over the pause beside it, so keep its longest voiced part.
-            frames = frames[voiced[frames]] if voiced[frames].any() else frames[-1:]
+            frames = window.frames[start : max(end, start + 1)]
+            # Whisper stretches a word over the pause beside it, so keep its longest run of speech.
+            frames = frames[speech_mask[frames]] if speech_mask[frames].any() else frames[-1:]
             frames = max(np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1), key=len)
             start_s, end_s = int(frames[0]) * FRAME_S, int(frames[-1] + 1) * FRAME_S
-            timed.append(Word(text, start_s, end_s, confidence(guess.log_probabilities[tokens])))
+            timed.append(Word(text, start_s, end_s, confidence(hypothesis.log_probabilities[tokens])))
         return timed
 
-    def _all_words(self, heard: EncodedWindow, speech: Speech, language: Language) -> list[Word]:
-        """Whisper may skip a sentence, which would count as a pause. It skips less of a half."""
-        words = self._timed_words(heard, speech.voiced, language)
-        voiced_s = speech.voiced[heard.frames].sum() * FRAME_S
-        if len(heard.frames) < _MIN_DECODER_FRAMES or _spoken_s(words) >= _LEAST_COVER * voiced_s:
+    def _all_words(self, window: EncodedWindow, speech: Speech, language: Language) -> list[Word]:
+        """A window's timed words. If they cover too little of its speech, it is decoded again in halves.
+
+        Whisper may skip a sentence, which would count as a pause. It skips less of a shorter window.
+        """
+        words = self._timed_words(window, speech.voiced, language)
+        speech_s = speech.voiced[window.frames].sum() * FRAME_S
+        if len(window.frames) < _MIN_DECODER_FRAMES or _spoken_s(words) >= _MIN_COVERAGE * speech_s:
             return words
-        halves = self._hear_batch(speech, speech.halves(heard.frames), language)
+        halves = self._encode_and_decode_batch(speech, speech.halves(window.frames), language)
         return max(
             words, [w for half in halves for w in self._all_words(half, speech, language)], key=_spoken_s
         )
 
     def transcribe(self, speech: Speech, language: Language) -> Transcription:
-        heard = self.hear(speech, language)
-        words = [word for window in heard for word in self._all_words(window, speech, language)]
-        return Transcription(tuple(words), spoken_language(heard), tuple(heard))
+        windows = self.encode_and_decode(speech, language)
+        words = [word for window in windows for word in self._all_words(window, speech, language)]
+        return Transcription(tuple(words), spoken_language(windows), tuple(windows))

@@ -10,13 +10,13 @@ from speakscore.scoring.scorers.calibration import SCALE, calibrate, score_with_
 from speakscore.scoring.scorers.delivery.model import TRAITS
 
 _LONG_SPANS = 10  # in the long answers that the second calibration is fitted on
-# The corpus has too few readings that were given up to learn from. Raters mark them 4 or less.
+# The corpus has too few readings that were given up to learn from. Raters give them 4 or less.
 _CEILINGS = {0.0: 1.0, 0.5: 4.0, 0.85: 10.0}  # by the share of the text that was read
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """For answers of one length. Each array's last axis is the traits."""
+    """The calibration for answers of one length. Each array's last axis is the traits."""
 
     gain: np.ndarray
     offset: np.ndarray
@@ -43,7 +43,10 @@ def store_calibrations(head: str, short: Calibration, long: Calibration) -> dict
 
 
 def load_calibration(arrays: Mapping[str, np.ndarray], head: str, span_count: int) -> Calibration:
-    """Answers of several spans share one scale, so that an answer scores as the mean of its parts."""
+    """Load the calibration for an answer with this many spans.
+
+    Answers of several spans share one scale, so that an answer scores as the mean of its parts.
+    """
     short, long = (
         Calibration(*(arrays[f"{head}.{part.name}"][row] for part in fields(Calibration))) for row in (0, 1)
     )

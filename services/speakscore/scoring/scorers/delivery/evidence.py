@@ -1,4 +1,4 @@
-"""What the alignment says about each word and each span, as numbers for the estimators."""
+"""Features of each word and each span, computed from the forced alignment."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ WORD_EVIDENCE = (
     *("likelihood", "worst_likelihood", "clarity", "vowel_posterior", "last_peak"),
     *("phone_length", "longest_phone", "pause_before", "pause_after"),
 )
-_AT = {name: column for column, name in enumerate(WORD_EVIDENCE)}
+_COLUMN = {name: column for column, name in enumerate(WORD_EVIDENCE)}
 
 
 def _word_row(word: Word, agrees: bool, before_s: float, after_s: float) -> list[float]:
@@ -53,76 +53,80 @@ def _word_evidence(words: Sequence[Word], transcript: Sequence[Word]) -> np.ndar
     return np.array(list(map(_word_row, words, agrees, gaps_s, gaps_s[1:])), float)
 
 
-SOUND_EVIDENCE = (
+ACOUSTIC_EVIDENCE = (
     *("skipped", "confidence", "agrees", "posterior", "worst_posterior", "peak", "worst_peak"),
     *("likelihood", "worst_likelihood", "clarity", "vowel_posterior"),
 )
-TIME_EVIDENCE = (
+TIMING_EVIDENCE = (
     "phone_rate",
     "articulation",
     "pause_share",
     "pause_rate",
     "longest_pause",
-    "stretch",
-    "loose",
+    "lengthening",
+    "unaligned_speech",
 )
-SPAN_EVIDENCE = (*SOUND_EVIDENCE, "weak_confidence", "weak_posterior", *TIME_EVIDENCE)
+SPAN_EVIDENCE = (*ACOUSTIC_EVIDENCE, "weak_confidence", "weak_posterior", *TIMING_EVIDENCE)
 
 
-def _span_evidence(words: Sequence[Word], rows: np.ndarray, span: Span, voiced_s: float) -> list[float]:
-    """`SPAN_EVIDENCE` from the span's words and their rows. None of it grows with the span's length."""
-    sound = np.average(rows[:, [_AT[name] for name in SOUND_EVIDENCE]], axis=0, weights=rows[:, 0] ** 0.5)
-    weak = np.percentile(rows[:, [_AT["confidence"], _AT["posterior"]]], 15, axis=0)
-    said = [word for word in words if word.phones]
-    phones = max(1, sum(len(word.phones) for word in said))
-    spoken_s = sum(word.duration_s for word in said) + 0.05
-    whole_s = max(span.end_s - span.start_s, spoken_s, voiced_s)
-    pauses_s = [after.start_s - before.end_s for before, after in pairwise(said)]
+def _span_evidence(words: Sequence[Word], rows: np.ndarray, span: Span, speech_s: float) -> list[float]:
+    """Compute `SPAN_EVIDENCE` from a span's words and their rows. None of it grows with length."""
+    acoustic = np.average(
+        rows[:, [_COLUMN[name] for name in ACOUSTIC_EVIDENCE]], axis=0, weights=rows[:, 0] ** 0.5
+    )
+    weak = np.percentile(rows[:, [_COLUMN["confidence"], _COLUMN["posterior"]]], 15, axis=0)
+    aligned = [word for word in words if word.phones]
+    phones = max(1, sum(len(word.phones) for word in aligned))
+    spoken_s = sum(word.duration_s for word in aligned) + 0.05
+    whole_s = max(span.end_s - span.start_s, spoken_s, speech_s)
+    pauses_s = [after.start_s - before.end_s for before, after in pairwise(aligned)]
     return [
-        *sound,
+        *acoustic,
         *weak,
         np.log(phones / whole_s),
         np.log(phones / spoken_s),
         1 - spoken_s / whole_s,
         sum(pause_s > 0.14 for pause_s in pauses_s) / max(len(pauses_s), 1),
         np.log1p(max(pauses_s, default=0.0)),
-        float(np.log(np.percentile(rows[:, _AT["longest_phone"]], 75) + 0.05)),
-        max(0.0, 1 - spoken_s / max(voiced_s, 0.05)),
+        float(np.log(np.percentile(rows[:, _COLUMN["longest_phone"]], 75) + 0.05)),
+        max(0.0, 1 - spoken_s / max(speech_s, 0.05)),
     ]
 
 
-def _voiced_times_s(recognition: Recognition) -> np.ndarray:
-    """For each span, up to the middle of the pauses around it."""
+def _speech_times_s(recognition: Recognition) -> np.ndarray:
+    """The seconds of speech that the VAD found in each span, up to the middle of the pauses around it."""
     edges_s = np.array([[interval.start_s, interval.end_s] for interval in recognition.speech_intervals])
     ends_s = np.cumsum(edges_s[:, 1] - edges_s[:, 0])
-    so_far_s = np.column_stack([ends_s - (edges_s[:, 1] - edges_s[:, 0]), ends_s])
+    cumulative_s = np.column_stack([ends_s - (edges_s[:, 1] - edges_s[:, 0]), ends_s])
     borders_s = [0, *span_borders_s(recognition.spans), edges_s[-1, 1]]
-    return np.diff(np.interp(borders_s, edges_s.ravel(), so_far_s.ravel()))
+    return np.diff(np.interp(borders_s, edges_s.ravel(), cumulative_s.ravel()))
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Of one row of words: the transcript's, or the given text's."""
+    """The features of one aligned word sequence: the transcript, or the given text."""
 
     embeddings: np.ndarray  # a row for each word
     words: np.ndarray  # a row of `WORD_EVIDENCE` for each word
     span_of: np.ndarray  # each word's span
     spans: np.ndarray  # a row of `SPAN_EVIDENCE` for each span; NaN where it has none of the words
-    span_embeddings: np.ndarray  # the mean of the words that were said; likewise
+    span_embeddings: np.ndarray  # the mean embedding of each span's aligned words, or NaN
     predictions: FramePredictions
 
 
-def gather(recognition: Recognition, of_text: bool) -> Evidence:
+def gather_evidence(recognition: Recognition, of_text: bool) -> Evidence:
     source = recognition.text_alignment if of_text else recognition
     assert source is not None and source.embeddings is not None and source.predictions is not None
     rows = _word_evidence(source.words, recognition.words)
-    span_of, owns = span_numbers(source.words, recognition.spans), by_span(source.words, recognition.spans)
+    span_of, slices = span_numbers(source.words, recognition.spans), by_span(source.words, recognition.spans)
     spans = np.full((len(recognition.spans), len(SPAN_EVIDENCE)), np.nan)
     means = np.full((len(spans), source.embeddings.shape[1]), np.nan, np.float32)
-    for number, voiced_s in enumerate(_voiced_times_s(recognition)):
-        if len(rows[own := owns[number]]):
-            spans[number] = _span_evidence(source.words[own], rows[own], recognition.spans[number], voiced_s)
+    for number, speech_s in enumerate(_speech_times_s(recognition)):
+        if len(rows[span_words := slices[number]]):
+            spans[number] = _span_evidence(
+                source.words[span_words], rows[span_words], recognition.spans[number], speech_s
+            )
             means[number] = np.average(
-                source.embeddings[own], axis=0, weights=1.001 - rows[own, _AT["skipped"]]
+                source.embeddings[span_words], axis=0, weights=1.001 - rows[span_words, _COLUMN["skipped"]]
             )
     return Evidence(source.embeddings, rows, span_of, spans, means, source.predictions)

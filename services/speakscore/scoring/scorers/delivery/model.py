@@ -12,47 +12,48 @@ import numpy as np
 
 from speakscore.records import Recognition
 from speakscore.scoring.scorers import predictors
-from speakscore.scoring.scorers.delivery.evidence import SPAN_EVIDENCE, Evidence, gather
+from speakscore.scoring.scorers.delivery.evidence import SPAN_EVIDENCE, Evidence, gather_evidence
 from speakscore.scoring.scorers.predictors import Linear, Predictor
 
 TRAITS = ("overall", "pronunciation", "fluency", "prosody")
 WORD_SUMMARY = ("word_mean", "weak_word", "word_shortfall", "poor_word_share")
-_GUESSES = tuple(f"{source}_{trait}" for source in ("listener", "states") for trait in TRAITS)
-ROW_INPUTS = (*SPAN_EVIDENCE, *WORD_SUMMARY, *_GUESSES)  # what one row of words adds to a span's inputs
+_FIRST_LEVEL_SCORES = tuple(f"{source}_{trait}" for source in ("frame_scorer", "states") for trait in TRAITS)
+# What each alignment, of the transcript or of the text, adds to a span's inputs.
+ALIGNMENT_INPUTS = (*SPAN_EVIDENCE, *WORD_SUMMARY, *_FIRST_LEVEL_SCORES)
 
 
 def encoder_rows(recognition: Recognition) -> np.ndarray:
     return np.array([span.encoder for span in recognition.spans], np.float32)
 
 
-def setting(recognition: Recognition) -> str:
-    """The encoder's states for a sentence alone differ from those within an answer, so each has its ridge."""
+def encoder_context(recognition: Recognition) -> str:
+    """The name of the ridge to use. A sentence's encoder states differ alone and within an answer."""
     return "alone" if len(recognition.spans) == 1 else "within"
 
 
-def word_inputs(evidence: Evidence, word_sound: np.ndarray, sound: np.ndarray) -> np.ndarray:
-    """Raters judge a word by the speech around it too."""
-    around = np.hstack([sound, evidence.spans, evidence.predictions.spans])[evidence.span_of]
-    return np.column_stack([evidence.words, word_sound, evidence.predictions.words, around])
+def word_inputs(evidence: Evidence, state_scores: np.ndarray, encoder_scores: np.ndarray) -> np.ndarray:
+    """Each word's features and those of its span, since raters judge a word by its context too."""
+    around = np.hstack([encoder_scores, evidence.spans, evidence.predictions.spans])[evidence.span_of]
+    return np.column_stack([evidence.words, state_scores, evidence.predictions.words, around])
 
 
-def row_inputs(evidence: Evidence, word_scores: np.ndarray, span_sound: np.ndarray) -> np.ndarray:
+def alignment_inputs(evidence: Evidence, word_scores: np.ndarray, state_scores: np.ndarray) -> np.ndarray:
     summaries = np.full((len(evidence.spans), len(WORD_SUMMARY)), np.nan)
     numbers, starts = np.unique(evidence.span_of, return_index=True)
-    for number, own in zip(numbers, np.split(word_scores, starts[1:]), strict=True):
-        shortfall = np.sqrt(np.mean((10 - own) ** 2))
-        summaries[number] = own.mean(), np.percentile(own, 5), shortfall, np.mean(own < 8)
-    return np.hstack([evidence.spans, summaries, evidence.predictions.spans, span_sound])
+    for number, scores in zip(numbers, np.split(word_scores, starts[1:]), strict=True):
+        shortfall = np.sqrt(np.mean((10 - scores) ** 2))
+        summaries[number] = scores.mean(), np.percentile(scores, 5), shortfall, np.mean(scores < 8)
+    return np.hstack([evidence.spans, summaries, evidence.predictions.spans, state_scores])
 
 
 @dataclass(frozen=True)
 class Head:
     """The levels above the encoder's ridge, for answers with a text or for those without."""
 
-    word_sound: Predictor  # from a word's states
-    span_sound: Predictor  # from those of a span's words
+    word_sound: Predictor  # a ridge on a word's states
+    span_sound: Predictor  # a ridge on the mean states of a span's words
     word: Predictor
-    linear: Predictor  # no input may count against its direction, so that it carries over to other speech
+    linear: Predictor  # sign-constrained, so that it generalises to other speech
     forest: Predictor
 
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
@@ -63,12 +64,12 @@ class Head:
     def load(cls, arrays: Mapping[str, np.ndarray], prefix: str) -> Self:
         return cls(*(predictors.load(arrays, f"{prefix}.{part.name}") for part in fields(cls)))
 
-    def word_scores(self, evidence: Evidence, sound: np.ndarray) -> np.ndarray:
-        inputs = word_inputs(evidence, self.word_sound.predict(evidence.embeddings), sound)
+    def word_scores(self, evidence: Evidence, encoder_scores: np.ndarray) -> np.ndarray:
+        inputs = word_inputs(evidence, self.word_sound.predict(evidence.embeddings), encoder_scores)
         return np.clip(self.word.predict(inputs)[:, 0], 0, 10)
 
-    def row_inputs(self, evidence: Evidence, word_scores: np.ndarray) -> np.ndarray:
-        return row_inputs(evidence, word_scores, self.span_sound.predict(evidence.span_embeddings))
+    def alignment_inputs(self, evidence: Evidence, word_scores: np.ndarray) -> np.ndarray:
+        return alignment_inputs(evidence, word_scores, self.span_sound.predict(evidence.span_embeddings))
 
     def span_scores(self, inputs: np.ndarray) -> np.ndarray:
         return (self.linear.predict(inputs) + self.forest.predict(inputs)) / 2
@@ -76,22 +77,23 @@ class Head:
 
 @dataclass(frozen=True)
 class Prediction:
-    """Before calibration."""
+    """The delivery model's output for an answer, before calibration."""
 
     spans: np.ndarray  # a row for each span, in the order of TRAITS
-    said_words: np.ndarray
+    transcript_words: np.ndarray
     text_words: np.ndarray | None
-    effects: (
-        np.ndarray
-    )  # points that each of the sound and `ROW_INPUTS` adds to each span, by the linear model
+    # The linear model's points for each span: from the encoder's ridge, then from each of `ALIGNMENT_INPUTS`.
+    effects: np.ndarray
     distances: np.ndarray  # of each span's encoder statistics from those in training, in SDs
 
 
 def _effects(head: Head, inputs: np.ndarray) -> np.ndarray:
     assert isinstance(head.linear, Linear)
-    each = (inputs - head.linear.centre) / head.linear.spread * head.linear.weights.mean(axis=1)
-    sound, rows = np.hsplit(each, [len(TRAITS)])
-    return np.column_stack([sound.sum(axis=1), rows.reshape(len(inputs), -1, len(ROW_INPUTS)).sum(axis=1)])
+    contributions = (inputs - head.linear.centre) / head.linear.spread * head.linear.weights.mean(axis=1)
+    encoder_scores, rows = np.hsplit(contributions, [len(TRAITS)])
+    return np.column_stack(
+        [encoder_scores.sum(axis=1), rows.reshape(len(inputs), -1, len(ALIGNMENT_INPUTS)).sum(axis=1)]
+    )
 
 
 def distances(ridge: Predictor, states: np.ndarray) -> np.ndarray:
@@ -101,18 +103,18 @@ def distances(ridge: Predictor, states: np.ndarray) -> np.ndarray:
 
 def predict(arrays: Mapping[str, np.ndarray], recognition: Recognition) -> Prediction:
     ridge, head, states = (
-        predictors.load(arrays, setting(recognition)),
+        predictors.load(arrays, encoder_context(recognition)),
         Head.load(arrays, "open"),
         encoder_rows(recognition),
     )
-    sound, said = ridge.predict(states), gather(recognition, of_text=False)
-    said_words, text_words = head.word_scores(said, sound), None
-    inputs = np.hstack([sound, head.row_inputs(said, said_words)])
+    encoder_scores, transcript = ridge.predict(states), gather_evidence(recognition, of_text=False)
+    transcript_words, text_words = head.word_scores(transcript, encoder_scores), None
+    inputs = np.hstack([encoder_scores, head.alignment_inputs(transcript, transcript_words)])
     spans, effects = head.span_scores(inputs), _effects(head, inputs)
     if recognition.text_alignment and recognition.text_alignment.words:
-        head, text = Head.load(arrays, "text"), gather(recognition, of_text=True)
-        text_words = head.word_scores(text, sound)
-        read = np.unique(text.span_of)  # a span without a word of the text is judged as open speech
-        inputs = np.hstack([inputs, head.row_inputs(text, text_words)])[read]
-        spans[read], effects[read] = head.span_scores(inputs), _effects(head, inputs)
-    return Prediction(spans, said_words, text_words, effects, distances(ridge, states))
+        head, text = Head.load(arrays, "text"), gather_evidence(recognition, of_text=True)
+        text_words = head.word_scores(text, encoder_scores)
+        with_text = np.unique(text.span_of)  # a span without a word of the text is judged as open speech
+        inputs = np.hstack([inputs, head.alignment_inputs(text, text_words)])[with_text]
+        spans[with_text], effects[with_text] = head.span_scores(inputs), _effects(head, inputs)
+    return Prediction(spans, transcript_words, text_words, effects, distances(ridge, states))

@@ -36,7 +36,7 @@ def answer_inputs(features: Features, recognition: Recognition, layout: Layout, 
 
 
 def standardised(rows: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    """What was not measured counts as average."""
+    """Standardise the rows and clip outliers. A feature that was not measured counts as average."""
     deviations = (rows - centre) / spread
     deviations[np.isnan(deviations)] = 0
     return np.clip(deviations, -MAX_DEVIATIONS, MAX_DEVIATIONS, out=deviations)

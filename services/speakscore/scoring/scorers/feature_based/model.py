@@ -42,7 +42,9 @@ class FeatureBasedModel:
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {"centre": self.centre, "spread": self.spread}
         for name, trait in self.traits.items():
-            arrays |= {f"{name}.{part}": own for part in _PARTS if (own := getattr(trait, part)) is not None}
+            arrays |= {
+                f"{name}.{part}": array for part in _PARTS if (array := getattr(trait, part)) is not None
+            }
             arrays |= predictors.store(trait.predictor, f"{name}.predictor")
         return arrays
 

@@ -43,12 +43,12 @@ def score(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
 
 
 def distances(rows: np.ndarray) -> np.ndarray:
-    """Of standardised rows from the training data's centre, in SDs."""
+    """The RMS distance of each standardised row from the training data's centre, in SDs."""
     return np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])
 
 
 def _parts(layout: Layout) -> tuple[list[str], np.ndarray]:
-    """What an explanation can name, and the number of each column's among them."""
+    """The labels that an explanation can use, and the index of each column's label."""
     numbers: dict[str, int] = {}
     parts = [
         numbers.setdefault(
@@ -60,8 +60,10 @@ def _parts(layout: Layout) -> tuple[list[str], np.ndarray]:
     return list(numbers), np.array(parts)
 
 
-def _moves(predictor: Predictor, rows: np.ndarray, weights: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    """For each part up to the last that it reads, what the prediction loses if those columns are average."""
+def _contributions(
+    predictor: Predictor, rows: np.ndarray, weights: np.ndarray, parts: np.ndarray
+) -> np.ndarray:
+    """For each label up to the last that is used, what the prediction loses if its columns are average."""
     if isinstance(predictor, Linear):  # it may read thousands, too many to copy for each part
         return np.bincount(parts, weights @ rows / predictor.spread * predictor.weights[:, 0])
     predict = predictor.mean_level if isinstance(predictor, Vote) else predictor.predict
@@ -82,8 +84,10 @@ def _effects(
     effects = np.zeros(len(labels) + 1)
     for name, trait in model.traits.items():
         gain, _, points = trait.calibration
-        moves = _moves(trait.predictor, rows[:, trait.columns], inputs.weights, parts[trait.columns])
-        effects[: len(moves)] += gain * moves / np.ptp(scales[name])
+        contributions = _contributions(
+            trait.predictor, rows[:, trait.columns], inputs.weights, parts[trait.columns]
+        )
+        effects[: len(contributions)] += gain * contributions / np.ptp(scales[name])
         effects[-1] += points * inputs.hesitation / np.ptp(scales[name])
     return dict(zip([*labels, _HESITATION], (effects / len(scales)).tolist(), strict=True))
 
