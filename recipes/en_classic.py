@@ -89,9 +89,9 @@ read speech. {joined_counts}
 - It misses the usual thresholds for deciding alone about a person, and it places children too low.
 - It has seen only read speech, from speakers of one first language, and no rated open answers.
 - Its accuracy with Vosk or another Whisper checkpoint has not been measured. The aligner is the same for all,
-  but a recogniser that hears other words changes the features.
+  but a recogniser that outputs other words changes the features.
 - The intervals were fitted on sentences, and are wider than they need be on long answers.
-- It judges the words that the recogniser heard. A reading given up after a few smooth words can score well,
+- It judges the words that the recogniser wrote. A reading given up after a few smooth words can score well,
   and is flagged.
 - Noise and narrow bandwidth lower the alignment's likelihood, and so the score.
 """

@@ -62,9 +62,8 @@ def _examples(
                 inside = (times_s >= start_s) & (times_s < end_s)
                 sentence_labels = _frame_labels(sentence, alignments[sentence.id], times_s[inside] - start_s)
                 if sentence.ratings[0] < 7:  # the gaps of a weak reading hold false starts, not silence
-                    sentence_labels[
-                        (sentence_labels == _SILENCE) & encoding.speech_mask[window.frames[inside]]
-                    ] = _UNKNOWN
+                    is_speech = encoding.speech_mask[window.frames[inside]]
+                    sentence_labels[(sentence_labels == _SILENCE) & is_speech] = _UNKNOWN
                 labels[inside] = sentence_labels
             kept = (labels != _UNKNOWN) & ((labels != _SILENCE) | (rng.random(len(labels)) < 0.3))
             rows.append(window.layers(LAYERS)[kept].astype(np.float16))
