@@ -14,7 +14,7 @@ from sqlalchemy import insert
 
 from speakscore.db.columns import now
 from speakscore.models.measures import MEASURES
-from speakscore.monitor.service import chores
+from speakscore.monitor.service import periodic_tasks
 from speakscore.monitoring.counters import minute_of
 from speakscore.monitoring.reference import build_reference
 from speakscore.monitoring.tables import monitor_minutes
@@ -67,7 +67,11 @@ def cpu_ms(work: Callable[[], object]) -> float:
 def measure(count: int) -> dict[str, float]:
     with TemporaryDirectory() as folder, closing(open_store(Path(folder) / "data")) as store:
         fill(store, Path(folder), count)
-        passes = [chore for chore in chores(store, MonitorSettings()) if chore.name in ("drift", "agreement")]
+        passes = [
+            chore
+            for chore in periodic_tasks(store, MonitorSettings())
+            if chore.name in ("drift", "agreement")
+        ]
         times = {f"{chore.name.capitalize()} pass": cpu_ms(chore.work) for chore in passes}
         api = client_for(store)
         for page, paths in PAGES.items():

@@ -70,7 +70,7 @@ class Phone:
 
     @property
     def nats(self) -> float:
-        """Its log likelihood for each frame."""
+        """The phone's mean log likelihood per frame, floored at `WORST_NATS`."""
         return max(self.log_likelihood * FRAME_S / self.duration_s, WORST_NATS)
 
 
@@ -120,7 +120,7 @@ def span_borders_s(spans: Sequence[Span]) -> list[float]:
 
 
 def span_numbers(words: Sequence[Word], spans: Sequence[Span]) -> np.ndarray:
-    """The span that each word lies in, or is nearest to."""
+    """Return the index of the span that each word lies in, or is nearest to."""
     return np.searchsorted(span_borders_s(spans), [word.middle_s for word in words])
 
 
@@ -222,7 +222,7 @@ def _decode_array(_: type, value: Any) -> np.ndarray:
 
 
 def pack(record: object) -> bytes:
-    """The record as msgpack, which runs no code on loading."""
+    """Encode a record as msgpack, which runs no code on loading."""
     return msgspec.msgpack.encode(record, enc_hook=_encode_array)
 
 

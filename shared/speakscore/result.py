@@ -106,7 +106,7 @@ class Vocabulary(BaseModel):
 
 
 class ItemOutcome(BaseModel):
-    """A field that does not apply to the item's kind is null."""
+    """The outcome of an answer to an item. A field that does not apply to the item's kind is null."""
 
     id: str
     version: int

@@ -25,7 +25,7 @@ def load(store, answer):
 
 
 def targets(store, scales=SCALES):
-    return [each.ratings["fluency"].target for each in from_store(store, "default", scales, "en").answers]
+    return [answer.ratings["fluency"].target for answer in from_store(store, "default", scales, "en").answers]
 
 
 def test_a_final_rating_is_the_target_and_no_further_rater(store, answer):

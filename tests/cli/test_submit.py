@@ -83,8 +83,8 @@ def test_a_run_that_was_cut_short_resumes_and_nothing_is_sent_or_scored_twice(
     run = service.run("submit", folder, "--out", out)
     assert (run.exit_code, len(stored(store))) == (0, 3)
     assert "3 scored" in run.stderr
-    found = [(row["source"], float(row["overall"])) for row in rows_of(out)]
-    assert found == [("a.wav", 1), ("b", 2), ("day 2/a.wav", 3)]
+    scores = [(row["source"], float(row["overall"])) for row in rows_of(out)]
+    assert scores == [("a.wav", 1), ("b", 2), ("day 2/a.wav", 3)]
 
 
 def test_changed_audio_and_a_new_batch_are_scored_afresh(service, store, folder):

@@ -15,7 +15,7 @@ from speakscore.errors import SpeakscoreError
 from speakscore.modelling import extraction
 from speakscore.modelling.datasets import stored
 from speakscore.modelling.datasets.table import from_table
-from speakscore.modelling.experiments.inputs import standard_rows
+from speakscore.modelling.experiments.inputs import standardised_rows
 from speakscore.modelling.extraction import FileCache, cached_extract
 from speakscore.models.bundle import open_bundle
 from speakscore.records import FeatureTable, Recipe, Task
@@ -35,7 +35,7 @@ FAMILIES = ",".join(rated.MEASURES)
 
 
 def run(command, folder):
-    """In this process, which has the models loaded already. The command's changes to it are undone."""
+    """Run a command in this process, which has the models loaded, and undo its changes to the process."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr(os, "environ", environment(folder / "data"))
@@ -107,11 +107,11 @@ def test_a_mistake_is_refused_before_the_long_work(folder, arguments, cause):
 
 
 def test_evaluate_gives_intervals_groups_and_verdicts(folder):
-    found = json.loads(
+    evaluation = json.loads(
         run("evaluate test.csv --model own --cache cache --group-by age:18 --json", folder).stdout
     )
-    overall = found["traits"]["overall"]
-    assert (found["answers"], found["speakers"], found["warnings"]) == (70, 14, [])
+    overall = evaluation["traits"]["overall"]
+    assert (evaluation["answers"], evaluation["speakers"], evaluation["warnings"]) == (70, 14, [])
     r = overall["statistics"]["r"]
     assert r["passed"]
     assert 0 < r["low"] < r["value"] < r["high"]
@@ -215,21 +215,21 @@ def papers(tmp_path_factory):
 
 def test_chens_experiments_run_on_any_table(papers):
     options = "--trait overall:1:6 --band 3 --band 4 --group-by age:18 --repeats 3 --cache cache --json"
-    found = json.loads(run(f"experiment chen ratings.csv {options}", papers).stdout)
-    assert list(found["bands"]) == ["1", "2", "3"]
-    assert [name[0] for name in found["experiments"]] == ["1", "2", "3", "3"]
-    clean = found["experiments"]["1: new speakers"]["r"]
+    results = json.loads(run(f"experiment chen ratings.csv {options}", papers).stdout)
+    assert list(results["bands"]) == ["1", "2", "3"]
+    assert [name[0] for name in results["experiments"]] == ["1", "2", "3", "3"]
+    clean = results["experiments"]["1: new speakers"]["r"]
     assert clean["bagging"]["mean"] > 0.5
     assert len(clean["tree"]["repeats"]) == 3
     assert (papers / "chen.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_onos_tables_mark_what_is_missing_and_show_regression_overfitting(papers):
-    found = json.loads(
+    results = json.loads(
         run("experiment ono ratings.csv --trait overall:1:6 --cache cache --json", papers).stdout
     )
-    rows = {row["features"]: row for table in found["tables"].values() for row in table}
-    assert (found["training_answers"], found["test_answers"]) == (120, 30)
+    rows = {row["features"]: row for table in results["tables"].values() for row in table}
+    assert (results["training_answers"], results["test_answers"]) == (120, 30)
     assert (rows["KWD"]["svr"], rows["DCDs"]["dimensions"]) == (None, 3)
     assert rows["ACTs"]["svr"]["rmse"] < rows["ACTs"]["regression"]["rmse"]
 
@@ -237,7 +237,7 @@ def test_onos_tables_mark_what_is_missing_and_show_regression_overfitting(papers
 def test_a_wild_value_in_a_test_answer_is_kept_within_the_training_range():
     examples = rated.examples(25)
     examples[-1].inputs.rows[0, 0] = 1e6
-    rows, _ = standard_rows(examples, rated.layout(), np.arange(25) < 20)
+    rows, _ = standardised_rows(examples, rated.layout(), np.arange(25) < 20)
     assert rows[-1, 0] == rows[:20, 0].max()
 
 
@@ -250,8 +250,10 @@ def test_onos_four_traits_train_and_serve_on_constructed_answers(language, tmp_p
     page = (DOCS / "training.md").read_text("utf-8").replace("\\\n", "")
     command = re.search(r"^speakscore (train ratings\.csv .*richness.*)$", page, re.MULTILINE)[1]
     options = "--families chen,decoded,vocabulary,content --cache cache --json"
-    found = json.loads(run(f"{command} {options}", tmp_path).stdout)["traits"]
-    assert min(found[trait]["statistics"]["r"]["value"] for trait in ("fluency", "content", "richness")) > 0.6
+    by_trait = json.loads(run(f"{command} {options}", tmp_path).stdout)["traits"]
+    assert (
+        min(by_trait[trait]["statistics"]["r"]["value"] for trait in ("fluency", "content", "richness")) > 0.6
+    )
 
     header, row = (tmp_path / "ratings.csv").read_text("utf-8").splitlines()[:2]
     (tmp_path / "one.csv").write_text(f"{header}\n{row}", "utf-8")
@@ -283,8 +285,8 @@ def test_the_rows_of_one_recording_are_pooled_or_named(folder):
         *["0-2.wav,a,r1,3,"] * 2,
     ]
     (folder / "pooled.csv").write_text("\n".join(["audio,speaker,rater,overall,overall_1", *rows]))
-    found = from_table(read_audio_table(folder / "pooled.csv"), {"overall": (1, 6)})
-    assert ([each.ratings["overall"].target for each in found.answers], found.left_out) == (
+    dataset = from_table(read_audio_table(folder / "pooled.csv"), {"overall": (1, 6)})
+    assert ([answer.ratings["overall"].target for answer in dataset.answers], dataset.left_out) == (
         [3.5],
         {"in bad rows": 2},
     )

@@ -33,7 +33,7 @@ RULES = read(PROMETHEUS / "alerts.yml")["groups"][0]["rules"]
 
 
 class Prometheus(Server):
-    """With the shipped files, but scraping `url` often, and with alerts that do not wait."""
+    """Run Prometheus with the shipped files, but scraping `url` often and with alerts that do not wait."""
 
     def __init__(self, url: str) -> None:
         super().__init__()

@@ -45,7 +45,9 @@ def page(browser, store) -> Iterator[Page]:
         page.on("request", lambda request: addresses.append(request.url))
         yield page
         assert page.locator("main img").count() == 0
-    assert faults + [each for each in addresses if not each.startswith((url, "blob:", "data:"))] == []
+    assert (
+        faults + [address for address in addresses if not address.startswith((url, "blob:", "data:"))] == []
+    )
 
 
 def visit(page: Page, place: str) -> None:

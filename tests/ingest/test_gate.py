@@ -75,14 +75,14 @@ def test_the_operator_manages_tenants_and_keys_and_a_tenant_cannot(api, store):
         return api.get("/v1/responses", headers={"Authorization": f"Bearer {key['key']}"}).status_code
 
     made = api.post("/v1/tenants", json={"name": "acme"}).json()
-    first, own = made["key"], {"Authorization": f"Bearer {made['key']['key']}"}
+    first, tenant_headers = made["key"], {"Authorization": f"Bearer {made['key']['key']}"}
     assert made["webhook_secret"].startswith("whsec_")
     assert api.post("/v1/tenants", json={"name": "acme"}).status_code == 409
     assert api.post("/v1/tenants", json={"name": "../up"}).status_code == 422
     for path, item in api.get("/openapi.json").json()["paths"].items():
         for method in (method for method in item if "operator" in item[method].get("tags", ())):
             url = path.format(name="acme", key_id=first["id"])
-            assert api.request(method, url, headers=own, json={"name": "x"}).status_code == 403
+            assert api.request(method, url, headers=tenant_headers, json={"name": "x"}).status_code == 403
 
     second = api.post(f"/v1/keys/{first['id']}/rotate").json()
     assert (status(first), status(second)) == (200, 200)

@@ -41,7 +41,7 @@ with tempfile.TemporaryDirectory() as unused:
     ).openapi()
 OPERATIONS = [(method, path) for path, methods in DOCUMENT["paths"].items() for method in methods]
 # What is taken away comes last, so that the other operations find something to work on.
-OPERATIONS.sort(key=lambda each: each[0] == "delete" or each[1].endswith("retire"))
+OPERATIONS.sort(key=lambda operation: operation[0] == "delete" or operation[1].endswith("retire"))
 
 
 @pytest.fixture(scope="module")

@@ -52,13 +52,15 @@ def _small_sample() -> bytes:
 def fill(folder: Path) -> None:
     store, audio = open_store(folder), _small_sample()
     (folder / "acme_authorization").write_text(new_tenant(store, "acme")["Authorization"])
-    own = bundles.add(store, "acme", archives.archive(KEPT_BUNDLES / "1-regression"), check_bundle).reference
+    tenant_model = bundles.add(
+        store, "acme", archives.archive(KEPT_BUNDLES / "1-regression"), check_bundle
+    ).reference
 
     def send(speaker: str, **fields) -> str:
         return submit(store, "acme", **{"audio": audio, "task": READING, "speaker": speaker} | fields)
 
     settled = send("settled", callback_url="https://platform.example/hook")
-    send("own model", model=own)
+    send("own model", model=tenant_model)
     send("silent", audio=wav(seconds=1))
     run_stages(store)
     results.rate(store, "acme", settled, ratings.Rating("chief", {"overall": 6}, final=True))

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from speakscore.db.columns import now
-from speakscore.monitor.service import Chore, check_tenants, keep_doing
+from speakscore.monitor.service import PeriodicTask, check_tenants, run_tasks
 from speakscore.monitoring import queries as monitoring
 from speakscore.monitoring.findings import AgreementFindings
 from tests.support.servers import eventually, kill_tree
@@ -20,11 +20,11 @@ def succeeded(store) -> set[str]:
 def test_a_stuck_or_failing_task_holds_up_no_other(store):
     stop, stuck, sweeps, tries = threading.Event(), threading.Event(), [], []
     tasks = [
-        Chore("drift", stuck.wait, 0.01),
-        Chore("agreement", lambda: tries.append(1) or 1 / 0, 0.01),
-        Chore("sweep", lambda: sweeps.append(1), 0.01),
+        PeriodicTask("drift", stuck.wait, 0.01),
+        PeriodicTask("agreement", lambda: tries.append(1) or 1 / 0, 0.01),
+        PeriodicTask("sweep", lambda: sweeps.append(1), 0.01),
     ]
-    thread = threading.Thread(target=keep_doing, args=(store, tasks, stop))
+    thread = threading.Thread(target=run_tasks, args=(store, tasks, stop))
     thread.start()
     try:
         eventually(lambda: len(sweeps) > 3 and len(tries) > 3)

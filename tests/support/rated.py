@@ -82,7 +82,7 @@ def features(
 
 
 def population(count: int, seed: int = 0) -> list[tuple[str, float, Features, list[int]]]:
-    """Speaker, ability, features, and two raters' marks from 1 to 6. Five answers a speaker."""
+    """Make five answers a speaker: each has a speaker, ability, features and two ratings from 1 to 6."""
     random, people = np.random.default_rng(seed), []
     for number, ability in enumerate(np.repeat(random.normal(size=count // 5), 5).tolist()):
         marks = np.clip(np.rint(3.5 + ability + random.normal(0, 0.4, 2)), 1, 6).astype(int).tolist()
@@ -91,12 +91,12 @@ def population(count: int, seed: int = 0) -> list[tuple[str, float, Features, li
 
 
 def examples(count: int, seed: int = 0) -> list[Example]:
-    found = []
+    built = []
     for number, (speaker, _, measured, marks) in enumerate(population(count, seed)):
         answer = RatedAnswer("", str(number), Task(), speaker, (), {"overall": Ratings.of(None, marks)})
         inputs = answer_inputs(measured, recognition(), layout(), "answer")
-        found.append(Example(answer, f"{seed}-{number}", inputs, measured.measures, 3.0))
-    return found
+        built.append(Example(answer, f"{seed}-{number}", inputs, measured.measures, 3.0))
+    return built
 
 
 def layout() -> dict[str, list[str]]:

@@ -32,11 +32,11 @@ _MACHINE_SETTINGS = ("SPEAKSCORE_MODEL_DIR", "SPEAKSCORE_TEST_DATA")
 
 
 def environment(folder: Path, **settings: object) -> dict[str, str]:
-    """For a child process. `environment(folder, lease_s=2)` sets SPEAKSCORE_LEASE_S."""
+    """Build a child's environment. `environment(folder, lease_s=2)` sets SPEAKSCORE_LEASE_S."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith("SPEAKSCORE_") or k in _MACHINE_SETTINGS}
-    own = {"data_dir": folder} | settings
+    values = {"data_dir": folder} | settings
     return kept | {
-        f"SPEAKSCORE_{name.upper().removeprefix('SPEAKSCORE_')}": str(v) for name, v in own.items()
+        f"SPEAKSCORE_{name.upper().removeprefix('SPEAKSCORE_')}": str(v) for name, v in values.items()
     }
 
 

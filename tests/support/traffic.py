@@ -14,7 +14,7 @@ from speakscore.db.columns import now
 from speakscore.models import archives, rollout
 from speakscore.models import queries as bundles
 from speakscore.models.queries import StoredBundle
-from speakscore.monitor.service import chores
+from speakscore.monitor.service import periodic_tasks
 from speakscore.monitoring.reference import Observation, build_reference
 from speakscore.ratings.tables import ratings as ratings_table
 from speakscore.records import Task
@@ -93,17 +93,26 @@ def store_answers(
     words: int = 0,
     **columns: object,
 ) -> list[str]:
-    """As scored answers, much faster than through the stages. None is in the audit sample unless asked."""
+    """Store answers as scored, bypassing the stages. None is in the audit sample unless asked."""
     rows, revisions = [], []
     spoken = [SpokenWord(text="word", start_s=n / 2, end_s=n / 2 + 0.4, score=7.5) for n in range(words)]
     for answer in answers:
         moment = at or now()
-        own = {"id": f"{int(moment.timestamp() * 1e6):014x}{secrets.token_hex(4)}", "speaker": answer.speaker}
-        own |= {"status": "scored", "language": "en", "needs_review": False, "metadata": {}, "revision": 1}
-        own |= {"created_at": moment, "updated_at": moment, "lottery": 0.5} | columns
+        fields = {
+            "id": f"{int(moment.timestamp() * 1e6):014x}{secrets.token_hex(4)}",
+            "speaker": answer.speaker,
+        }
+        fields |= {
+            "status": "scored",
+            "language": "en",
+            "needs_review": False,
+            "metadata": {},
+            "revision": 1,
+        }
+        fields |= {"created_at": moment, "updated_at": moment, "lottery": 0.5} | columns
         scores = {t: Score(value=v, low=v - 1, high=v + 1, scale=(0, 10)) for t, v in answer.scores.items()}
         result = Result(
-            **own,
+            **fields,
             model=bundle.model_name,
             scores=scores,
             measures=answer.measures,
@@ -118,8 +127,8 @@ def store_answers(
             "task": asdict(Task()),
             "context": {},
         }
-        rows.append(shared | unused | own)
-        first = {"response_id": own["id"], "revision": 1, "cause": "first", "status": "scored"}
+        rows.append(shared | unused | fields)
+        first = {"response_id": fields["id"], "revision": 1, "cause": "first", "status": "scored"}
         revisions.append(shared | first | {"result": result.model_dump(mode="json")})
     store.blobs.put(EMPTIED, b"")  # constructed answers have no audio
     with store.write() as conn:
@@ -155,5 +164,5 @@ def marks_near(answers: Sequence[Observation], seed: int, bias: float = 0.0) -> 
 def check(store: Store, **settings: object) -> None:
     """One round of the monitor's work."""
 
-    for chore in chores(store, MonitorSettings(**settings)):
-        chore.work()
+    for task in periodic_tasks(store, MonitorSettings(**settings)):
+        task.work()

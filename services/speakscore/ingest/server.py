@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def run(store: Store, listener: socket.socket, check_bundle: BundleCheck) -> None:
-    """Until SIGTERM, and then until the requests in hand are answered."""
+    """Serve until SIGTERM, and then until the requests in progress are answered."""
     store.refuse_wrong_audio_store()  # or its uploads would go where no worker looks
     app = create_app(store, check_bundle)
 

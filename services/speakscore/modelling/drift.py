@@ -28,20 +28,20 @@ class Tables:
             raise SpeakscoreError(f"No model is shipped for {self.language!r}. Give one with --model.")
         if baseline is None:
             return compare(bundled_reference(bundle), self._observations(table, bundle))
-        usual = self._observations(baseline, bundle)
-        if lack := shortage(usual):
-            raise SpeakscoreError(f"{baseline} is too small for a baseline. {lack}")
-        return compare(Reference.of(usual), self._observations(table, bundle))
+        baseline_answers = self._observations(baseline, bundle)
+        if reason := shortage(baseline_answers):
+            raise SpeakscoreError(f"{baseline} is too small for a baseline. {reason}")
+        return compare(Reference.of(baseline_answers), self._observations(table, bundle))
 
     def _observations(self, path: Path, bundle: Bundle) -> list[Observation]:
         table, problems = read_table(path, required=[]), list[str]()
         if any(column.startswith(MEASURE_PREFIX) for column in table.columns):
-            found = list(_exported(table, bundle, problems))
+            observations = list(_exported(table, bundle, problems))
         else:
-            found = list(self._recorded(path, problems))
+            observations = list(self._recorded(path, problems))
         for problem in problems:
             print(f"Left out of {path}: {problem}", file=sys.stderr)
-        return found
+        return observations
 
     def _recorded(self, path: Path, problems: list[str]) -> Iterator[Observation]:
         from rich.console import Console
@@ -50,12 +50,14 @@ class Tables:
         from speakscore.runtime.local import answers_in_table, score_answers
 
         answers, unread = answers_in_table(path, self.language, self.ignore_text)
-        own = [answer for answer in answers if answer.task.language == self.language]
+        in_language = [answer for answer in answers if answer.task.language == self.language]
         problems += unread + [
             f"{a.id} is in another language." for a in answers if a.task.language != self.language
         ]
-        results = score_answers(own, problems, self.model, self.workers)
-        for result, _ in track(results, "Scoring", len(own), console=Console(stderr=True), transient=True):
+        results = score_answers(in_language, problems, self.model, self.workers)
+        for result, _ in track(
+            results, "Scoring", len(in_language), console=Console(stderr=True), transient=True
+        ):
             if result.reason:
                 problems.append(f"{result.id} is unscorable ({result.reason.code}).")
             elif result.scores and result.audio:
@@ -69,20 +71,20 @@ def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Obs
     }
     traits = {trait: column_name(score_column(trait)) for trait in bundle.manifest.traits}
     problems += map(str, table.problems)
-    passed_over = Counter[str]()
+    skipped = Counter[str]()
     for row in table.rows:
-        if cause := _why_passed_over(row, table, bundle.manifest.name):
-            passed_over[cause] += 1
+        if cause := _why_skipped(row, table, bundle.manifest.name):
+            skipped[cause] += 1
             continue
         try:
             duration_s = row.number("duration_s") or 0.0
             yield Observation(_numbers(row, measures), _numbers(row, traits), row.text("speaker"), duration_s)
         except RowError as error:
             problems.append(str(error))
-    problems += [f"{count} of {len(table.rows)} rows, {cause}" for cause, count in passed_over.items()]
+    problems += [f"{count} of {len(table.rows)} rows, {cause}" for cause, count in skipped.items()]
 
 
-def _why_passed_over(row: Row, table: Table, model: str) -> str | None:
+def _why_skipped(row: Row, table: Table, model: str) -> str | None:
     if "status" in table.columns and column_name(status := row.text("status") or "") != "scored":
         return f"with the status {status!r}."
     if (scorer := row.text("model")) not in (None, model):

@@ -1,4 +1,4 @@
-"""Recognises and measures rated answers, and keeps the results, so that a second run is quick."""
+"""Recognises and measures rated answers, and caches the results so that a second run is quick."""
 
 import hashlib
 import os
@@ -20,11 +20,11 @@ from speakscore.settings.speech import SpeechSettings
 
 
 class UnreadableError(SpeakscoreError):
-    """One answer's audio cannot be had. The others' can."""
+    """One answer's audio cannot be read. The other answers can still be used."""
 
 
 class ExtractionCache(Protocol):
-    """Where recordings lie, and where what is extracted from them is kept."""
+    """A source of recordings, and a cache of what is extracted from them."""
 
     def audio(self, source: str) -> bytes: ...
 
@@ -34,7 +34,7 @@ class ExtractionCache(Protocol):
 
 
 class FileCache:
-    """Entries go by a file's content, so a moved file is found again and a changed one is not."""
+    """A cache in a folder, keyed by content: a moved file is found again and a changed one is not."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -109,27 +109,27 @@ def cached_extract(
     recipe: Recipe,
     warm: Callable[[str], None] = asr.warm,
 ) -> tuple[CachedRecognition, Features]:
-    """Recognition is kept apart from features, and features by family, so no step is ever done twice."""
-    heard_key, measured_key = recognition_key(task, recipe), features_key(task, recipe)
-    if (saved := extractions.get(source, heard_key)) is None:
+    """Recognise and measure an answer. Recognition and each feature family are cached separately."""
+    asr_key, feature_key = recognition_key(task, recipe), features_key(task, recipe)
+    if (saved := extractions.get(source, asr_key)) is None:
         data = extractions.audio(source)
         warm(recipe.recogniser)
         recognition, features = extract(data, task, recipe)
-        heard = CachedRecognition(hashlib.sha256(data).hexdigest(), recognition)
-        extractions.put(source, measured_key, pack(features))
-        extractions.put(source, heard_key, pack(heard))
-        return heard, features
-    heard, saved = unpack(CachedRecognition, saved), extractions.get(source, measured_key)
+        cached = CachedRecognition(hashlib.sha256(data).hexdigest(), recognition)
+        extractions.put(source, feature_key, pack(features))
+        extractions.put(source, asr_key, pack(cached))
+        return cached, features
+    cached, saved = unpack(CachedRecognition, saved), extractions.get(source, feature_key)
     features = unpack(Features, saved) if saved else Features()
     missing = tuple(family for family in recipe.families if family not in features.families)
-    if heard.recognition.words and (missing or not saved):
+    if cached.recognition.words and (missing or not saved):
         new = measure(
-            heard.recognition,
+            cached.recognition,
             task,
             replace(recipe, families=missing),
             lambda: decode(extractions.audio(source)),
         )
         features = replace(new, families=features.families | new.families)
-        extractions.put(source, measured_key, pack(features))
+        extractions.put(source, feature_key, pack(features))
     wanted = {family: features.families[family] for family in recipe.families if family in features.families}
-    return heard, replace(features, families=wanted)
+    return cached, replace(features, families=wanted)

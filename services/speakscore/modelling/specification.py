@@ -38,7 +38,7 @@ def training_recipe(
 
 
 def bundle_name(name: str | None, out: Path) -> str:
-    """Checked before the long work, as is the folder."""
+    """Check the model's name and folder before the long work, and return the name."""
     name = name or re.sub(r"[^\w.+-]+", "-", out.resolve().name).strip(".+-")[:64]
     if not re.fullmatch(r"\w[\w.+-]{0,63}", name) or name in shipped_bundles():
         raise BundleError(

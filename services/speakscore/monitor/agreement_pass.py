@@ -77,7 +77,7 @@ def find_agreement(store: Store, tenant: str, settings: MonitorSettings) -> Agre
         used = Counter(bundle_id for answer in answers for bundle_id in answer.scores)
         stored = [bundles.by_id(conn, bundle_id) for bundle_id, _ in used.most_common()]
         roles: dict[int, Role] = {
-            each.id: rollout.describe(conn, tenant, each).role or "other" for each in stored
+            bundle.id: rollout.describe(conn, tenant, bundle).role or "other" for bundle in stored
         }
     stored = sorted(stored, key=lambda bundle: _ROLES.index(roles[bundle.id]))[:MAX_MODELS]
     traits = [
@@ -86,7 +86,7 @@ def find_agreement(store: Store, tenant: str, settings: MonitorSettings) -> Agre
         for trait in bundle.manifest.traits
         if (pairs := _pairs(answers, trait, bundle))
     ]
-    scored = {each.trait for each in traits}
+    scored = {agreement.trait for agreement in traits}
     unscored = Counter(mark.trait for answer in answers for mark in answer.marks if mark.trait not in scored)
     for trait, _ in unscored.most_common(MAX_HUMAN_TRAITS):
         traits.append(_trait_agreement(_pairs(answers, trait, None), trait, None, "other"))
@@ -94,9 +94,9 @@ def find_agreement(store: Store, tenant: str, settings: MonitorSettings) -> Agre
 
 
 def _latest_rated(conn: Connection, tenant: str, settings: MonitorSettings) -> list[str]:
-    """An answer has any number of ratings, so ever more of the newest are read until the window is full."""
-    lately = ratings.c.created_at > now() - timedelta(days=settings.agreement_days)
-    newest = select(ratings.c.response_id).where(ratings.c.tenant == tenant, lately)
+    """List the most recently rated answers, reading more ratings each time until the window is full."""
+    recent = ratings.c.created_at > now() - timedelta(days=settings.agreement_days)
+    newest = select(ratings.c.response_id).where(ratings.c.tenant == tenant, recent)
     limit = 8 * settings.agreement_window
     while True:
         rows = conn.scalars(newest.order_by(ratings.c.created_at.desc()).limit(limit)).all()
@@ -128,7 +128,7 @@ def _rated(conn: Connection, tenant: str, settings: MonitorSettings) -> list[_An
 
 
 def _pairs(answers: list[_Answer], trait: str, bundle: StoredBundle | None) -> list[_Pair]:
-    """Ratings on another scale than the model's are no measure of it."""
+    """Pair machine scores with a trait's ratings, leaving out ratings on another scale than the model's."""
     pairs = []
     for answer in answers:
         marks = [mark for mark in answer.marks if mark.trait == trait]
@@ -158,7 +158,11 @@ def _figures(agreement: Agreement) -> dict[str, Figure]:
 
 
 def _status(agreement: Agreement, thresholds: dict[str, tuple[float, float]]) -> AgreementStatus:
-    """`failing` takes a whole interval beyond a threshold, so that a small sample's luck raises no alarm."""
+    """Grade the agreement.
+
+    `failing` needs a whole confidence interval beyond a threshold. This keeps sampling error from raising
+    alarms.
+    """
     if agreement.answers < MIN_ANSWERS:
         return "insufficient_data"
     estimates = [(agreement.statistics[name], accepted) for name, accepted in thresholds.items()]
@@ -166,20 +170,24 @@ def _status(agreement: Agreement, thresholds: dict[str, tuple[float, float]]) ->
         estimates = [
             pair for name, pair in zip(thresholds, estimates, strict=True) if "degradation" not in name
         ]
-    for each, (least, most) in estimates:
-        if each.low is not None and each.high is not None and (each.high < least or each.low > most):
+    for estimate, (lowest, highest) in estimates:
+        if (
+            estimate.low is not None
+            and estimate.high is not None
+            and (estimate.high < lowest or estimate.low > highest)
+        ):
             return "failing"
-    if any(each.passed is False for each, _ in estimates):
+    if any(estimate.passed is False for estimate, _ in estimates):
         return "doubtful"
-    return "ok" if any(each.passed for each, _ in estimates) else "insufficient_data"
+    return "ok" if any(estimate.passed for estimate, _ in estimates) else "insufficient_data"
 
 
 def _trait_agreement(
     pairs: list[_Pair], trait: str, bundle: StoredBundle | None, role: Role
 ) -> TraitAgreement:
-    fair = [pair for pair in pairs if not pair.answer.chosen_by_flag]
-    names = Counter(pair.answer.group for pair in fair if bundle and pair.answer.group)
-    agreement = _measure(fair, sorted(name for name, _ in names.most_common(MAX_GROUPS)), _RESAMPLES)
+    unbiased = [pair for pair in pairs if not pair.answer.chosen_by_flag]
+    names = Counter(pair.answer.group for pair in unbiased if bundle and pair.answer.group)
+    agreement = _measure(unbiased, sorted(name for name, _ in names.most_common(MAX_GROUPS)), _RESAMPLES)
     groups = [
         GroupAgreement(
             group=name,
@@ -190,7 +198,9 @@ def _trait_agreement(
         for name, part in agreement.groups.items()
     ]
     status = _status(agreement, THRESHOLDS)
-    points = Counter(map(tuple, rounded([(pair.machine, pair.human) for pair in fair if bundle]).tolist()))
+    points = Counter(
+        map(tuple, rounded([(pair.machine, pair.human) for pair in unbiased if bundle]).tolist())
+    )
     return TraitAgreement(
         model=bundle.manifest.name if bundle else None,
         version=bundle.manifest.version if bundle else None,
@@ -198,9 +208,9 @@ def _trait_agreement(
         trait=trait,
         scale=bundle.manifest.traits[trait] if bundle else None,
         status="failing" if any(group.status == "failing" for group in groups) else status,
-        answers=len(fair),
+        answers=len(unbiased),
         multiply_rated=agreement.multiply_rated,
-        flagged_left_out=len(pairs) - len(fair),
+        flagged_left_out=len(pairs) - len(unbiased),
         statistics=_figures(agreement),
         statistics_with_flagged=_figures(_measure(pairs, [], 0)),
         groups=groups,

@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Chore:
+class PeriodicTask:
     name: str
     work: Callable[[], object]
     interval_s: float
@@ -70,15 +70,15 @@ def _delete_expired(store: Store) -> None:
     retention.apply_retention(store)
 
 
-def chores(store: Store, settings: MonitorSettings) -> list[Chore]:
+def periodic_tasks(store: Store, settings: MonitorSettings) -> list[PeriodicTask]:
     interval_s = settings.monitor_interval_s
     passes = {"drift": find_drift, "agreement": find_agreement}
     return [
-        Chore("sweep", partial(sweeper.sweep, store), sweeper.INTERVAL_S),
-        Chore("retention", partial(_delete_expired, store), 60.0),
-        Chore("activity", partial(record_activity, store), min(interval_s, 5.0)),
+        PeriodicTask("sweep", partial(sweeper.sweep, store), sweeper.INTERVAL_S),
+        PeriodicTask("retention", partial(_delete_expired, store), 60.0),
+        PeriodicTask("activity", partial(record_activity, store), min(interval_s, 5.0)),
         *(
-            Chore(
+            PeriodicTask(
                 kind,
                 partial(check_tenants, store, kind, partial(find, store, settings=settings)),
                 interval_s,
@@ -89,24 +89,24 @@ def chores(store: Store, settings: MonitorSettings) -> list[Chore]:
     ]
 
 
-def _repeat(store: Store, chore: Chore, stop: threading.Event) -> None:
+def _repeat(store: Store, task: PeriodicTask, stop: threading.Event) -> None:
     reported = -math.inf
     while not stop.is_set():
         began = time.thread_time()
         try:
-            chore.work()
+            task.work()
             if time.monotonic() - reported >= _REPORT_EVERY_S:
                 with store.write() as conn:
-                    monitoring.record_success(conn, chore.name)
+                    monitoring.record_success(conn, task.name)
                 reported = time.monotonic()
         except Unavailable as error:
-            log.warning("%s must wait: %s", chore.name, error)
+            log.warning("%s must wait: %s", task.name, error)
         except Exception:
-            log.exception("%s failed", chore.name)
-        stop.wait(max(chore.interval_s, min(chore.pause_factor * (time.thread_time() - began), _MAX_PAUSE_S)))
+            log.exception("%s failed", task.name)
+        stop.wait(max(task.interval_s, min(task.pause_factor * (time.thread_time() - began), _MAX_PAUSE_S)))
 
 
-def keep_doing(store: Store, tasks: list[Chore], stop: threading.Event) -> None:
+def run_tasks(store: Store, tasks: list[PeriodicTask], stop: threading.Event) -> None:
     """Run the tasks until `stop` is set. Every write is a transaction, so a busy task may be abandoned."""
     threads = [threading.Thread(target=_repeat, args=(store, task, stop), daemon=True) for task in tasks]
     for thread in threads:
@@ -122,4 +122,4 @@ def run(store: Store, settings: MonitorSettings) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
     log.info("monitor started")
-    keep_doing(store, chores(store, settings), stop)
+    run_tasks(store, periodic_tasks(store, settings), stop)

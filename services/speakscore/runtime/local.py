@@ -1,4 +1,4 @@
-"""Scores or transcribes files in this process, and prints the results."""
+"""Scores or transcribes files in this process."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -55,7 +55,7 @@ def score_answers(
     workers: int,
     with_features: bool = False,
 ) -> Iterator[tuple[Result, dict[str, float]]]:
-    """Each result, with every feature if asked. A file that cannot be read is added to `problems`."""
+    """Yield each result, with all features if asked. A file that cannot be read is added to `problems`."""
     codes = {get_language(answer.task.language).code for answer in answers}
     bundles = {code: find_bundle(model, code) for code in codes}
     recipes = {code: recipe_for(bundle, code) for code, bundle in bundles.items()}
@@ -74,10 +74,10 @@ def score_answers(
         if with_features:
             from speakscore.audio.decoding import decode
 
-            every = replace(
+            all_families = replace(
                 recipe, families=tuple(name for name in FAMILIES if name != "encoder"), unit="answer"
             )
-            for table in measure(recognition, task, every, lambda: decode(data)).families.values():
+            for table in measure(recognition, task, all_families, lambda: decode(data)).families.values():
                 vector |= dict(zip(table.names, table.values[0].tolist(), strict=True))
         now = datetime.now(UTC)
         labels = {

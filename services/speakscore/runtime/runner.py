@@ -108,7 +108,7 @@ class Runner:
             detail = f"The {lease.stage} stage died or ran out of time in the last of {limit} tries."
             self._end(lease, "failed", started, self._failure(work, "worker_died", detail))
             return
-        if lease.follows_a_death:
+        if lease.previous_worker_died:
             log.warning("taking over from a worker that died", extra=_log_fields(lease))
         try:
             self._end(lease, "done", started, self._success(work, self._function(work)))

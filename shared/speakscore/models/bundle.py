@@ -102,7 +102,7 @@ def shipped_bundles() -> dict[str, Bundle]:
 def write_bundle(
     folder: Path, manifest: Manifest, arrays: dict[str, np.ndarray], documents: dict[str, Any], card: str
 ) -> Bundle:
-    """The version is a digest of all that decides a score, so equal models have equal versions."""
+    """Write a bundle. Its version is a digest of all that decides a score, so equal models share it."""
     weights = save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
     digest = hashlib.sha256(weights + manifest.model_dump_json(exclude={"version"}).encode())
     manifest = manifest.model_copy(update={"version": digest.hexdigest()[:12]})
@@ -116,7 +116,7 @@ def write_bundle(
 
 
 def find_bundle(model: str | None, language: str) -> Bundle | None:
-    """By a shipped model's name or by folder. Without either, the language's shipped model, if it has one."""
+    """Open a shipped model by name, or a bundle's folder. The default is the language's shipped model."""
     shipped = shipped_bundles()
     if model is None:
         return shipped.get(language)

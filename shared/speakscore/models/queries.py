@@ -52,7 +52,7 @@ class StoredBundle:
         return Bundle(Path(), self.manifest)
 
     def recipe(self) -> Recipe:
-        """Raises, with the reason, where the recogniser that it needs is not configured."""
+        """Return the model's recipe, or raise if the recogniser that it needs is not configured."""
         return recipe_for(self._unloaded, self.manifest.language)
 
 
@@ -159,20 +159,20 @@ def _shipped_now(conn: Connection, name: str) -> StoredBundle | None:
 
 
 def find(conn: Connection, tenant: str, model: str, *, newest: bool = False) -> StoredBundle:
-    """By `name@version`, or by name: the version that was promoted last, and without one the newest.
+    """Find a model by `name@version`, or by name: the version promoted last, or else the newest.
 
     So adding a version does not change the scores of clients that ask for a promoted name.
     """
     name, _, version = model.partition("@")
     if version:
-        found = _first(conn, _BY_VERSION, tenant=tenant, name=name, version=version)
+        matched = _first(conn, _BY_VERSION, tenant=tenant, name=name, version=version)
     else:
         promoted = None if newest else _first(conn, _DEPLOYED_BY_NAME, tenant=tenant, role="live", name=name)
-        found = promoted or _shipped_now(conn, name) or _first(conn, _BY_NAME, tenant=tenant, name=name)
-    if found is None:
+        matched = promoted or _shipped_now(conn, name) or _first(conn, _BY_NAME, tenant=tenant, name=name)
+    if matched is None:
         known = sorted({bundle.manifest.name for bundle in listing(conn, tenant)})
         raise UnknownModel(f"There is no model {model!r}. The models are: {', '.join(known) or 'none'}.")
-    return found
+    return matched
 
 
 def resolve(conn: Connection, tenant: str, language: str, model: str | None = None) -> StoredBundle | None:
@@ -192,7 +192,7 @@ def shadow(conn: Connection, tenant: str, language: str) -> StoredBundle | None:
 
 @lru_cache(maxsize=16)
 def load(store: Storage, bundle_id: int) -> Bundle:
-    """Unpacked once for each machine, under its digest: a tenant chooses the name and the version."""
+    """Load a stored bundle. It is unpacked once per machine, under its digest, since tenants choose names."""
     of_bundle = bundles.c.id == bundle_id
     with store.read() as conn:
         digest = conn.execute(select(bundles.c.digest).where(of_bundle)).scalar_one()

@@ -22,7 +22,7 @@ def _recognisers(_setting: str | None) -> list[str]:
 
 
 def configured_recognisers() -> list[str]:
-    """Read again only when the setting changes, since every upload asks."""
+    """Return the configured recognisers. The list is cached by the setting, since every upload needs it."""
     return _recognisers(os.environ.get("SPEAKSCORE_RECOGNISERS"))
 
 

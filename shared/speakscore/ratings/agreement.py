@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 Sums = Mapping[str, np.ndarray]
 
-# Williamson, Xi and Breyer (2012): the least and the most that is usually accepted.
+# The lowest and highest values that are usually accepted (Williamson, Xi and Breyer, 2012).
 THRESHOLDS = {
     "qwk": (0.70, 1.0),
     "r": (0.70, 1.0),
@@ -44,13 +44,20 @@ class Agreement:
 
     @property
     def passed(self) -> bool:
-        """Nothing fails, in a group either, and there was enough to measure."""
-        estimates = [each for part in (self, *self.groups.values()) for each in part.statistics.values()]
-        return self.statistics["r"].value is not None and all(each.passed is not False for each in estimates)
+        """Whether there was enough data and no statistic fails, overall or in any group."""
+        estimates = [
+            statistic for part in (self, *self.groups.values()) for statistic in part.statistics.values()
+        ]
+        return self.statistics["r"].value is not None and all(
+            estimate.passed is not False for estimate in estimates
+        )
 
 
 def rounded(scores: ArrayLike) -> np.ndarray:
-    """Halves go up: the mean of two raters is often one, and rounding to even would favour even scores."""
+    """Round scores half up.
+
+    The mean of two raters often ends in a half, and rounding to even would favour even scores.
+    """
     return np.floor(np.asarray(scores, float) + 0.5)
 
 
@@ -61,10 +68,10 @@ def independent_ratings(ratings: Iterable[tuple[float, bool]]) -> list[float]:
 
 
 def rating_matrix(ratings: Sequence[Sequence[float]]) -> np.ndarray:
-    """A row for each answer: its ratings, then NaN."""
+    """Return a matrix with a row for each answer: its ratings, padded with NaN."""
     matrix = np.full((len(ratings), max([2, *map(len, ratings)])), np.nan)
-    for row, given in zip(matrix, ratings, strict=True):
-        present = [rating for rating in given if rating == rating]
+    for row, answer_ratings in zip(matrix, ratings, strict=True):
+        present = [rating for rating in answer_ratings if rating == rating]
         row[: len(present)] = present
     return matrix
 
@@ -78,9 +85,11 @@ def measure_agreement(
     groups: Mapping[str, ArrayLike] | None = None,
     resamples: int = 0,
 ) -> Agreement:
-    """`ratings` holds each answer's single ratings, and `groups` a mask over the answers for each group.
+    """Compute the agreement statistics between machine and human scores.
 
-    Intervals come from `resamples` draws of speakers. An answer whose speaker is None stands alone.
+    `ratings` holds each answer's individual ratings, and `groups` a mask over the answers for each group.
+    Confidence intervals come from `resamples` bootstrap resamples of speakers. An answer whose speaker is
+    None is its own cluster.
     """
     machine, human = np.asarray(machine, float), np.asarray(human, float)
     count = len(machine)
@@ -94,7 +103,9 @@ def measure_agreement(
             statistics = _statistics(sums, population)
         thresholds = THRESHOLDS if population is None else GROUP_THRESHOLDS
         draws = None if len(np.unique(clusters[mask])) >= MIN_SPEAKERS_FOR_INTERVALS else 1
-        estimates = {name: _estimate(each[:draws], thresholds.get(name)) for name, each in statistics.items()}
+        estimates = {
+            name: _estimate(values[:draws], thresholds.get(name)) for name, values in statistics.items()
+        }
         return Agreement(int(sums["n"][0]), int(sums["human n"][0]), estimates)
 
     overall = summarise(everyone, np.ones(count, bool), None)
@@ -104,7 +115,7 @@ def measure_agreement(
 
 
 def cluster_numbers(speakers: Sequence[Hashable]) -> np.ndarray:
-    """Speakers as 0, 1, 2..., in order of appearance. Each None is a speaker of its own."""
+    """Number the speakers 0, 1, 2... in order of appearance. Each None gets a number of its own."""
     numbers: dict[Hashable, int] = {}
     keys = (object() if speaker is None else speaker for speaker in speakers)
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
@@ -112,7 +123,7 @@ def cluster_numbers(speakers: Sequence[Hashable]) -> np.ndarray:
 
 def _pair_terms(prefix: str, scores: np.ndarray, reference: np.ndarray) -> dict[str, np.ndarray]:
     present = ~np.isnan(scores + reference)
-    apart = np.abs(rounded(scores) - rounded(reference))
+    difference = np.abs(rounded(scores) - rounded(reference))
     terms = {
         "n": present,
         "x": scores,
@@ -120,8 +131,8 @@ def _pair_terms(prefix: str, scores: np.ndarray, reference: np.ndarray) -> dict[
         "xx": scores**2,
         "yy": reference**2,
         "xy": scores * reference,
-        "exact": apart == 0,
-        "adjacent": apart <= 1,
+        "exact": difference == 0,
+        "adjacent": difference <= 1,
     }
     return {prefix + name: np.where(present, term, 0.0) for name, term in terms.items()}
 
@@ -145,7 +156,7 @@ def _terms(machine: np.ndarray, human: np.ndarray, ratings: np.ndarray) -> dict[
 
 
 def _resampled_sums(terms: Sums, clusters: np.ndarray, masks: list[np.ndarray], resamples: int) -> list[Sums]:
-    """For each mask, each term's sum: first on the data as it is, then on each resample."""
+    """Sum each term under each mask: first over the original data, then over each resample."""
     size = int(clusters.max(initial=-1)) + 1
     table = np.column_stack(list(terms.values())).astype(float)
     parts = []
@@ -187,7 +198,7 @@ def _pair_statistics(sums: Sums, prefix: str) -> dict[str, np.ndarray]:
 
 
 def _prmse(sums: Sums) -> np.ndarray:
-    """Loukina et al. (2020). Rater error comes from the answers with two or more ratings."""
+    """Compute the PRMSE of Loukina et al. (2020). Rater error comes from answers with several ratings."""
     answers, ratings = sums["rated"], sums["ratings"]
     rater_error = sums["within"] / _positive(ratings - answers)
     between = sums["squares"] - sums["total"] ** 2 / ratings - (answers - 1) * rater_error

@@ -26,33 +26,33 @@ _LAST_COLUMNS = (
 
 
 def cell(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets an apostrophe; numbers stay numbers."""
+    """Escape a value: text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, bool):
         return str(value).lower()
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def csv_chunks(
-    results: Iterable[tuple[Mapping[str, str], Result]], own_columns: Iterable[str] = ()
+    results: Iterable[tuple[Mapping[str, str], Result]], extra_columns: Iterable[str] = ()
 ) -> Iterator[bytes]:
-    """The table, in pieces. Each result comes with the caller's values for `own_columns`, which go first.
+    """Yield the CSV in chunks. Each result comes with its values for `extra_columns`, which go first.
 
     The traits and measures are known only after the last result, so the rows wait in a temporary file.
     """
     scores: dict[str, None] = {}
     measures: dict[str, None] = {}
     with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
-        for own, result in results:
+        for extra_values, result in results:
             scored = _scores(result)
             measured = {MEASURE_PREFIX + name: value for name, value in result.measures.items()}
             scores.update(dict.fromkeys(scored))
             measures.update(dict.fromkeys(measured))
-            spool.write(json.dumps({**_facts(result), **scored, **measured, **own}) + "\n")
+            spool.write(json.dumps({**_fixed_cells(result), **scored, **measured, **extra_values}) + "\n")
         spool.seek(0)
 
-        columns = [*own_columns, *_FIRST_COLUMNS, *scores, *_LAST_COLUMNS, *measures]
+        columns = [*extra_columns, *_FIRST_COLUMNS, *scores, *_LAST_COLUMNS, *measures]
         text = io.StringIO()
-        text.write("\ufeff")  # Without the mark, Excel reads UTF-8 as the machine's code page.
+        text.write("\ufeff")  # Without a BOM, Excel reads UTF-8 as the machine's code page.
         # Quotes keep a semicolon or a tab inside its cell in spreadsheets that also split on those.
         writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(map(cell, columns))
@@ -81,7 +81,7 @@ def _scores(result: Result) -> dict[str, float]:
     return columns
 
 
-def _facts(result: Result) -> dict[str, Any]:
+def _fixed_cells(result: Result) -> dict[str, Any]:
     return {
         **{column: getattr(result, column) for column in _FIRST_COLUMNS},
         **{f"item_{name}": result.item and getattr(result.item, name) for name in _ITEM_FIELDS},

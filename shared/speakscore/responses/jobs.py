@@ -1,8 +1,8 @@
-"""The order of waiting work, and the leases on it.
+"""The job table: scheduling of waiting work, and the leases on it.
 
-A job is available when `available_at` has passed, whether it is new, due for a retry, or left by a
-worker that died. Tenants take turns: a job's `turn` is one past its tenant's last in that queue, or,
-for a tenant with nothing waiting, the turn that is being served.
+A job is available when `available_at` has passed, whether it is new, due for a retry, or left by a worker
+that died. Tenants are served round-robin: a job's `turn` is one past its tenant's last in that queue, or, for
+a tenant with nothing waiting, the turn that is being served.
 """
 
 import hashlib
@@ -48,13 +48,13 @@ class Lease:
     stage: Stage
     token: str
     attempt: int
-    follows_a_death: bool  # the last holder neither finished nor gave the job back
+    previous_worker_died: bool  # the last holder neither finished nor gave the job back
     wait_s: float
     job_created_at: datetime
 
     @property
     def held(self) -> dict[str, Any]:
-        """The parameters of `_HELD`."""
+        """Return the bind parameters of the `_HELD` condition."""
         return {"job_id": self.job_id, "token": self.token}
 
 
@@ -68,42 +68,42 @@ def stage_queue(stage: Stage, recipe: Recipe) -> str:
 
 
 # Every answer runs these, and building a statement takes longer than running it.
-_IN_LINE = (jobs.c.queue == bindparam("queue")) & (jobs.c.priority == bindparam("priority"))
+_IN_QUEUE = (jobs.c.queue == bindparam("queue")) & (jobs.c.priority == bindparam("priority"))
 _DUE = jobs.c.available_at <= bindparam("now")
-_HEAD = select(jobs).where(_IN_LINE, _DUE).order_by(jobs.c.turn, jobs.c.id).limit(1)
+_HEAD = select(jobs).where(_IN_QUEUE, _DUE).order_by(jobs.c.turn, jobs.c.id).limit(1)
 _TAKE_HEAD = _HEAD.with_for_update(skip_locked=True)
 _TURNS = select(
     _HEAD.with_only_columns(jobs.c.turn).scalar_subquery(),
-    select(func.max(jobs.c.turn)).where(_IN_LINE, jobs.c.tenant == bindparam("tenant")).scalar_subquery(),
+    select(func.max(jobs.c.turn)).where(_IN_QUEUE, jobs.c.tenant == bindparam("tenant")).scalar_subquery(),
 )
 _ADD = insert(jobs).returning(jobs.c.id)
 _ANY_DUE = select(jobs.c.id).where(jobs.c.queue == bindparam("queue"), _DUE).limit(1)
-_THIS = jobs.c.id == bindparam("job_id")
-_HELD = _THIS & (jobs.c.lease == bindparam("token"))
-_LEASE, _CHANGE, _REMOVE = update(jobs).where(_THIS), update(jobs).where(_HELD), delete(jobs).where(_HELD)
+_BY_ID = jobs.c.id == bindparam("job_id")
+_HELD = _BY_ID & (jobs.c.lease == bindparam("token"))
+_LEASE, _UPDATE, _REMOVE = update(jobs).where(_BY_ID), update(jobs).where(_HELD), delete(jobs).where(_HELD)
 _QUEUED = select(responses.c.id).where(responses.c.id == bindparam("answer"), responses.c.status == "queued")
 # Waiting for the answer's lock while holding the job's could deadlock with an erasure.
 _START = update(responses).where(responses.c.id.in_(_QUEUED.with_for_update(skip_locked=True)))
-_HAND_OFF = insert(handoffs)
+_SAVE_OUTPUT = insert(handoffs)
 _OUTPUTS = select(handoffs.c.stage, handoffs.c.data).where(handoffs.c.job_id == bindparam("job_id"))
 
 
-def _place(conn: Connection, job: Job, stage: Stage) -> dict[str, Any]:
-    """The columns that put a job in line for a stage."""
+def _queue_columns(conn: Connection, job: Job, stage: Stage) -> dict[str, Any]:
+    """Return the column values that queue a job for a stage."""
     moment, queue = now(), job.queue(stage)
-    line = {"queue": queue, "priority": job.priority, "tenant": job.tenant, "now": moment}
-    served, own_last = conn.execute(_TURNS, line).one()
-    turn = max(served or 0, 0 if own_last is None else own_last + 1)
-    place = {"stage": stage, "queue": queue, "turn": turn, "attempts": 0, "lease": None}
-    return place | {"available_at": moment, "queued_at": moment}
+    parameters = {"queue": queue, "priority": job.priority, "tenant": job.tenant, "now": moment}
+    served, tenant_last = conn.execute(_TURNS, parameters).one()
+    turn = max(served or 0, 0 if tenant_last is None else tenant_last + 1)
+    columns = {"stage": stage, "queue": queue, "turn": turn, "attempts": 0, "lease": None}
+    return columns | {"available_at": moment, "queued_at": moment}
 
 
 def add(conn: Connection, job: Job, done: dict[Stage, bytes] | None = None) -> str:
-    """`done` holds the outputs of first stages that need not run. Returns the queue to wake."""
+    """Queue a job and return the queue to wake. `done` holds the outputs of stages that need not run."""
     stage = STAGES[len(done or ())]
-    job_id = conn.scalar(_ADD, asdict(job) | _place(conn, job, stage))
+    job_id = conn.scalar(_ADD, asdict(job) | _queue_columns(conn, job, stage))
     for earlier, data in (done or {}).items():
-        conn.execute(_HAND_OFF, {"job_id": job_id, "stage": earlier, "tenant": job.tenant, "data": data})
+        conn.execute(_SAVE_OUTPUT, {"job_id": job_id, "stage": earlier, "tenant": job.tenant, "data": data})
     return job.queue(stage)
 
 
@@ -112,7 +112,10 @@ def any_due(conn: Connection, queue: str) -> bool:
 
 
 def due_queues(conn: Connection) -> list[str]:
-    """Steps through the index from name to name, so a long backlog costs no more than a short one."""
+    """List the queues that have a job due.
+
+    It skips through the index from name to name, so a long backlog costs no more than a short one.
+    """
     queues = [""]
     while following := conn.scalar(select(func.min(jobs.c.queue)).where(jobs.c.queue > queues[-1])):
         queues.append(following)
@@ -142,33 +145,33 @@ def claim(
         stage=row.stage,
         token=token,
         attempt=row.attempts + 1,
-        follows_a_death=row.lease is not None,
+        previous_worker_died=row.lease is not None,
         wait_s=max(0.0, (moment - row.queued_at).total_seconds()),
         job_created_at=row.created_at,
     )
 
 
-def _change(conn: Connection, lease: Lease, values: dict[str, Any]) -> bool:
-    return conn.execute(_CHANGE, lease.held | values).rowcount == 1
+def _update(conn: Connection, lease: Lease, values: dict[str, Any]) -> bool:
+    return conn.execute(_UPDATE, lease.held | values).rowcount == 1
 
 
 def renew(conn: Connection, lease: Lease, lease_s: float) -> bool:
-    return _change(conn, lease, {"available_at": now() + timedelta(seconds=lease_s)})
+    return _update(conn, lease, {"available_at": now() + timedelta(seconds=lease_s)})
 
 
 def release(conn: Connection, lease: Lease, retry_in_s: float, *, counted: bool = True) -> bool:
     attempts = lease.attempt if counted else lease.attempt - 1
     retry_at = now() + timedelta(seconds=retry_in_s)
-    return _change(conn, lease, {"lease": None, "attempts": attempts, "available_at": retry_at})
+    return _update(conn, lease, {"lease": None, "attempts": attempts, "available_at": retry_at})
 
 
 def advance(conn: Connection, lease: Lease, output: bytes) -> str | None:
     """Save a stage's output and queue the next stage. Returns its queue, or None if the lease is lost."""
     job, stage = lease.job, STAGES[STAGES.index(lease.stage) + 1]
-    if not _change(conn, lease, _place(conn, job, stage)):
+    if not _update(conn, lease, _queue_columns(conn, job, stage)):
         return None
     row = {"job_id": lease.job_id, "stage": lease.stage, "tenant": job.tenant, "data": output}
-    conn.execute(_HAND_OFF, row)
+    conn.execute(_SAVE_OUTPUT, row)
     return job.queue(stage)
 
 

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def publish(conn: Connection, response: Response, assessment: Assessment, cause: str) -> None:
-    """Save an answer's next revision, with its final ratings and its item's mark, and move its test on."""
+    """Save an answer's next revision, with its final ratings and its item's mark, and advance its test."""
     result = response.result(assessment, now())
     if response.revision:  # only a result can be settled
         result = settled(conn, result)
@@ -46,7 +46,7 @@ def rate(store: Store, tenant: str, response_id: str, rating: ratings.Rating) ->
 
 
 def _start_shadow(conn: Connection, job: Job, language: str, outputs: dict[Stage, bytes]) -> str | None:
-    """It starts from the last output that its recipe would have given too."""
+    """Queue a job for the shadow model, reusing the stage outputs that its recipe would give too."""
     candidate = bundles.shadow(conn, job.tenant, language)
     if candidate is None or candidate.id == job.bundle_id:
         return None
@@ -80,7 +80,7 @@ def finish(
         return []
     revisions.save_outcome(conn, lease, assessment)
     if failed and job.purpose == "rescore":
-        # The service's own fault must not take away a result that stands.
+        # A failure of the service must not replace an existing result.
         revisions.keep_latest(conn, response)
         return []
     publish(conn, replace(response, bundle_id=job.bundle_id), assessment, job.purpose)

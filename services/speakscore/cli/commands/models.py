@@ -19,7 +19,7 @@ ModelArgument = Annotated[str, typer.Argument(help="NAME@VERSION, or NAME.")]
 
 @models_app.command("list")
 def list_models(tenant: TenantOption = "default") -> None:
-    """The shipped models and the tenant's own, the newest first."""
+    """List the shipped models and the tenant's own, newest first."""
     from speakscore.models import rollout
 
     with opened_store(tenant) as store, store.read() as conn:

@@ -13,7 +13,7 @@ Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for e
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
 
-class Stage(StrEnum):
+class WorkerKind(StrEnum):
     asr = "asr"
     features = "features"
     scoring = "scoring"
@@ -57,7 +57,7 @@ def api(
 
 @app.command()
 def worker(
-    stage: Stage,
+    stage: WorkerKind,
     processes: Annotated[int, typer.Option(min=1, help="Answers worked on at the same time.")] = 1,
     recogniser: Annotated[
         str | None, typer.Option(help="For asr: serve only this recogniser's queue.")
@@ -70,7 +70,7 @@ def worker(
 
     spelling.refuse_misspelt()
     logs.configure()
-    if stage is Stage.callbacks:
+    if stage is WorkerKind.callbacks:
         from speakscore.callbacks import worker as callbacks
 
         callbacks.run()
@@ -83,11 +83,11 @@ def worker(
 
     if not os.environ.get("SPEAKSCORE_THREADS"):
         share = min(load_settings(SpeechSettings).threads, max(1, core_count() // processes))
-        os.environ["SPEAKSCORE_THREADS"] = str(share if stage is Stage.asr else 1)
+        os.environ["SPEAKSCORE_THREADS"] = str(share if stage is WorkerKind.asr else 1)
     makers = {
-        Stage.asr: lambda: stages.asr_worker(recogniser),
-        Stage.features: stages.features_worker,
-        Stage.scoring: stages.scoring_worker,
+        WorkerKind.asr: lambda: stages.asr_worker(recogniser),
+        WorkerKind.features: stages.features_worker,
+        WorkerKind.scoring: stages.scoring_worker,
     }
     run(load_settings(), makers[stage](), processes)
 

@@ -62,9 +62,9 @@ def print_transcripts(files: Sequence[Path], language: str, workers: int, as_jso
         elif as_json:
             print(json.dumps(shown, ensure_ascii=False), flush=True)
         else:
-            heard, reason = shown["transcript"], shown["reason"]
+            transcript, reason = shown["transcript"], shown["reason"]
             if isinstance(reason, dict):
                 print(f"{path}: {reason['detail']}", file=sys.stderr)
-            text = heard["text"] if isinstance(heard, dict) else ""
+            text = transcript["text"] if isinstance(transcript, dict) else ""
             print(f"{path}\t{text}" if len(files) > 1 else text, flush=True)
     _finish(problems)

@@ -18,7 +18,7 @@ class Live(BaseModel):
 
 @router.get("")
 def list_models(store: StoreDep, tenant: Tenant) -> list[Model]:
-    """The shipped models and the tenant's own, the newest first."""
+    """List the shipped models and the tenant's own, newest first."""
     with store.read() as conn:
         return rollout.models(conn, tenant)
 

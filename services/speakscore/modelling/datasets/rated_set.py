@@ -59,31 +59,35 @@ class RatedSet:
                 yield answer, *outcome
 
     def examples(self, recipe: Recipe, workers: int) -> tuple[list[Example], Layout]:
-        """Without the answers that the service would refuse to score."""
+        """Extract the training examples, leaving out the answers that the service would refuse to score."""
         examples: list[Example] = []
         layout: Layout = {}
-        for answer, heard, features in self._extracted(recipe, workers):
-            recognition = heard.recognition
+        for answer, cached, features in self._extracted(recipe, workers):
+            recognition = cached.recognition
             if reason := screen(recognition, features, answer.task):
                 self.leave_out(f"unscorable ({reason.code})", f"{answer.place}: {reason.detail}")
                 continue
             layout = layout or {name: table.names for name, table in features.families.items()}
             inputs = answer_inputs(features, recognition, layout, recipe.unit)
             measures = result_measures(recognition, features)
-            examples.append(Example(answer, heard.recording, inputs, measures, recognition.signal.duration_s))
+            examples.append(
+                Example(answer, cached.recording, inputs, measures, recognition.signal.duration_s)
+            )
         self.require(examples)
         return examples, layout
 
     def scored(self, bundle: Bundle, workers: int) -> list[ScoredAnswer]:
         scored = []
-        for answer, heard, features in self._extracted(recipe_for(bundle, bundle.manifest.language), workers):
-            result = assess(heard.recognition, features, answer.task, bundle)
+        for answer, cached, features in self._extracted(
+            recipe_for(bundle, bundle.manifest.language), workers
+        ):
+            result = assess(cached.recognition, features, answer.task, bundle)
             if result.reason:
                 self.leave_out(
                     f"unscorable ({result.reason.code})", f"{answer.place}: {result.reason.detail}"
                 )
             else:
-                scored.append(ScoredAnswer(answer, heard.recording, result.scores or {}, result.measures))
+                scored.append(ScoredAnswer(answer, cached.recording, result.scores or {}, result.measures))
         self.require(scored)
         return scored
 

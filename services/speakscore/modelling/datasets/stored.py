@@ -53,36 +53,40 @@ def _on_scale(
     marks: Sequence[Mark], trait: str, scale: tuple[float, float]
 ) -> tuple[float | str | None, list[float | str | None]]:
     """The final rating and the single ones. A 3 of 10 must not pass for a 3 of 4."""
-    own = [mark for mark in marks if mark.trait == trait and mark.scale in (None, tuple(scale))]
-    final = next((mark.value for mark in own if mark.final), None)
-    singles = independent_ratings((mark.value, mark.final) for mark in own)
+    matching = [mark for mark in marks if mark.trait == trait and mark.scale in (None, tuple(scale))]
+    final = next((mark.value for mark in matching if mark.final), None)
+    singles = independent_ratings((mark.value, mark.final) for mark in matching)
     return checked(final, scale, trait), [checked(value, scale, trait) for value in singles]
 
 
 def from_store(
     store: Store, tenant: str, scales: Scales, language: str, ignore_text: bool = False
 ) -> RatedSet:
-    """A final rating is the target where there is one, and otherwise the raters' mean."""
+    """Load the stored rated answers. The target is the final rating, or else the raters' mean."""
     with store.read() as conn:
         stored = [
-            each for each in ratings.rated_answers(conn, tenant) if each.response.task.language == language
+            answer
+            for answer in ratings.rated_answers(conn, tenant)
+            if answer.response.task.language == language
         ]
     rated, off_scale = RatedSet(DatabaseCache(store, tenant)), []
-    for each in stored:
-        response, place = each.response, f"Answer {each.response.id}"
+    for answer in stored:
+        response, place = answer.response, f"Answer {answer.response.id}"
         try:
-            found = combine({trait: _on_scale(each.marks, trait, scale) for trait, scale in scales.items()})
+            combined = combine(
+                {trait: _on_scale(answer.marks, trait, scale) for trait, scale in scales.items()}
+            )
         except RatingError as error:
             off_scale.append(f"{place}: {error}")
             continue
-        if isinstance(found, str):
-            others = [mark for mark in each.marks if mark.trait in scales and mark.scale]
-            if found == NOT_RATED and others:
-                found = "rated on another scale, of {:g} to {:g}".format(*others[0].scale or ())
-            rated.leave_out(found)
+        if isinstance(combined, str):
+            others = [mark for mark in answer.marks if mark.trait in scales and mark.scale]
+            if combined == NOT_RATED and others:
+                combined = "rated on another scale, of {:g} to {:g}".format(*others[0].scale or ())
+            rated.leave_out(combined)
         else:
             task = replace(response.task, text=None) if ignore_text else response.task
             groups = (response.group,) if response.group else ()
-            rated.answers.append(RatedAnswer(place, response.id, task, response.speaker, groups, found))
+            rated.answers.append(RatedAnswer(place, response.id, task, response.speaker, groups, combined))
     refuse_off_scale(off_scale)
     return rated

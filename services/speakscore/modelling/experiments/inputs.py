@@ -43,7 +43,7 @@ def speakers_to_split(examples: Sequence[Example]) -> np.ndarray:
     return speakers
 
 
-def standard_rows(
+def standardised_rows(
     examples: Sequence[Example], layout: Layout, train: np.ndarray
 ) -> tuple[np.ndarray, Layout]:
     """Standardise by the training answers and clip to their range, dropping features that they lack."""

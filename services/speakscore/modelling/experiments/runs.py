@@ -14,7 +14,7 @@ from speakscore.modelling.experiments.inputs import (
     extract_examples,
     populations,
     speakers_to_split,
-    standard_rows,
+    standardised_rows,
 )
 from speakscore.modelling.experiments.splits import speaker_split
 from speakscore.ratings.agreement import rounded
@@ -43,7 +43,7 @@ class Experiments:
         examples, layout = extract_examples(
             table, scales, "chen", self.language, group_by, self.cache, self.workers
         )
-        rows, layout = standard_rows(examples, layout, np.ones(len(examples), bool))
+        rows, layout = standardised_rows(examples, layout, np.ones(len(examples), bool))
         rated = targets(examples, *scales)
         bands = np.searchsorted(sorted(band_edges), rated, "right") + 1.0 if band_edges else rounded(rated)
         speakers, groups = speakers_to_split(examples), populations(examples)
@@ -60,6 +60,6 @@ class Experiments:
         else:
             first = np.nan_to_num(targets(examples, next(iter(scales))))
             train = speaker_split(speakers_to_split(examples), first, 4, np.random.default_rng(self.seed))
-        rows, layout = standard_rows(examples, layout, train)
+        rows, layout = standardised_rows(examples, layout, train)
         rated = {trait: targets(examples, trait) for trait in scales}
         return ono.run(rows, layout, rated, train, self.seed, with_progress("Fitting"))

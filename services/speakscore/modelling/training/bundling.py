@@ -42,7 +42,7 @@ class Trained:
 def train(
     examples: Sequence[Example], layout: Layout, manifest: Manifest, plan: Plan, left_out: Mapping[str, int]
 ) -> Trained:
-    """`manifest` says what is wanted. The bundle's own names only the families that the model reads."""
+    """Train the model that `manifest` describes. The result lists only the families that it reads."""
     # Sorted, so that the order of a table's rows does not decide the folds.
     examples = sorted(examples, key=lambda example: (example.answer.speaker or "", example.recording))
     unit, scales = manifest.recipe.unit, manifest.traits
@@ -62,17 +62,17 @@ def train(
         "estimators": {
             trait: [
                 {
-                    "estimator": each.estimator,
-                    "families": each.families,
+                    "estimator": candidate.estimator,
+                    "families": candidate.families,
                     "qwk": qwk,
-                    "chosen": each == choice.candidate,
+                    "chosen": candidate == choice.candidate,
                 }
-                for each, qwk in choice.qwk.items()
+                for candidate, qwk in choice.qwk.items()
             ]
             for trait, choice in fitted.choices.items()
         },
         "trained_on": trained_on(
-            (each.answer.speaker for each in examples), (each.recording for each in examples)
+            (example.answer.speaker for example in examples), (example.recording for example in examples)
         ),
     }
     if 0 < evaluation["speakers"] < _FEW_SPEAKERS:
@@ -81,7 +81,7 @@ def train(
             "Others can get scores that are too high or too low, outside the intervals."
         )
     reference = build_reference(
-        [observation(each, example.duration_s) for each, example in zip(scored, examples, strict=True)]
+        [observation(answer, example.duration_s) for answer, example in zip(scored, examples, strict=True)]
     )
     card = model_card(manifest, layout, fitted, evaluation, [example.duration_s for example in examples])
     documents = {"features": layout, "evaluation": evaluation, "reference": reference}
@@ -97,12 +97,13 @@ def _with_columns(examples: Sequence[Example], columns: np.ndarray) -> list[Exam
     if len(columns) == examples[0].inputs.rows.shape[1]:
         return list(examples)
     return [
-        replace(each, inputs=replace(each.inputs, rows=each.inputs.rows[:, columns])) for each in examples
+        replace(example, inputs=replace(example.inputs, rows=example.inputs.rows[:, columns]))
+        for example in examples
     ]
 
 
 def _narrowed(layout: Layout, fitted: Fitted) -> tuple[Layout, np.ndarray, Fitted]:
-    """Without the families that no trait chose, which the service then need not measure."""
+    """Drop the families that no trait chose, so that the service need not measure them."""
     model = fitted.model
     columns = np.unique(np.concatenate([trait.columns for trait in model.traits.values()]))
     traits = {
@@ -131,9 +132,12 @@ def _out_of_fold(
 
 
 def _familiar(examples: Sequence[Example], layout: Layout, fitted: Fitted, unit: str) -> dict[str, Any]:
-    """What the scorer needs in order to tell an answer that is unlike these."""
+    """Describe the training distribution, so that the scorer can flag an answer that is outside it."""
     read = [name for name in feature_names(layout) if name in MEASURES]
-    seen = {name: [each.measures[name] for each in examples if name in each.measures] for name in MEASURES}
+    seen = {
+        name: [example.measures[name] for example in examples if name in example.measures]
+        for name in MEASURES
+    }
     ranges = {}
     for name in read:
         if seen[name] and not grows_with_length(name):
@@ -142,12 +146,12 @@ def _familiar(examples: Sequence[Example], layout: Layout, fitted: Fitted, unit:
     if unit == "answer" and seen["word_count"]:
         ranges["word_count"] = [min(seen["word_count"]) / 2, max(seen["word_count"]) * 2]
     model = fitted.model
-    far = [
-        each.inputs.weights @ distances(standardised(each.inputs.rows, model.centre, model.spread))
-        for each in examples
+    training_distances = [
+        example.inputs.weights @ distances(standardised(example.inputs.rows, model.centre, model.spread))
+        for example in examples
     ]
     return {
         "expected_measures": [name for name in read if len(seen[name]) >= _USUAL_SHARE * len(examples)],
         "familiar_ranges": ranges,
-        "familiar_distance": round(_DISTANCE_MARGIN * float(np.quantile(far, 0.99)), 3),
+        "familiar_distance": round(_DISTANCE_MARGIN * float(np.quantile(training_distances, 0.99)), 3),
     }
