@@ -19,21 +19,25 @@ def _model_name(language_code: str) -> str:
     return ENGLISH_MODEL if language_code == "en" else MULTILINGUAL_MODEL
 
 
+def fetch_sentence_encoder(model: str) -> Path:
+    return fetch(model, ("config.json", "tokenizer.json", "model.safetensors"))
+
+
 def fetch_embedder(language_code: str) -> Path:
-    return fetch(_model_name(language_code), ("config.json", "tokenizer.json", "model.safetensors"))
+    return fetch_sentence_encoder(_model_name(language_code))
 
 
 @cache
-def _encoder(language_code: str) -> "SentenceEncoder":
+def sentence_encoder(model: str) -> "SentenceEncoder":
     from speakscore.features.text_encoder.bert import SentenceEncoder
 
-    return SentenceEncoder(fetch_embedder(language_code))
+    return SentenceEncoder(fetch_sentence_encoder(model))
 
 
 @lru_cache(1024)  # an item's prompt comes with every answer to it
 def embed(text: str, language_code: str) -> np.ndarray:
     """The text's sentence embedding, as a unit vector."""
-    vector = _encoder(language_code).encode(text)
+    vector = sentence_encoder(_model_name(language_code)).encode(text)
     vector.flags.writeable = False
     return vector
 
