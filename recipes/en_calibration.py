@@ -11,7 +11,7 @@ from speakscore.modelling.training.calibration import hesitation_cost, interval_
 from speakscore.scoring.scorers.delivery.calibration import Calibration, load_calibration, store_calibrations
 from speakscore.scoring.scorers.delivery.model import TRAITS
 from speakscore.scoring.scorers.delivery.scorer import span_weights
-from speakscore.scoring.scorers.hesitation import breaks_and_repeats_s
+from speakscore.scoring.scorers.hesitation import breaks_and_repeats
 
 # Regression pulls scores to the middle, but stretching them all the way back would stretch their noise.
 _SD_RATIO = 0.95
@@ -41,7 +41,7 @@ def calibrate(
         ]
     )
     lost_s, shares = (
-        np.array(list(map(breaks_and_repeats_s, recognitions))),
+        np.array([breaks_and_repeats(recognition).per_word_s for recognition in recognitions]),
         [a.completeness if head == "text" else 1 for a in answers],
     )
     ratings, joined = np.array([a.ratings for a in answers]), np.array([a.is_joined for a in answers])

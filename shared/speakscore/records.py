@@ -32,6 +32,16 @@ class Task:
     brief: bool = False  # a single word can be the whole answer
     fillings: tuple[str, ...] = ()  # what may fill a blank; aligned apart from the transcript
     around_blank: tuple[str, ...] = ()  # the sentence before it and after it
+    topic: str | None = None  # what the answer should be about; unlike the prompt, it is not shown
+    answer_s: float | None = None  # the time that was allowed; without it, the recording's length
+    rates: Literal["delivery", "speaking"] | None = None  # what an item wants `overall` to rate
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the candidate was to answer in their own words, so that `overall` is the speaking score."""
+        if self.rates:
+            return self.rates == "speaking"
+        return not self.text and bool((self.prompt or "").strip() or (self.topic or "").strip())
 
 
 @dataclass(frozen=True)

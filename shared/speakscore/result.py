@@ -67,10 +67,51 @@ class AudioFacts(BaseModel):
     duration_s: float
 
 
+class Factor(BaseModel):
+    """One thing that moved a trait's score."""
+
+    label: str
+    points: float = Field(description="What it added to the score, or took off it.")
+    value: float | None = Field(default=None, description="The measure behind it, if it has one.")
+    unit: str | None = None
+    usual: tuple[float, float] | None = Field(default=None, description="The measure's usual range.")
+    words: list[int] = Field(default=[], description="Indices of the transcript's words concerned.")
+    times: list[tuple[float, float]] = Field(default=[], description="The parts concerned, in seconds.")
+
+
+class TraitExplanation(BaseModel):
+    """The baseline and the factors' points add up to the score, within rounding and the ends of the scale."""
+
+    baseline: float = Field(description="The score of an answer that is average in every measure.")
+    factors: list[Factor] = Field(description="The largest first.")
+
+
 class Explanation(BaseModel):
     raised: list[str] = []
     lowered: list[str] = []
     weakest_words: list[str] = []
+    traits: dict[str, TraitExplanation] = {}
+
+
+CefrLevel = Literal["A1", "A2", "B1", "B2+"]
+
+
+class Cefr(BaseModel):
+    """The indicative CEFR level of `proficiency`, and the levels at the ends of its interval."""
+
+    level: CefrLevel
+    low: CefrLevel
+    high: CefrLevel
+
+
+class GrammarNote(BaseModel):
+    first_word: int = Field(description="Index into the transcript's words.")
+    last_word: int
+    kind: str = Field(description="The kind of error, such as `verb agreement`.")
+
+
+class Feedback(BaseModel):
+    grammar: list[GrammarNote] = []
 
 
 class Assessment(BaseModel):
@@ -80,6 +121,7 @@ class Assessment(BaseModel):
     model: ModelName | None = None
     language: str
     scores: dict[str, Score] | None = None
+    cefr: Cefr | None = None
     reason: Reason | None = None
     needs_review: bool = False
     flags: list[Flag] = []
@@ -93,6 +135,7 @@ class Assessment(BaseModel):
     )
     measures: dict[str, float] = {}
     explanation: Explanation | None = None
+    feedback: Feedback | None = None
     audio: AudioFacts | None = None
 
 

@@ -10,8 +10,8 @@ def measure(segment: Segment) -> Values:
     task, values = segment.answer.task, {}
     if keywords := distinct_phrases(task.keywords, segment.language):
         values["keyword_coverage"] = len(set.union(*recognised_keywords(segment))) / len(keywords)
-    if task.prompt and task.prompt.strip():
-        values["prompt_similarity"] = similarity(task.prompt, segment.text, task.language)
+    if (subject := task.topic or task.prompt) and subject.strip():
+        values["prompt_similarity"] = similarity(subject, segment.text, task.language)
     if task.samples:
         values["sample_similarity"] = max(
             similarity(text, segment.text, task.language) for text in task.samples

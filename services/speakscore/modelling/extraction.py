@@ -94,7 +94,7 @@ def recognition_key(task: Task, recipe: Recipe) -> str:
         recipe.for_recognition if task.keywords else replace(recipe.for_recognition, second_recogniser=None)
     )
     recognisers = [_recogniser_identity(name) for name in (recipe.recogniser, recipe.second_recogniser)]
-    read_by_asr = replace(task, prompt=None, keywords=(), samples=())
+    read_by_asr = replace(task, prompt=None, keywords=(), samples=(), topic=None, answer_s=None, rates=None)
     return _key(digest_of_packages(ASR_PACKAGES), recipe, recognisers, read_by_asr)
 
 

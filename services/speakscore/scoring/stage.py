@@ -7,7 +7,7 @@ from msgspec import structs
 from speakscore.languages import get_language
 from speakscore.models.bundle import Bundle
 from speakscore.records import Features, Recognition, Task
-from speakscore.result import Assessment, AudioFacts, Reading, Reason, SpokenWord, Transcript
+from speakscore.result import Assessment, AudioFacts, Feedback, Reading, Reason, SpokenWord, Transcript
 from speakscore.scoring.explanation import explain
 from speakscore.scoring.miscues import judge_reading, text_overlap
 from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
@@ -74,6 +74,13 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     output = run_scorers(ScorerInput(recognition, features, task, result.reading, flags), bundle)
     _score_words(result.transcript, result.reading, output)
     result.status, result.scores, result.flags = "scored", output.scores, [*flags, *output.flags]
-    result.explanation = explain(output.effects, (result.reading or result.transcript).words)
+    result.explanation = explain(
+        output.scores, output.explanations, (result.reading or result.transcript).words
+    )
+    result.cefr = output.cefr if "proficiency" in output.scores else None
+    if output.grammar_notes is not None:
+        result.feedback = Feedback(grammar=list(output.grammar_notes))
+    if output.construct:
+        result.model = bundle.model_name.model_copy(update={"rates": output.construct})
     result.needs_review = bool(result.flags)
     return result

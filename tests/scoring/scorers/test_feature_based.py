@@ -25,7 +25,7 @@ def span_bundle(tmp_path_factory):
 
 def score(measured, bundle, recognised):
     output = run_scorers(ScorerInput(recognised, measured), bundle)
-    return output.scores, explain(output.effects, ()), output.flags
+    return output.scores, explain(output.scores, output.explanations), output.flags
 
 
 def overall(measured, bundle, recognised):
@@ -36,6 +36,19 @@ def test_the_explanation_names_what_raised_and_lowered_the_score(bundle):
     _, explanation, flags = score(features(0, wpsec=4, l6=-11), bundle, recognition())
     assert (explanation.raised[0], explanation.lowered[0]) == (MEASURES["wpsec"].label, MEASURES["l6"].label)
     assert not flags
+
+
+@pytest.mark.parametrize("estimator", ["monotonic", "boosting"])
+def test_the_factors_add_up_to_the_score_and_show_each_measure_beside_its_usual_range(tmp_path, estimator):
+    trained = rated.trained(rated.examples(200), estimator, "span").write(tmp_path)
+    scores, explanation, _ = score(features(0.5, spans=2, wpsec=2), trained, recognition(2, break_s=2))
+    overall = explanation.traits["overall"]
+    total = overall.baseline + sum(factor.points for factor in overall.factors)
+    assert total == pytest.approx(scores["overall"].value, abs=0.06)
+    factors = {factor.label: factor for factor in overall.factors}
+    speed = factors[MEASURES["wpsec"].label]
+    assert (speed.value, speed.points < 0, speed.value < speed.usual[0] < speed.usual[1]) == (2, True, True)
+    assert factors["long pauses between sentences"].times == [(4.5, 5.0)]
 
 
 def test_a_vote_is_explained_too(tmp_path):

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from speakscore.models.bundle import Bundle
 from speakscore.records import Features, Recognition, Task
-from speakscore.result import Flag, Reading, Score
+from speakscore.result import Cefr, Flag, GrammarNote, Reading, Score, TraitExplanation
+
+WEAK_WORD = 8.0  # a word that scores below this is pointed out
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class ScorerInput:
     reading: Reading | None = None
     flags: Sequence[Flag] = ()  # from screening and from earlier scorers
     scores: Mapping[str, Score] = field(default_factory=dict)  # from earlier scorers
+    explanations: Mapping[str, TraitExplanation] = field(default_factory=dict)  # of those scores
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,26 @@ class ScorerOutput:
     """What one scorer adds to a result. It leaves out a trait that does not apply to the answer."""
 
     scores: dict[str, Score] = field(default_factory=dict)
-    effects: dict[str, float] = field(default_factory=dict)  # by label, as a share of the scale
+    explanations: dict[str, TraitExplanation] = field(default_factory=dict)  # by trait
     flags: Sequence[Flag] = ()
     transcript_word_scores: Sequence[float] = ()
     text_word_scores: Sequence[float] = ()
+    grammar_notes: Sequence[GrammarNote] | None = None  # None where grammar was not judged
+    cefr: Cefr | None = None
+    construct: str | None = None  # what `overall` rates, where that depends on the task
+
+    def merged(self, later: "ScorerOutput") -> "ScorerOutput":
+        """This output with that of a later scorer, whose score of a trait replaces this one's."""
+        return ScorerOutput(
+            scores=self.scores | later.scores,
+            explanations=self.explanations | later.explanations,
+            flags=[*self.flags, *later.flags],
+            transcript_word_scores=later.transcript_word_scores or self.transcript_word_scores,
+            text_word_scores=later.text_word_scores or self.text_word_scores,
+            grammar_notes=self.grammar_notes if later.grammar_notes is None else later.grammar_notes,
+            cefr=later.cefr or self.cefr,
+            construct=later.construct or self.construct,
+        )
 
 
 Scorer = Callable[[ScorerInput, Bundle], ScorerOutput]

@@ -14,18 +14,19 @@ SCORERS: dict[str, Scorer] = {
 
 
 def run_scorers(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
-    """The merged outputs of the bundle's scorers. A later score of a trait replaces an earlier one."""
-    merged = ScorerOutput()
+    """The merged outputs of the bundle's scorers. A trait that the manifest leaves out serves only them."""
+    output = ScorerOutput()
     for name in bundle.manifest.scorers:
-        output = SCORERS[name](
-            replace(answer, flags=[*answer.flags, *merged.flags], scores=merged.scores), bundle
+        so_far = replace(
+            answer,
+            flags=[*answer.flags, *output.flags],
+            scores=output.scores,
+            explanations=output.explanations,
         )
-        merged = ScorerOutput(
-            scores=merged.scores | output.scores,
-            effects=merged.effects | output.effects,
-            flags=[*merged.flags, *output.flags],
-            transcript_word_scores=output.transcript_word_scores or merged.transcript_word_scores,
-            text_word_scores=output.text_word_scores or merged.text_word_scores,
-        )
-    traits = [trait for trait in bundle.manifest.traits if trait in merged.scores]
-    return replace(merged, scores={trait: merged.scores[trait] for trait in traits})
+        output = output.merged(SCORERS[name](so_far, bundle))
+    traits = [trait for trait in bundle.manifest.traits if trait in output.scores]
+    return replace(
+        output,
+        scores={trait: output.scores[trait] for trait in traits},
+        explanations={trait: output.explanations[trait] for trait in traits},
+    )

@@ -82,18 +82,9 @@ class Prediction:
     spans: np.ndarray  # a row for each span, in the order of TRAITS
     transcript_words: np.ndarray
     text_words: np.ndarray | None
-    # The linear model's points for each span: from the encoder's ridge, then from each of `ALIGNMENT_INPUTS`.
-    effects: np.ndarray
+    # The head that scored each span, with the spans' numbers and inputs.
+    heads: list[tuple[Head, np.ndarray, np.ndarray]]
     distances: np.ndarray  # of each span's encoder statistics from those in training, in SDs
-
-
-def _effects(head: Head, inputs: np.ndarray) -> np.ndarray:
-    assert isinstance(head.linear, Linear)
-    contributions = (inputs - head.linear.centre) / head.linear.spread * head.linear.weights.mean(axis=1)
-    encoder_scores, rows = np.hsplit(contributions, [len(TRAITS)])
-    return np.column_stack(
-        [encoder_scores.sum(axis=1), rows.reshape(len(inputs), -1, len(ALIGNMENT_INPUTS)).sum(axis=1)]
-    )
 
 
 def distances(ridge: Predictor, states: np.ndarray) -> np.ndarray:
@@ -102,19 +93,20 @@ def distances(ridge: Predictor, states: np.ndarray) -> np.ndarray:
 
 
 def predict(arrays: Mapping[str, np.ndarray], recognition: Recognition) -> Prediction:
-    ridge, head, states = (
-        predictors.load(arrays, encoder_context(recognition)),
-        Head.load(arrays, "open"),
-        encoder_rows(recognition),
-    )
+    ridge, states = predictors.load(arrays, encoder_context(recognition)), encoder_rows(recognition)
+    head = open_head = Head.load(arrays, "open")
     encoder_scores, transcript = ridge.predict(states), gather_evidence(recognition, of_text=False)
     transcript_words, text_words = head.word_scores(transcript, encoder_scores), None
     inputs = np.hstack([encoder_scores, head.alignment_inputs(transcript, transcript_words)])
-    spans, effects = head.span_scores(inputs), _effects(head, inputs)
+    heads = [(head, np.arange(len(inputs)), inputs)]
     if recognition.text_alignment and recognition.text_alignment.words:
         head, text = Head.load(arrays, "text"), gather_evidence(recognition, of_text=True)
         text_words = head.word_scores(text, encoder_scores)
         with_text = np.unique(text.span_of)  # a span without a word of the text is judged as open speech
-        inputs = np.hstack([inputs, head.alignment_inputs(text, text_words)])[with_text]
-        spans[with_text], effects[with_text] = head.span_scores(inputs), _effects(head, inputs)
-    return Prediction(spans, transcript_words, text_words, effects, distances(ridge, states))
+        others = np.setdiff1d(np.arange(len(inputs)), with_text)
+        text_inputs = np.hstack([inputs, head.alignment_inputs(text, text_words)])[with_text]
+        heads = [(open_head, others, inputs[others])] * bool(len(others)) + [(head, with_text, text_inputs)]
+    spans = np.empty((len(states), len(TRAITS)))
+    for head, numbers, inputs in heads:
+        spans[numbers] = head.span_scores(inputs)
+    return Prediction(spans, transcript_words, text_words, heads, distances(ridge, states))

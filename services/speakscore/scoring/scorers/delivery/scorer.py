@@ -1,34 +1,17 @@
 """Pools the spans' scores into an answer's, and says what moved them."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from speakscore.models.bundle import Bundle
 from speakscore.records import Recognition
-from speakscore.result import Flag
+from speakscore.result import Factor, Flag
 from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
-from speakscore.scoring.scorers.calibration import SCALE
 from speakscore.scoring.scorers.delivery.calibration import load_calibration
-from speakscore.scoring.scorers.delivery.model import ALIGNMENT_INPUTS, predict
-from speakscore.scoring.scorers.hesitation import breaks_and_repeats_s
+from speakscore.scoring.scorers.delivery.factors import explain_spans
+from speakscore.scoring.scorers.delivery.model import TRAITS, predict
+from speakscore.scoring.scorers.hesitation import breaks_and_repeats
 
 _STEADY_FROM_S = 1.2  # the statistics of a word or two are far from the usual whoever says them
-
-_ENCODER_LABEL = "rhythm, stress and accent"
-_LABELS = {
-    "how closely the sounds match the words": (
-        *("posterior", "worst_posterior", "weak_posterior", "peak", "worst_peak"),
-        *("likelihood", "worst_likelihood", "clarity", "vowel_posterior"),
-    ),
-    "how easily the words are recognised": ("confidence", "weak_confidence", "agrees", "skipped"),
-    "speed of speech": ("phone_rate", "articulation"),
-    "pauses within sentences": ("pause_share", "pause_rate", "longest_pause"),
-    "drawn-out sounds": ("lengthening",),
-    "false starts and fillers": ("unaligned_speech",),
-    "pronunciation of single words": ("word_mean", "weak_word", "word_shortfall", "poor_word_share"),
-}
-_LABEL_OF = {name: label for label, names in _LABELS.items() for name in names}
 _HESITATION = "long pauses and repeats"
 _UNREAD = "words of the text left unread"
 
@@ -61,15 +44,19 @@ def score(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
     prediction, weights = predict(bundle.arrays, recognition), span_weights(recognition)
     head = "open" if prediction.text_words is None else "text"
     calibration = load_calibration(bundle.arrays, head, len(weights))
-    pooled, lost_s = weights @ prediction.spans, breaks_and_repeats_s(recognition)
-    values = calibration.values(pooled, lost_s, _share_read(answer))
-    effects = defaultdict(float, {_HESITATION: lost_s * calibration.hesitation_cost.mean()})
-    for name, effect in zip((_ENCODER_LABEL, *ALIGNMENT_INPUTS), weights @ prediction.effects, strict=True):
-        effects[_LABEL_OF.get(name, _ENCODER_LABEL)] += effect
-    effects[_UNREAD] = float(np.mean(values - calibration.values(pooled, lost_s, 1.0)))
+    pooled, hesitation = weights @ prediction.spans, breaks_and_repeats(recognition)
+    share_read = _share_read(answer)
+    values = calibration.values(pooled, hesitation.per_word_s, share_read)
+    unread_points = values - calibration.values(pooled, hesitation.per_word_s, 1.0)
+    explanations = explain_spans(recognition, prediction, weights, calibration)
+    for trait, cost, points in zip(TRAITS, calibration.hesitation_cost, unread_points, strict=True):
+        explanations[trait].factors += [
+            hesitation.factor(_HESITATION, cost),
+            Factor(label=_UNREAD, points=points, value=1 - share_read, unit="share", usual=(0, 0)),
+        ]
     return ScorerOutput(
         scores=calibration.scores(values),
-        effects={label: points / SCALE[1] for label, points in effects.items()},
+        explanations=explanations,
         flags=_flags(recognition, weights @ prediction.distances, bundle),
         transcript_word_scores=prediction.transcript_words.tolist(),
         text_word_scores=() if prediction.text_words is None else prediction.text_words.tolist(),

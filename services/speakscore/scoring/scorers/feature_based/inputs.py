@@ -7,7 +7,7 @@ import numpy as np
 
 from speakscore.models.measures import MEASURES
 from speakscore.records import Features, FeatureTable, Recognition
-from speakscore.scoring.scorers.hesitation import long_breaks_s
+from speakscore.scoring.scorers.hesitation import long_breaks
 
 Layout = Mapping[str, Sequence[str]]  # each family's features, in the order of the columns
 
@@ -32,7 +32,7 @@ def answer_inputs(features: Features, recognition: Recognition, layout: Layout, 
     if unit == "answer":
         return Inputs(rows, np.ones(1), 0.0)
     durations_s = np.array([max(span.end_s - span.start_s, 1e-3) for span in recognition.spans])
-    return Inputs(rows, durations_s / durations_s.sum(), long_breaks_s(recognition))
+    return Inputs(rows, durations_s / durations_s.sum(), long_breaks(recognition).per_word_s)
 
 
 def standardised(rows: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speakscore.result import Score
 from speakscore.scoring.scorers import predictors
-from speakscore.scoring.scorers.calibration import calibrate, score_with_margins
 from speakscore.scoring.scorers.predictors import Predictor
 
 SENTENCE_TO_LONG_WORDS = (12, 24)
@@ -23,14 +21,13 @@ class TraitModel:
     # For a model of sentences that was also calibrated on long answers: their own gain and offset.
     long_calibration: np.ndarray | None = None
 
-    def score(
-        self, predicted: float, hesitation: float, word_count: int, scale: tuple[float, float]
-    ) -> Score:
-        gain, offset, hesitation_cost = self.calibration
-        value = calibrate(predicted, gain, offset, hesitation_cost * hesitation)
-        if self.long_calibration is not None:
-            value = np.interp(word_count, SENTENCE_TO_LONG_WORDS, [value, self.long_calibration @ [value, 1]])
-        return score_with_margins(float(value), self.margins, scale)
+    def calibration_for(self, word_count: int) -> np.ndarray:
+        """The gain, offset and cost of hesitation for an answer of this length."""
+        if self.long_calibration is None:
+            return self.calibration
+        longness = np.interp(word_count, SENTENCE_TO_LONG_WORDS, [0, 1])
+        gain, offset = (1 - longness) * np.array([1, 0]) + longness * self.long_calibration
+        return gain * self.calibration + [0, offset, 0]
 
 
 @dataclass(frozen=True)
