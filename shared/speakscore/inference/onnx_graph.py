@@ -1,13 +1,15 @@
 """Writes a transformer's weights into an ONNX graph, with its matrix products in int8."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, external_data_helper, helper, numpy_helper
 
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
 LEVELS = 64  # on each side of zero: eight bits overflow the 16-bit sums of processors without VNNI
+_MAX_INLINE_BYTES = 1024  # shapes must stay in the graph, for shape inference
 
 
 class Graph:
@@ -75,3 +77,18 @@ class Graph:
         body = helper.make_graph(self.nodes, "speakscore", input_infos, output_infos, self.constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
         return helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString()
+
+    def save(
+        self, path: Path, inputs: Sequence[str], outputs: Sequence[str], int8: Sequence[str] = ()
+    ) -> None:
+        """Write the ONNX model. Float weights go to a file beside it, as they can pass protobuf's 2 GB."""
+        if not self.quantised:
+            with path.with_suffix(".weights").open("wb") as file:
+                for tensor in self.constants:
+                    if len(data := tensor.raw_data) > _MAX_INLINE_BYTES:
+                        external_data_helper.set_external_data(
+                            tensor, Path(file.name).name, file.tell(), len(data)
+                        )
+                        tensor.ClearField("raw_data")
+                        file.write(data)
+        path.write_bytes(self.serialised(inputs, outputs, int8))

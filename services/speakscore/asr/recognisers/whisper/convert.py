@@ -18,14 +18,29 @@ from speakscore.settings.speech import SpeechSettings
 
 _CONVERSION = 2  # raise it when the converted files change
 _DESCRIPTIONS = ("config.json", "generation_config.json", "tokenizer.json")
-_FILES = (*_DESCRIPTIONS, "model.safetensors")
+_WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 Weights = Mapping[str, np.ndarray]
+
+
+def _weight_files(checkpoint: Path) -> list[str]:
+    if (checkpoint / _WEIGHTS).is_file() or not (checkpoint / _SHARD_INDEX).is_file():
+        return [_WEIGHTS]
+    shards = json.loads((checkpoint / _SHARD_INDEX).read_bytes())["weight_map"].values()
+    return sorted({Path(shard).name for shard in shards})
 
 
 def fetch(model: str) -> Path:
     """The folder of a checkpoint, given that folder or its name on the Hugging Face hub."""
-    folder = hub.fetch(model, _FILES)
-    if missing := [name for name in _FILES if not (folder / name).is_file()]:
+    try:
+        folder = hub.fetch(model, [_WEIGHTS])
+    except hub.ModelFetchError as error:
+        try:
+            folder = hub.fetch(model, [_SHARD_INDEX])
+        except hub.ModelFetchError:
+            raise error from None
+    files = [*_DESCRIPTIONS, *_weight_files(folder)]
+    hub.fetch(model, files)
+    if missing := [name for name in files if not (folder / name).is_file()]:
         raise RecogniserError(f"The Whisper checkpoint {model!r} lacks {', '.join(missing)}.")
     return folder
 
@@ -33,31 +48,33 @@ def fetch(model: str) -> Path:
 def read_weights(checkpoint: Path, part: str) -> Weights:
     from safetensors import safe_open
 
-    prefix = f"model.{part}."
-    with safe_open(checkpoint / "model.safetensors", "np") as file:
-        names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
-        return {name.removeprefix(prefix): file.get_tensor(name).astype(np.float32) for name in names}
+    prefix, weights = f"model.{part}.", {}
+    for shard in _weight_files(checkpoint):
+        with safe_open(checkpoint / shard, "np") as file:
+            names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
+            weights |= {name.removeprefix(prefix): file.get_tensor(name).astype(np.float32) for name in names}
+    return weights
 
 
 def _write_decoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
-    from speakscore.asr.recognisers.whisper.decoder_graph import memory_graph, step_graph
+    from speakscore.asr.recognisers.whisper.decoder_graph import write_memory_graph, write_step_graph
 
     config = json.loads((checkpoint / "config.json").read_bytes())
     weights = read_weights(checkpoint, "decoder")
-    for name, graph in (("memory", memory_graph), ("step", step_graph)):
+    for name, write in (("memory", write_memory_graph), ("step", write_step_graph)):
         shape = config["decoder_layers"], config["decoder_attention_heads"]
-        (folder / f"{name}.onnx").write_bytes(graph(weights, *shape, quantised))
+        write(folder / f"{name}.onnx", weights, *shape, quantised)
     for name in ("tokens", "positions"):
         np.save(folder / f"{name}.npy", weights[f"embed_{name}.weight"].astype(np.float16))
 
 
 def _write_encoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
-    from speakscore.asr.recognisers.whisper.encoder_graph import encoder_graph
+    from speakscore.asr.recognisers.whisper.encoder_graph import write_encoder_graph
 
     config = json.loads((checkpoint / "config.json").read_bytes())
     weights = read_weights(checkpoint, "encoder")
-    graph = encoder_graph(weights, config["encoder_layers"], config["encoder_attention_heads"], quantised)
-    (folder / "encoder.onnx").write_bytes(graph)
+    shape = config["encoder_layers"], config["encoder_attention_heads"]
+    write_encoder_graph(folder / "encoder.onnx", weights, *shape, quantised)
     # The encoder's states for the silence that follows speech. One thread, so that a fork stays safe.
     encoder = Encoder(folder, config["num_mel_bins"], SpeechSettings(threads=1, device="cpu"))
     speech = find_speech(decode(SAMPLE.read_bytes())).samples[: 100 * FRAME_SAMPLES]
@@ -68,7 +85,7 @@ def _write_encoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
 
 def converted(model: str) -> Path:
     """The converted model's folder. Once it exists, no network is needed."""
-    local = Path(model) / "model.safetensors"
+    local = Path(model) / _weight_files(Path(model))[0]
     identity = (str(local.resolve()), local.stat().st_mtime_ns) if local.is_file() else model
     quantised = SpeechSettings().device == "cpu"  # the int8 operators run on processors only
 

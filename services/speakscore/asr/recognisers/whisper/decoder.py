@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -40,6 +41,18 @@ class DecoderStep:
     present: np.ndarray  # each layer's keys and values, for the self-attention of later tokens
 
 
+def _alignment_heads(config: dict[str, Any], generation: dict[str, Any]) -> list[tuple[int, int]]:
+    """Return the heads whose attention follows the words in time: by default, all of the later layers'.
+
+    A distilled checkpoint may have kept its teacher's list, which then says nothing of its own layers.
+    """
+    layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
+    named = generation.get("alignment_heads")
+    if named and all(layer < layers and head < heads for layer, head in named):
+        return named
+    return [(layer, head) for layer in range(layers // 2, layers) for head in range(heads)]
+
+
 class Decoder:
     def __init__(self, folder: Path, settings: SpeechSettings) -> None:
         self._memory, self._step = (
@@ -61,13 +74,8 @@ class Decoder:
         self.languages = codes if config["vocab_size"] >= _MULTILINGUAL_TOKENS else {}
         self.suppressed_tokens: list[int] = generation.get("suppress_tokens") or []
         self.begin_suppressed_tokens: list[int] = generation.get("begin_suppress_tokens") or []
-        self._layer_count = layer_count = config["decoder_layers"]
-        # The heads whose attention follows the words in time.
-        self.alignment_heads: list[tuple[int, int]] = generation.get("alignment_heads") or [
-            (layer, head)
-            for layer in range(layer_count // 2, layer_count)
-            for head in range(config["decoder_attention_heads"])
-        ]
+        self._layer_count = config["decoder_layers"]
+        self.alignment_heads = _alignment_heads(config, generation)
 
     def prompt(self, language_code: str) -> list[int]:
         # The language is fixed, or Whisper may write accented speech in the speaker's own language.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 
@@ -10,10 +11,10 @@ from speakscore.inference.onnx_graph import LEVELS, RUNTIME, Graph
 _MEMORY = ("keys", "key_scales", "values", "value_scales", "mean_values")  # of each layer
 
 
-def memory_graph(
-    weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
-) -> bytes:
-    """Build the graph from a window's `states` (frames, width) to its `_MEMORY`, split by head.
+def write_memory_graph(
+    path: Path, weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
+) -> None:
+    """Write the graph from a window's `states` (frames, width) to its `_MEMORY`, split by head.
 
     Every step reads all of it, so it is in int8 too. Keys and values are taken around their means:
     attention ignores that of the keys, and weights too small for eight bits then lose little.
@@ -38,7 +39,7 @@ def memory_graph(
                 x = graph.op("QuantizeLinear", x, np.array(1, np.float32), np.array(0, np.int8))
             outputs += [by_head(x, order), by_head(scales)]
         outputs.append(by_head(graph.linear(mean, weight, bias)))
-    return graph.serialised(["states"], outputs, _int8_names(outputs, quantised))
+    graph.save(path, ["states"], outputs, _int8_names(outputs, quantised))
 
 
 def _int8_names(memory: Sequence[str], quantised: bool) -> list[str]:
@@ -99,10 +100,10 @@ class _Step(Graph):
         return self.op("Add", x, self.project(context, f"{name}.out_proj")), weights
 
 
-def step_graph(
-    weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
-) -> bytes:
-    """Build the graph from embedded `tokens` (1, count, width) to logits, attention, keys and values.
+def write_step_graph(
+    path: Path, weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
+) -> None:
+    """Write the graph from embedded `tokens` (1, count, width) to logits, attention, keys and values.
 
     `mask` (1, 1, count, past + count) says which tokens each may see, so they need not form one sentence.
     """
@@ -119,4 +120,4 @@ def step_graph(
     logits = graph.linear(x, *graph.pair("embed_tokens"))
     memory = [f"{part}{index}" for index in range(layer_count) for part in _MEMORY]
     inputs = ["tokens", "mask", *(f"past{number}" for number in range(len(present))), *memory]
-    return graph.serialised(inputs, [logits, *attention, *present], _int8_names(memory, quantised))
+    graph.save(path, inputs, [logits, *attention, *present], _int8_names(memory, quantised))

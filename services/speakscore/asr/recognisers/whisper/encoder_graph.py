@@ -1,6 +1,7 @@
 """Whisper's encoder as an int8 ONNX graph that takes any length and returns every layer."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -17,10 +18,10 @@ class _Graph(Graph):
         return self.op("Add", x, self.linear_by_row(hidden, *self.pair(f"{name}.fc2")))
 
 
-def encoder_graph(
-    weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
-) -> bytes:
-    """Build the graph from `mel` (1, bands, frames) to each layer's states (1, frames / 2, width).
+def write_encoder_graph(
+    path: Path, weights: Mapping[str, np.ndarray], layer_count: int, head_count: int, quantised: bool
+) -> None:
+    """Write the graph from `mel` (1, bands, frames) to each layer's states (1, frames / 2, width).
 
     Only the last layer is normalised.
     """
@@ -34,4 +35,4 @@ def encoder_graph(
     for index in range(layer_count):
         layers.append(x := graph.layer(x, f"layers.{index}", head_count))
     layers[-1] = graph.norm(x, "layer_norm")
-    return graph.serialised(["mel"], layers)
+    graph.save(path, ["mel"], layers)

@@ -1,0 +1,50 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from ml_dtypes import bfloat16
+from safetensors.numpy import load_file, save_file
+
+from speakscore.asr.recognisers.base import RecogniserError
+from speakscore.asr.recognisers.whisper import Whisper, convert
+from speakscore.asr.vad import find_speech
+from speakscore.audio.decoding import decode
+from speakscore.languages.en import LANGUAGE
+from speakscore.sample import SAMPLE
+
+SHARDS = ["model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"]
+
+
+@pytest.fixture
+def checkpoint(tmp_path, monkeypatch):
+    """whisper-tiny in two shards of bfloat16, with a larger teacher's alignment heads."""
+    source, folder = convert.fetch("openai/whisper-tiny"), tmp_path / "checkpoint"
+    shutil.copytree(source, folder, ignore=shutil.ignore_patterns("*.safetensors"))
+    weights = load_file(source / "model.safetensors")
+    index = {name: SHARDS[number % 2] for number, name in enumerate(weights)}
+    for shard in SHARDS:
+        save_file(
+            {name: w.astype(bfloat16) for name, w in weights.items() if index[name] == shard}, folder / shard
+        )
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": index}))
+    generation = json.loads((folder / "generation_config.json").read_text())
+    (folder / "generation_config.json").write_text(
+        json.dumps(generation | {"alignment_heads": [[1, 0], [25, 6]]})
+    )
+    monkeypatch.setenv("SPEAKSCORE_MODEL_DIR", str(tmp_path / "models"))
+    return folder
+
+
+def test_a_sharded_distilled_checkpoint_converted_for_a_gpu_transcribes(checkpoint, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("SPEAKSCORE_DEVICE", "cuda")  # the float graphs, which a processor can run too
+        folder = convert.converted(str(checkpoint))
+    assert max(path.stat().st_size for path in folder.glob("*.onnx")) < 1e6  # whatever the weights' size
+    words = Whisper(folder).transcribe(find_speech(decode(SAMPLE.read_bytes())), LANGUAGE).words
+    assert "weather" in [word.text for word in words]
+    assert (np.diff([word.start_s for word in words]) >= 0).all() and words[-1].end_s > 5
+
+    (checkpoint / SHARDS[1]).unlink()
+    with pytest.raises(RecogniserError, match=f"lacks {SHARDS[1]}"):
+        convert.fetch(str(checkpoint))
