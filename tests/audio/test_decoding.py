@@ -2,6 +2,7 @@ import csv
 import io
 import wave
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -46,6 +47,13 @@ def test_ordinary_formats_keep_length_and_level(form):
     samples = decode(encoded(SPEECH, *form))
     assert len(samples) == pytest.approx(len(SPEECH), abs=1600)
     assert samples.std() == pytest.approx(SPEECH.std(), rel=0.1)
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("repeats", [1, 7])
+def test_the_length_is_estimated_without_decoding(form, repeats):
+    data = encoded(np.tile(SPEECH, repeats), *form[:2], 16000)
+    assert check(data) == pytest.approx(repeats * len(SPEECH) / 16000, rel=0.1)
 
 
 @pytest.mark.parametrize("other", [0, 1, -1])
@@ -103,6 +111,44 @@ def test_a_streamed_wav_header_is_no_sign_of_a_cut(size):
     assert len(decode(bytes(data))) == len(SPEECH)
 
 
+def muxed(container, codec, tracks, default=0, options=None, **tags):
+    with av.open(file := io.BytesIO(), "w", container, options=options or {}) as output:
+        output.metadata.update(tags)
+        streams = [output.add_stream(codec, 16000, layout="mono") for _ in tracks]
+        streams[default].disposition = av.stream.Disposition.default
+        for stream, samples in zip(streams, tracks, strict=True):
+            frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "fltp", "mono")
+            frame.sample_rate, frame.pts = 16000, 0
+            output.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("form", [("matroska", "flac"), ("mp4", "aac")])
+@pytest.mark.parametrize("default", [0, 1])
+def test_the_default_track_is_read_though_another_is_longer(form, default):
+    tracks = [np.zeros(2 * len(SPEECH))]
+    tracks.insert(default, SPEECH)
+    samples = decode(muxed(*form, tracks, default))
+    assert len(samples) == pytest.approx(len(SPEECH), abs=1600)
+    assert samples.std() == pytest.approx(SPEECH.std(), rel=0.1)
+
+
+@pytest.mark.parametrize("title", ["Information desk", "Xingu"])
+def test_a_title_is_not_taken_for_an_mp3_header(title):
+    # The first frames are the smallest, so a length that is estimated from them is far too long.
+    untagged = {"write_xing": "0", "id3v2_version": "0"}
+    quiet = encoded(np.zeros(16000 * 3), "mp3", "libmp3lame", bit_rate=8000)
+    tag = muxed("mp3", "libmp3lame", [SPEECH[:160]], options={"write_xing": "0"}, title=title)
+    data = tag[: tag.index(b"\xff\xf3")] + quiet[quiet.index(b"\xff\xf3\x18") :]
+    data += muxed("mp3", "libmp3lame", [SPEECH], options=untagged)
+    assert len(decode(data)) == pytest.approx(16000 * 3 + len(SPEECH), rel=0.05)
+
+
+def test_a_cut_mp3_is_noticed_behind_a_large_tag():
+    data = muxed("mp3", "libmp3lame", [SPEECH], comment="x" * 5000)
+    assert refusal(data[: len(data) * 2 // 3]) == "cut_off"
+
+
 DAMAGED = [encoded(SPEECH[:16000], *form) for form in FORMATS]
 
 
@@ -110,7 +156,9 @@ DAMAGED = [encoded(SPEECH[:16000], *form) for form in FORMATS]
 @given(st.sampled_from(DAMAGED), st.integers(0, 700), st.binary(min_size=1, max_size=8))
 def test_damage_gives_samples_or_a_named_error(data, position, junk):
     try:
-        samples = decode(data[:position] + junk + data[position + len(junk) :])
+        damaged = data[:position] + junk + data[position + len(junk) :]
+        assert 0 <= check(damaged) <= decoding.MAX_DURATION_S
+        samples = decode(damaged)
     except AudioError as error:
         assert error.detail
     else:

@@ -8,6 +8,7 @@ from itertools import groupby
 import av
 import numpy as np
 
+from speakscore.audio import duration
 from speakscore.errors import SpeakscoreError
 from speakscore.records import SAMPLE_RATE_HZ
 
@@ -39,6 +40,13 @@ class AudioError(SpeakscoreError):
         return self.detail
 
 
+def _track(container: av.container.InputContainer) -> av.AudioStream:
+    """Return the audio track that a player would choose: the first default one, or else the first."""
+    return max(
+        container.streams.audio, key=lambda track: bool(track.disposition & av.stream.Disposition.default)
+    )
+
+
 def _open(data: bytes) -> av.container.InputContainer:
     if not data:
         raise AudioError("empty", "The file is empty.")
@@ -50,22 +58,23 @@ def _open(data: bytes) -> av.container.InputContainer:
         if data[:64].lower().lstrip().startswith(_PLAYLIST_SIGNATURES):
             raise AudioError("playlist", "The file is a playlist. Send the recording itself.") from error
         raise AudioError("not_audio", "The file is not audio in a known format, or is damaged.") from error
-    if not container.streams.audio or container.streams.audio[0].codec_context is None:
+    if not container.streams.audio or _track(container).codec_context is None:
         container.close()
         raise AudioError("not_audio", "The file has no audio track in a known format.")
     return container
 
 
-def check(data: bytes) -> None:
-    """Raise `AudioError` for whatever can be told without decoding."""
-    _open(data).close()
+def check(data: bytes) -> float:
+    """Raise `AudioError` for whatever can be told without decoding, and return a rough length in seconds."""
+    with closing(_open(data)) as container:
+        return min(duration.estimated_s(data, container, _track(container)), MAX_DURATION_S)
 
 
 def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
     """Decode the audio frames, skipping a bad packet such as a tag at the end. Many bad ones are an error."""
     good = bad = 0
     try:
-        for packet in container.demux(container.streams.audio[0]):
+        for packet in container.demux(_track(container)):
             try:
                 yield from packet.decode()
                 good += 1
@@ -124,29 +133,6 @@ def _samples(frames: Iterator[av.AudioFrame]) -> np.ndarray:
     return np.concatenate(segments)
 
 
-def _declared_duration_s(data: bytes, container: av.container.InputContainer) -> float:
-    """The length that the header states, or 0 where it states none that can be believed."""
-    stream = container.streams.audio[0]
-    if container.format.name == "wav" and data[:4] == b"RIFF":
-        # FFmpeg goes by the file's size. Recorders that stream write 0 or a huge number here.
-        stated = int.from_bytes(data[4:8], "little")
-        return stated * 8 / stream.bit_rate if len(data) < stated <= MAX_BYTES and stream.bit_rate else 0.0
-    if container.format.name.startswith("matroska") and not container.streams.video:
-        return (container.duration or 0) / av.time_base
-    exact = container.format.name == "flac" or container.format.name.startswith("mov")
-    exact |= container.format.name == "mp3" and any(tag in data[:4096] for tag in (b"Xing", b"Info"))
-    return (
-        float(stream.duration * stream.time_base) if exact and stream.duration and stream.time_base else 0.0
-    )
-
-
-def _ends_within_ogg_page(data: bytes) -> bool:
-    """Whether an Ogg file is truncated. Ogg states no total length, but each page states its own."""
-    start = data.rfind(b"OggS\0")
-    body = start + 27 + sum(data[start + 26 : start + 27])
-    return data.startswith(b"OggS") and body + sum(data[start + 27 : body]) > len(data)
-
-
 def _without_bursts(samples: np.ndarray) -> np.ndarray:
     """Clip a codec's glitches, which can lie far above full scale and would make the speech seem quiet."""
     if max(samples.max(), -samples.min()) <= _BURST:
@@ -168,12 +154,12 @@ def decode(data: bytes) -> np.ndarray:
             samples = _samples(map(note_time, _frames(container)))
         except (av.FFmpegError, ValueError) as error:
             raise AudioError("undecodable", f"The recording cannot be decoded: {error}") from error
-        declared_s = _declared_duration_s(data, container)
+        declared_s = duration.declared_s(data, container, _track(container), MAX_BYTES)
     if not len(samples):
         raise AudioError("empty", "The file holds no sound that can be decoded.")
     reached_s = max(reached_s, len(samples) / SAMPLE_RATE_HZ)
     if declared_s - reached_s > max(0.5, _MAX_MISSING_SHARE * declared_s):
         raise AudioError("cut_off", f"The file ends after {reached_s:.1f} s of its {declared_s:.1f} s.")
-    if _ends_within_ogg_page(data):
+    if duration.ends_within_ogg_page(data):
         raise AudioError("cut_off", f"The file breaks off after {reached_s:.1f} s.")
     return _without_bursts(samples)
