@@ -3,7 +3,6 @@
 import asyncio
 import socket
 import ssl
-import subprocess
 import threading
 from ipaddress import ip_address
 
@@ -13,7 +12,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from speakscore.callbacks.sender import Reply, Sender
 from speakscore.webhooks.urls import Guard
 from tests.support.receiver import Receiver
-from tests.support.tools import need
+from tests.support.servers import self_signed
 
 OLD, NEW, OTHER = (f"whsec_{letter * 32}" for letter in "abc")
 BODY = '{"text": "こんにちは"}'.encode()
@@ -98,11 +97,7 @@ def test_a_name_that_does_not_resolve_is_a_failed_try():
 
 
 def test_the_certificate_is_checked_against_the_name_not_the_address(tmp_path):
-    need("openssl")
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=hooks.test"
-    names = ["-addext", "subjectAltName=DNS:hooks.test", "-keyout", key, "-out", certificate]
-    subprocess.run([*make.split(), *names], check=True, capture_output=True)
+    certificate, key = self_signed(tmp_path, "hooks.test")
     serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     serving.load_cert_chain(certificate, key)
     trusting = ssl.create_default_context(cafile=certificate)

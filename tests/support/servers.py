@@ -57,6 +57,15 @@ def kill_tree(process: subprocess.Popen) -> None:
     eventually(lambda: not any(map(is_running, family)), every_s=0.02)
 
 
+def self_signed(folder: Path, name: str) -> tuple[Path, Path]:
+    """Make a certificate for a host name. Returns it and its key."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    make = f"req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN={name}"
+    names = ["-addext", f"subjectAltName=DNS:{name}", "-keyout", key, "-out", certificate]
+    subprocess.run([need("openssl"), *make.split(), *names], check=True, capture_output=True)
+    return certificate, key
+
+
 class Server:
     """`kill` and `start` keep the port and the data. As a context manager it starts, and cleans up."""
 
@@ -120,20 +129,51 @@ class RedisServer(Server):
             client.flushall()
 
 
-class PostgresServer(Server):
+class TlsRedisServer(RedisServer):
+    """Also listens on `tls_port`, with a certificate for localhost that no system trusts."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tls_port = free_port()
+        self.certificate, self._key = self_signed(self.folder, "localhost")
+
+    def command(self) -> list[str]:
+        tls = {"port": self.tls_port, "cert-file": self.certificate, "key-file": self._key}
+        tls["auth-clients"] = "no"
+        return [*super().command(), *(part for name, v in tls.items() for part in (f"--tls-{name}", str(v)))]
+
+
+class _PostgresProtocolServer(Server):
+    def __init__(self) -> None:
+        super().__init__()
+        self.url = f"postgresql://speakscore@127.0.0.1:{self.port}/postgres"
+        if os.geteuid() == 0:  # PostgreSQL and PgBouncer refuse to run as root
+            self.user = "nobody"
+            shutil.chown(self.folder, self.user)
+
+    def answers(self) -> bool:
+        with suppress(psycopg.OperationalError), psycopg.connect(self.url, connect_timeout=5):
+            return True
+        return False
+
+    def execute(self, *statements: str) -> None:
+        with psycopg.connect(self.url, autocommit=True) as conn:
+            for statement in statements:
+                conn.execute(statement)
+
+
+class PostgresServer(_PostgresProtocolServer):
     stop_signal = signal.SIGQUIT  # waits neither for clients nor for a checkpoint
 
-    def __init__(self, *options: str) -> None:
+    def __init__(self, *options: str, standby_of: "PostgresServer | None" = None) -> None:
         self._options = options
         self._bin = Path(need("initdb")).resolve().parent
         super().__init__()
-        self.url = f"postgresql://speakscore@127.0.0.1:{self.port}/postgres"
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            self.user = "nobody"
-            shutil.chown(self.folder, self.user)
-        initdb = [self._bin / "initdb", "-D", "data", "-U", "speakscore", "-A", "trust", "-E", "UTF8"]
+        make = [self._bin / "initdb", "-U", "speakscore", "-A", "trust", "-E", "UTF8", "--no-locale"]
+        if standby_of:
+            make = [self._bin / "pg_basebackup", "-d", standby_of.url, "-R", "--checkpoint=fast"]
         subprocess.run(
-            [*initdb, "--no-locale", "--no-sync"],
+            [*make, "-D", "data", "--no-sync"],
             check=True,
             capture_output=True,
             cwd=self.folder,
@@ -144,14 +184,24 @@ class PostgresServer(Server):
         address = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
         return [str(self._bin / "postgres"), "-D", "data", *address, *self._options]
 
-    def answers(self) -> bool:
-        with suppress(psycopg.OperationalError), psycopg.connect(self.url, connect_timeout=5):
-            return True
-        return False
-
     def new_database(self, like: str = "template1") -> str:
         """The URL of an empty database, or of a copy of the one at the URL `like`."""
         name, template = f"test_{secrets.token_hex(6)}", like.rpartition("/")[2]
-        with psycopg.connect(self.url, autocommit=True) as conn:
-            conn.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{self.url.removesuffix('postgres')}{name}"
+
+
+class PgBouncer(_PostgresProtocolServer):
+    """Pools two connections to each database of a server, in transaction mode."""
+
+    def __init__(self, server: PostgresServer) -> None:
+        self._program = need("pgbouncer", "/usr/sbin/pgbouncer")
+        super().__init__()
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={server.port} user=speakscore\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+
+    def command(self) -> list[str]:
+        return [self._program, "pgbouncer.ini"]

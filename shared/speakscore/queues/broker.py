@@ -5,6 +5,8 @@ backlog is, and a message that is lost or delivered twice costs nothing but the 
 """
 
 import logging
+import os
+import ssl
 import threading
 import time
 from functools import cached_property
@@ -36,10 +38,13 @@ def _transport(settings: Settings) -> dict[str, Any]:
             "unacked_restore_interval": 10,
             "unacked_restore_throttle": 1,
         }
+        # Kombu would accept any certificate. Options in the URL replace these, and then redis-py verifies.
+        verified = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
         # Without remote control, a worker whose acknowledgement meets an outage never consumes again.
         return {
             "broker_url": settings.broker_url,
             "broker_transport_options": options,
+            "broker_use_ssl": settings.broker_url.startswith("rediss://") and verified,
             "worker_enable_remote_control": True,
         }
     folder = settings.data_dir / "queues"
@@ -56,6 +61,9 @@ def _transport(settings: Settings) -> dict[str, Any]:
 def make_celery(settings: Settings) -> "Celery":
     from celery import Celery  # Commands that only read the store are spared this import.
 
+    # These are meant for some other application, and Celery would put them before its configuration.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        os.environ.pop(name, None)
     app = Celery("speakscore", set_as_current=False)
     app.conf.update(
         _transport(settings),

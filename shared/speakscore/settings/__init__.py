@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Literal, TypeVar, overload
+from urllib.parse import parse_qs
 
 from platformdirs import user_data_path
 from pydantic import (
@@ -77,6 +78,15 @@ class Settings(SettingsGroup):
         prefixes = _URL_PREFIXES[info.field_name or ""]
         if url and (not url.startswith(prefixes) or url in ("sqlite:///", "s3://")):
             raise ValueError(f"it must begin with {' or '.join(prefixes)} and go on to name the place")
+        return url
+
+    @field_validator("broker_url")
+    @classmethod
+    def _known_verification(cls, url: str | None) -> str | None:
+        """Refuse a misspelt `ssl_cert_reqs`, which Kombu would take for `none`."""
+        given = parse_qs((url or "").partition("?")[2]).get("ssl_cert_reqs", [])
+        if not set(given) <= {"required", "optional", "none", "CERT_REQUIRED", "CERT_OPTIONAL", "CERT_NONE"}:
+            raise ValueError("its ssl_cert_reqs must be `required`, `optional` or `none`")
         return url
 
     @field_validator("data_dir")
