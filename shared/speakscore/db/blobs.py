@@ -122,6 +122,7 @@ class S3Blobs:
         with _translate_errors():
             self._store = S3Store.from_url(
                 url,
+                disable_bulk_delete=True,  # which some stores lack
                 client_options={"allow_http": endpoint.startswith("http://"), "timeout": "60s"},
                 retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
             )
@@ -148,7 +149,10 @@ class S3Blobs:
 
     def delete(self, key: str) -> None:
         with _translate_errors():
-            obstore.delete(self._store, key)
+            try:
+                obstore.delete(self._store, key)
+            except FileNotFoundError:
+                self.check()
 
     def check(self) -> None:
         with _translate_errors():

@@ -5,7 +5,7 @@ import logging
 from sqlalchemy import ColumnElement, delete, insert, select
 
 from speakscore.db.columns import now
-from speakscore.errors import NotFound
+from speakscore.errors import NotFound, Unavailable
 from speakscore.responses.queries import audio_key
 from speakscore.responses.store import Store
 from speakscore.responses.tables import loose_audio, responses
@@ -13,6 +13,14 @@ from speakscore.responses.tables import loose_audio, responses
 _BATCH = 100
 
 log = logging.getLogger(__name__)
+
+
+def check(store: Store) -> None:
+    """Raise `Unavailable` unless the audio store lets recordings be deleted."""
+    try:
+        store.blobs.delete(audio_key("health", "never-stored"))
+    except Unavailable as error:
+        raise Unavailable(f"Recordings cannot be erased. {error}") from error
 
 
 def delete_audio(store: Store, keys: list[str]) -> None:
