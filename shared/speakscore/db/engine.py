@@ -1,22 +1,24 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
-import fcntl
 import select
 import sqlite3
 import stat
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine import ExceptionContext
 
-from speakscore.errors import DiskFull, Unavailable
+from speakscore.db import urls
+from speakscore.db.write_lock import WriteLock
+from speakscore.errors import DiskFull, SpeakscoreError, Unavailable
 
 ABANDONED_AFTER_MS = 30_000
 _POSTGRES_DISK_FULL = "53100"
+_POSTGRES_READ_ONLY = "25006"
 _POSTGRES_TIMEOUTS = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
@@ -35,6 +37,10 @@ def upsert(conn: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     return upserts(table)[conn.dialect.name]
 
 
+def _is_read_only(error: BaseException | None) -> bool:
+    return getattr(error, "sqlstate", None) == _POSTGRES_READ_ONLY
+
+
 @contextmanager
 def _translate_errors() -> Iterator[None]:
     try:
@@ -47,6 +53,8 @@ def _translate_errors() -> Iterator[None]:
             raise DiskFull("The database's disk is full.") from error
         raise Unavailable(f"The database cannot be used: {str(error.orig).splitlines()[0]}") from error
     except exc.DBAPIError as error:
+        if _is_read_only(error.orig):
+            raise Unavailable("The database cannot be used: its server is read-only.") from error
         if error.connection_invalidated:
             raise Unavailable("The database ended the connection.") from error
         raise
@@ -89,15 +97,16 @@ class SqliteDatabase(Database):
         if (mode := path.stat().st_mode) & stat.S_IRWXO:  # as when it was restored from a copy
             with suppress(PermissionError):
                 path.chmod(mode & ~stat.S_IRWXO)
-        self._lock_path = path.with_name(f"{path.name}.lock")
-        self._thread = threading.local()
+        self._write_lock = WriteLock(path.with_name(f"{path.name}.lock"))
         options = {"timeout": 30, "isolation_level": None}
         # A new connection reads the schema again, and the one used last still has its pages cached.
         pool = {"pool_size": 40, "max_overflow": -1, "pool_use_lifo": True}
         super().__init__(create_engine(url, connect_args=options, hide_parameters=True, **pool))
         event.listen(self.engine, "connect", self._set_up)
-        with self._write_lock(), self.read() as conn:
-            conn.exec_driver_sql("PRAGMA journal_mode = WAL")
+        with self.read() as conn:
+            if conn.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal":
+                with self._write_lock.held():
+                    conn.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     @staticmethod
     def _set_up(connection: sqlite3.Connection, _: Any) -> None:
@@ -105,25 +114,13 @@ class SqliteDatabase(Database):
             connection.execute(f"PRAGMA {pragma}")
 
     @contextmanager
-    def _write_lock(self) -> Iterator[None]:
-        if getattr(self._thread, "writing", False):
-            raise RuntimeError("A write transaction inside another would wait for itself.")
-        with self._lock_path.open("ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            self._thread.writing = True
-            try:
-                yield
-            finally:
-                self._thread.writing = False
-
-    @contextmanager
     def write(self) -> Iterator[Connection]:
-        with self._write_lock(), super().write() as conn:
+        with self._write_lock.held(), super().write() as conn:
             conn.exec_driver_sql("BEGIN IMMEDIATE")
             yield conn
 
     def scrub(self) -> None:
-        with self._write_lock(), self.read() as conn:
+        with self._write_lock.held(), self.read() as conn:
             # A long reader must not hold up every writer. The log is then overwritten in its own time.
             conn.exec_driver_sql("PRAGMA busy_timeout = 250")
             try:
@@ -135,15 +132,25 @@ class SqliteDatabase(Database):
 class PostgresDatabase(Database):
     """A PostgreSQL database, with timeouts at both ends for a peer that vanishes without closing its sockets.
 
-    A read opens no transaction: that would triple its round trips, and the rollback at its end would
-    drop the connection's prepared statements.
+    A read opens no transaction, which would triple its round trips. No statement is prepared, since a
+    pooler may send each transaction to another session.
     """
 
     def __init__(self, url: URL) -> None:
-        timeouts = {name: value for name, value in _POSTGRES_TIMEOUTS.items() if name not in url.query}
+        from psycopg import ProgrammingError, conninfo
+
+        try:
+            conninfo.make_conninfo("", **dict.fromkeys(url.query, ""))
+        except ProgrammingError as error:
+            raise SpeakscoreError(f"SPEAKSCORE_DATABASE_URL has an {str(error).strip()}.") from None
+        # A single host that is read-only still serves results.
+        primary = {"target_session_attrs": "read-write"} if urls.has_several_hosts(url) else {}
+        defaults = {
+            name: value for name, value in (_POSTGRES_TIMEOUTS | primary).items() if name not in url.query
+        }
         engine = create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args=timeouts | {"autocommit": True},
+            connect_args=defaults | {"autocommit": True, "prepare_threshold": None},
             hide_parameters=True,
             pool_size=20,
             max_overflow=0,  # each would be closed after one use, and a new one costs the server a process
@@ -152,6 +159,13 @@ class PostgresDatabase(Database):
         )
         super().__init__(engine)
         event.listen(engine, "checkout", self._reject_closed_connection)
+        event.listen(engine, "handle_error", self._leave_read_only_server)
+
+    @staticmethod
+    def _leave_read_only_server(context: ExceptionContext) -> None:
+        """Make the pool replace all its connections, which after a failover lead to the former primary."""
+        if _is_read_only(context.original_exception):
+            context.is_disconnect = True
 
     @staticmethod
     def _reject_closed_connection(connection: Any, *_: Any) -> None:
@@ -172,5 +186,5 @@ class PostgresDatabase(Database):
 
 
 def connect(address: str | URL) -> Database:
-    url = make_url(address)
+    url = urls.parse(address) if isinstance(address, str) else address
     return SqliteDatabase(url) if url.get_backend_name() == "sqlite" else PostgresDatabase(url)

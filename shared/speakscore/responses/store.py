@@ -4,7 +4,7 @@ import logging
 import time
 from typing import Self
 
-from sqlalchemy import literal, select
+from sqlalchemy import delete, false, select
 
 from speakscore.db import schema
 from speakscore.db.storage import Storage
@@ -13,6 +13,7 @@ from speakscore.models import queries as bundles
 from speakscore.queues.broker import Broker
 from speakscore.responses import queries as responses
 from speakscore.responses.limits import Limits
+from speakscore.responses.tables import loose_audio
 from speakscore.responses.tables import responses as responses_table
 from speakscore.settings import Settings, load_settings
 from speakscore.tenants import queries as tenants
@@ -57,10 +58,14 @@ class Store(Storage):
                 log.warning("waiting for the database", extra={"error": str(error)})
                 time.sleep(_RETRY_S)
 
+    def check_database(self) -> None:
+        """Raise `Unavailable` unless the database takes writes. Nothing is changed or synced."""
+        with self.write() as conn:
+            conn.execute(delete(loose_audio).where(false()))
+
     def check(self) -> None:
         """Raise `Unavailable` unless an upload could be stored now."""
-        with self.read() as conn:
-            conn.execute(select(literal(1)))
+        self.check_database()
         self.blobs.check()
         self.check_recordings()
         self.limits.check_disks()

@@ -31,6 +31,7 @@ class Scrape:
         return [gauge("database_up", "Whether the database can be used.", (), {(): bool(metrics)}), *metrics]
 
     def _read(self) -> list[Metric]:
+        self._store.check_database()
         counters.aggregate(self._store)
         with self._store.read() as conn:
             totals = counters.totals(conn)
