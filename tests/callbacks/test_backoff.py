@@ -30,7 +30,7 @@ def test_retry_after_is_never_undercut_and_cannot_park_an_event_for_ever():
     rng = random.Random(0)
     assert all(120 <= next_wait_s(0, 120, DAY_S, rng) <= 150 for _ in range(100))
     assert next_wait_s(600, 0, DAY_S, rng) >= 450
-    assert next_wait_s(0, float("inf"), DAY_S, rng) <= 1.25 * DAY_S
+    assert all(next_wait_s(0, asked_s, DAY_S, rng) <= DAY_S for asked_s in (DAY_S - 1, float("inf")) * 20)
 
 
 @pytest.mark.parametrize(

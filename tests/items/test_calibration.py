@@ -94,7 +94,7 @@ def test_a_candidate_is_one_test_or_else_one_speaker(any_store):
     taker = Taker.start(api, any_store, {"mode": "fixed", "items": list("abc")}, speaker="ann")
     taker.answer(*[scored(said="Saturday")] * 3)
     for speaker, item_id in [("ann", "a"), ("ann", "a"), ("ann", "b"), (None, "b"), (None, "c"), ("bo", "c")]:
-        submit(any_store, item_id=item_id, speaker=speaker)
+        submit(any_store, item_id=item_id, speaker=speaker, metadata={"note": "\0"})
         finish(any_store, scored(said="Sunday"))
     calibration = calibrate_bank(any_store, "default", "en", min_answers=1)
     assert (calibration.candidates, [finding.answers for finding in calibration.findings]) == (2, [2, 2, 1])

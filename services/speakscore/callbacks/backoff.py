@@ -24,7 +24,7 @@ def next_wait_s(
     if retry_after_s is None:
         return wait_s
     # Never sooner than asked, and not every event at the same instant.
-    return max(wait_s, min(retry_after_s, MAX_RETRY_AFTER_S) * rng.uniform(1, 1 + JITTER))
+    return max(wait_s, min(retry_after_s * rng.uniform(1, 1 + JITTER), MAX_RETRY_AFTER_S))
 
 
 def parse_retry_after(header: str, now: datetime) -> float | None:

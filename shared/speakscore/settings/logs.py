@@ -34,12 +34,19 @@ class JsonFormatter(logging.Formatter):
         }
         entry |= {name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS}
         if record.exc_info and (error := record.exc_info[1]):
-            entry["error"] = type(error).__name__
-            if self._every_message or isinstance(error, SpeakscoreError | OSError | ImportError):
-                entry["error"] += f": {error}"
-            frames = traceback.extract_tb(error.__traceback__)
-            entry["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
+            entry |= self._describe(error)
         return json.dumps(entry, default=str)
+
+    def _describe(self, error: BaseException) -> dict[str, Any]:
+        quotable = self._every_message or isinstance(error, SpeakscoreError | OSError | ImportError)
+        frames = traceback.extract_tb(error.__traceback__)
+        fields: dict[str, Any] = {
+            "error": f"{type(error).__name__}: {error}" if quotable else type(error).__name__,
+            "stack": [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames],
+        }
+        if isinstance(error, BaseExceptionGroup):
+            fields["errors"] = [self._describe(member) for member in error.exceptions]
+        return fields
 
 
 def configure() -> None:

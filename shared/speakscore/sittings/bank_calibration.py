@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, cast, select
 
 from speakscore.errors import Refusal
 from speakscore.items import queries as items
@@ -37,6 +38,15 @@ class BankCalibration:
     group_sd: float
 
 
+class _Mark(msgspec.Struct):
+    version: int
+    category: int | None = None
+
+
+class _MarkedResult(msgspec.Struct):
+    item: _Mark | None = None
+
+
 def _stored_answers(conn: Connection, tenant: str) -> Iterator[tuple[object, str, int, int | None]]:
     """Yield each answer's candidate, item, version and category.
 
@@ -45,16 +55,18 @@ def _stored_answers(conn: Connection, tenant: str) -> Iterator[tuple[object, str
     turn = sitting_turns.c
     in_tests = select(turn.sitting_id, turn.item_id, turn.item_version, turn.verdict["category"].as_integer())
     yield from conn.execute(in_tests.where(turn.tenant == tenant))
-    row, part = responses.c, revisions.c.result["item"]
+    row = responses.c
+    # Decoded here: PostgreSQL's JSON operators refuse a result whose metadata holds \u0000.
     outside = (
-        select(row.speaker, row.item_id, part["version"].as_integer(), part["category"].as_integer())
+        select(row.speaker, row.item_id, cast(revisions.c.result, Text))
         .join(revisions, (revisions.c.response_id == row.id) & (revisions.c.revision == row.revision))
         .where(row.tenant == tenant, row.item_id.is_not(None), row.speaker.is_not(None))
         .where(row.context[SITTING].as_string().is_(None))
         .order_by(row.created_at, row.id)
     )
-    for speaker, item_id, version, category in conn.execute(outside):
-        yield ("speaker", speaker), item_id, version, category
+    for speaker, item_id, result in conn.execute(outside):
+        if mark := msgspec.json.decode(result, type=_MarkedResult).item:
+            yield ("speaker", speaker), item_id, mark.version, mark.category
 
 
 def _answer_table(conn: Connection, tenant: str, language: str) -> tuple[list[BankItem], np.ndarray]:
