@@ -16,6 +16,7 @@ FRAME_S = 0.02  # one state of Whisper's encoder
 WORST_NATS = -8.0  # so that one hopeless sound or word does not outweigh the rest
 # Each has its own acoustic weights and queues. New models take the last, and stored ones keep theirs.
 FEATURE_VERSIONS = (1,)
+MAX_ANSWER_S = 3600  # the longest time that a task may allow
 DEFAULT_RECOGNISER = "whisper:openai/whisper-base"
 
 

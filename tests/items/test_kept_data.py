@@ -5,8 +5,11 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from sqlalchemy import select
+
 from speakscore.items import banks
 from speakscore.items.bank_file import read_bank
+from speakscore.responses.tables import responses
 from tests.support.banks import Taker, ok
 from tests.support.service import client_for, open_store
 from tests.support.stored import scored
@@ -23,6 +26,11 @@ def test_a_bank_and_its_tests_from_version_0_1_open_and_go_on(tmp_path):
         assert banks.import_bank(store, "default", read_bank(KEPT / "bank.yaml")).changed == []
         assert ok(api.get("/v1/items/day?version=1"))["accepted"] == ["Sunday"]
         assert api.get(f"/v1/media/{ok(api.get('/v1/items/open'))['picture']}").content.startswith(b"\x89PNG")
+
+        stored = ok(api.get("/v1/items/open"))
+        assert (stored["version"], stored["rates"]) == (1, "delivery")
+        with store.read() as conn:
+            assert {task["rates"] for task in conn.scalars(select(responses.c.task))} == {"delivery"}
 
         under_way, finished = ok(api.get("/v1/tests"))["items"]
         assert (finished["status"], finished["total"]["value"]) == ("finished", 90)

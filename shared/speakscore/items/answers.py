@@ -21,8 +21,9 @@ def with_item(conn: Connection, submission: Submission) -> Submission:
         return submission
     if pinned and (item := items.find(conn, submission.tenant, pinned[1], int(pinned[2]))) is None:
         raise Refusal(f"The item {pinned[1]!r} has no version {pinned[2]}.")
-    for name in ("language", "text", "prompt", "keywords"):
-        if getattr(submission.task, name) not in (getattr(Task(), name), getattr(item.task, name)):
+    for name in ("language", "text", "prompt", "keywords", "topic", "samples", "answer_s"):
+        harmless = [getattr(Task(), name), getattr(item.task, name), *[item.topic] * (name == "prompt")]
+        if getattr(submission.task, name) not in harmless:
             raise Refusal(
                 f"The item {item.id!r} gives the {name}, and another was sent with it. Leave it out."
             )

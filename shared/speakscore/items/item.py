@@ -2,7 +2,7 @@
 
 import re
 from itertools import pairwise
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints, model_validator
 
@@ -48,7 +48,7 @@ _OPTIONAL: dict[Kind, set[str]] = {
     "multiple_choice": {"text"},
     "blank_filling": set(),
     "sentence_generation": {"required_words", "samples", "topic", "cuts"},
-    "open_answer": {"keywords", "samples", "topic", "cuts"},
+    "open_answer": {"keywords", "samples", "topic", "cuts", "rates"},
 }
 _KIND_SPECIFIC = set().union(*_REQUIRED.values(), *_OPTIONAL.values())
 _PARAMETERS = {"discrimination", "thresholds", "calibrated"}
@@ -75,6 +75,9 @@ class Item(BaseModel):
     topic: Passage | None = Field(None, description="Not shown. Relevance is measured against it.")
     model: Phrase | None = None
     trait: Phrase = Field(DEFAULT_TRAIT, description="`correct` for the right-or-wrong kinds.")
+    rates: Literal["speaking", "delivery"] | None = Field(
+        None, description="What `overall` rates in an open answer. `speaking`, unless the item is calibrated."
+    )
     cuts: tuple[FiniteFloat, ...] = Field((), max_length=10, description="Where each higher category begins.")
     discrimination: FiniteFloat = Field(1.0, gt=0, le=10)
     thresholds: tuple[Threshold, ...] = Field((), max_length=10, description="One for each higher category.")
@@ -86,6 +89,7 @@ class Item(BaseModel):
     def _complete(self) -> Self:
         self._check_fields()
         self._fill_categories()
+        self._fill_construct()
         return self
 
     def _check_fields(self) -> None:
@@ -119,7 +123,7 @@ class Item(BaseModel):
         sources = {
             "coverage": ("required_words or keywords", self.words),
             "closeness": ("samples", self.samples),
-            "relevance": ("a prompt or a topic", self.task.prompt),
+            "relevance": ("a prompt or a topic", self.topic or self.task.prompt),
         }
         if self.trait in CONTENT_TRAITS[self.kind] and not sources.get(self.trait, ("", True))[1]:
             raise ValueError(f"the trait {self.trait!r} needs {sources[self.trait][0]}")
@@ -135,6 +139,12 @@ class Item(BaseModel):
         for name in ("cuts", "thresholds"):
             if any(low >= high for low, high in pairwise(getattr(self, name))):
                 raise ValueError(f"{name} must rise, unlike {list(getattr(self, name))}")
+
+    def _fill_construct(self) -> None:
+        """A calibrated item that names no construct was calibrated when `overall` meant delivery."""
+        if self.kind == "open_answer" and self.rates is None:
+            self.rates = "delivery" if self.calibrated else "speaking"
+            self.model_fields_set.discard("rates")
 
     @property
     def categories(self) -> int:
@@ -163,7 +173,10 @@ class Item(BaseModel):
         return Task(
             language=self.language,
             text=self.text if self.kind == "reading" else None,
-            prompt=self.topic or (self.prompt if self.kind == "open_answer" else None),
+            prompt=self.prompt if self.kind == "open_answer" else None,
+            topic=self.topic,
+            answer_s=self.answer_s,
+            rates=self.rates or "delivery",
             keywords=self.words,
             choices=self.options,
             samples=self.samples,

@@ -137,6 +137,8 @@ def _is_unchanged(stored: BankItem, item: Item, keep_calibration: bool) -> bool:
 
     Uncalibrated parameters do not replace calibrated ones, so a file can be imported again after calibration.
     """
+    if "rates" not in item.model_fields_set:  # nor does a default change what its scores have meant
+        item = item.model_copy(update={"rates": stored.rates})
     keeps_parameters = keep_calibration and stored.calibrated and not item.calibrated
     return stored.content == item.content and (keeps_parameters or stored.parameters == item.parameters)
 

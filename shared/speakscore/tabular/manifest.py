@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from speakscore.languages import language_code, language_codes
-from speakscore.records import Task
+from speakscore.records import MAX_ANSWER_S, Task
 from speakscore.tabular.reader import Row, RowError, read_table
 
-_COLUMNS = ("audio", "id", "text", "language", "prompt", "keywords", "speaker", "item_id", "item", "group")
+_COLUMNS = (
+    *("audio", "id", "language", "speaker", "item_id", "item", "group"),
+    *("text", "prompt", "keywords", "topic", "samples", "answer_s"),
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,9 @@ def read_audio_table(path: Path, language: str = "en", ignore_text: bool = False
                 text=None if ignore_text else row.text("text"),
                 prompt=row.text("prompt"),
                 keywords=row.items("keywords"),
+                samples=row.items("samples", "|\n"),
+                topic=row.text("topic"),
+                answer_s=_answer_s(row),
             )
         except RowError as error:
             problems.append(error)
@@ -71,6 +77,15 @@ def _audio_path(row: Row, folder: Path) -> Path:
     if PureWindowsPath(written).drive and os.name != "nt":
         raise RowError(row.line, f"{written} is on a Windows drive. Give the path relative to the table.")
     raise RowError(row.line, f"there is no audio file {folder / name}.")
+
+
+def _answer_s(row: Row) -> float | None:
+    answer_s = row.number("answer_s")
+    if answer_s is not None and not 1 <= answer_s <= MAX_ANSWER_S:
+        raise RowError(
+            row.line, f"answer_s is {answer_s:g}. Give the seconds allowed, from 1 to {MAX_ANSWER_S}."
+        )
+    return answer_s
 
 
 def _language(row: Row, languages: list[str]) -> str | None:

@@ -21,6 +21,11 @@ def score(
     text: Annotated[str | None, typer.Option(help="What was to be read.")] = None,
     prompt: Annotated[str | None, typer.Option(help="The question of an open answer.")] = None,
     keyword: Annotated[list[str] | None, typer.Option(help="A word or phrase expected. Repeat it.")] = None,
+    topic: Annotated[str | None, typer.Option(help="What the answer should be about.")] = None,
+    sample: Annotated[list[str] | None, typer.Option(help="A good answer. Repeat it.")] = None,
+    answer_s: Annotated[
+        float | None, typer.Option(min=1, help="The seconds allowed. By default, the recording's length.")
+    ] = None,
     language: LanguageOption = "en",
     model: Annotated[str | None, typer.Option(help="A shipped model's name, or a bundle's folder.")] = None,
     manifest: Annotated[Path | None, typer.Option(help="A table with an `audio` column.")] = None,
@@ -31,8 +36,10 @@ def score(
     """Score recordings here, without the service."""
     if bool(files) == bool(manifest):
         raise SpeakscoreError("Give either recordings or --manifest.")
-    if manifest and (text or prompt or keyword):
-        raise SpeakscoreError("With --manifest, the text, prompt and keywords come from the table's columns.")
+    if manifest and (text or prompt or keyword or topic or sample or answer_s):
+        raise SpeakscoreError(
+            "With --manifest, the text, the prompt and the rest come from the table's columns."
+        )
     if features and not as_json:
         raise SpeakscoreError("--features needs --json.")
     workers = share_cores(len(files) if files else None)
@@ -40,7 +47,9 @@ def score(
     from speakscore.records import Task
     from speakscore.runtime.local import LocalAnswer, answers_in_table
 
-    task = Task(language, text, prompt, listed(keyword or ()))
+    task = Task(
+        language, text, prompt, listed(keyword or ()), tuple(sample or ()), topic=topic, answer_s=answer_s
+    )
     answers, problems = [LocalAnswer(str(path), path, task) for path in files or ()], list[str]()
     if manifest:
         answers, problems = answers_in_table(manifest, language, ignore_text)

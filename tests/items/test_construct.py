@@ -1,0 +1,64 @@
+"""What `overall` rates in an answer to an item, and that an item's parameters keep their meaning."""
+
+from contextlib import closing
+
+import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import insert, select
+
+from speakscore.db.columns import now
+from speakscore.db.schema import MIGRATIONS
+from speakscore.items import queries as items
+from speakscore.items.item import Item
+from speakscore.items.tables import item_versions
+from speakscore.responses.store import Store
+from speakscore.responses.tables import responses
+from speakscore.settings import Settings
+
+OPEN = {"kind": "open_answer", "prompt": "Describe your street."}
+CALIBRATED = {"calibrated": True, "discrimination": 1.2, "thresholds": [-1, 0, 1]}
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_open"),
+    [
+        (OPEN, True),
+        ({"kind": "open_answer", "picture": "0" * 64}, True),
+        (OPEN | CALIBRATED, False),
+        (OPEN | CALIBRATED | {"rates": "speaking"}, True),
+        ({"kind": "sentence_generation", "required_words": ["rain"], "topic": "Weather"}, False),
+    ],
+)
+def test_which_items_get_the_speaking_score(fields, is_open):
+    item = Item(**fields)
+    assert item.task.is_open == Item(**item.model_dump()).task.is_open == is_open
+
+
+def test_only_a_stated_construct_changes_a_stored_one_and_that_drops_the_calibration(store):
+    def put(**fields):
+        with store.write() as conn:
+            item = items.put(conn, "default", "street", Item(**OPEN, **fields))
+        return item.version, item.rates, item.calibrated
+
+    assert put(**CALIBRATED) == put() == (1, "delivery", True)
+    assert put(rates="speaking") == put() == (2, "speaking", False)
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_items_and_their_answers_from_before_the_speaking_score_stay_on_delivery(kind, tmp_path, request):
+    url = request.getfixturevalue("postgres").new_database() if kind == "postgresql" else None
+    with closing(Store(Settings(data_dir=tmp_path, database_url=url))) as store, store.write() as conn:
+        config = Config(attributes={"connection": conn})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, "0005")
+        conn.execute(insert(item_versions).values(tenant="t", id="street", version=1, item=OPEN))
+        row = {"tenant": "t", "status": "scored", "pending": False, "revision": 1, "language": "en"}
+        row |= {"priority": "live", "fingerprint": "", "needs_review": False, "lottery": 0.5}
+        row |= {"updated_at": now(), "task": {"prompt": "Café?"}, "metadata": {"note": "\0"}}
+        contexts = {"a": {"item_version": 1}, "b": {}}
+        conn.execute(insert(responses), [row | {"id": key, "context": c} for key, c in contexts.items()])
+        command.upgrade(config, "0006")
+        assert items.get(conn, "t", "street", 1).rates == "delivery"
+        tasks = conn.scalars(select(responses.c.task).order_by(responses.c.id)).all()
+    assert tasks == [{"prompt": "Café?", "rates": "delivery"}, {"prompt": "Café?"}]
