@@ -4,7 +4,7 @@ from speakscore.modelling.datasets.ratings_import import import_ratings
 from speakscore.modelling.datasets.stored import from_store
 from speakscore.ratings import queries as ratings
 from speakscore.tabular.reader import parse_table
-from speakscore.workflow import results
+from speakscore.workflow import rating
 from tests.support.stored import finish, submit
 
 SCALES = {"fluency": (0.0, 4.0)}
@@ -31,13 +31,13 @@ def targets(store, scales=SCALES):
 def test_a_final_rating_is_the_target_and_no_further_rater(store, answer):
     finish(store)
     for rater, value, final in (("ann", 5, False), ("bob", 9, False), ("adjudicator", 5, True)):
-        results.rate(store, "default", answer, ratings.Rating(rater, {"overall": value}, final=final))
+        rating.rate(store, "default", answer, ratings.Rating(rater, {"overall": value}, final=final))
     (rated,) = from_store(store, "default", {"overall": (0, 10)}, "en").answers
     assert (rated.ratings["overall"].target, rated.ratings["overall"].singles) == (5, (5, 9))
 
 
 def test_marks_on_another_scale_are_not_mixed_in(store, answer, load):
-    results.rate(store, "default", answer, ratings.Rating("console", {"fluency": 1}))
+    rating.rate(store, "default", answer, ratings.Rating("console", {"fluency": 1}))
     assert from_store(store, "default", SCALES, "en").left_out == {"rated on another scale, of 0 to 10": 1}
     load("id,fluency\n@,3")
     assert (targets(store), targets(store, {"fluency": (0, 10)})) == ([3], [1])

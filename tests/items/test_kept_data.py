@@ -36,5 +36,8 @@ def test_a_bank_and_its_tests_from_version_0_1_open_and_go_on(tmp_path):
         assert (finished["status"], finished["total"]["value"]) == ("finished", 90)
         mark = ok(api.get(f"/v1/responses/{finished['turns'][1]['response_id']}"))["item"]
         assert (mark["version"], mark["accepted"]) == (1, "Sunday")
-        assert under_way["ability"] == {"value": 0.146, "standard_error": 0.843, "calibrated": False}
+        assert (
+            under_way["ability"].items()
+            >= {"value": 0.146, "standard_error": 0.843, "calibrated": False}.items()
+        )
         assert Taker(api, store, under_way["id"], "").answer(scored())["stop_reason"] == "length"

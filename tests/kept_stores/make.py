@@ -22,7 +22,7 @@ from speakscore.runtime import stages
 from speakscore.runtime.bundle_check import check_bundle
 from speakscore.runtime.runner import Runner
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
-from speakscore.workflow import results
+from speakscore.workflow import rating
 from tests.scoring.kept_bundles.make import FOLDER as KEPT_BUNDLES
 from tests.support.service import new_tenant, open_store
 from tests.support.stored import failed, finish, submit, wav
@@ -63,7 +63,7 @@ def fill(folder: Path) -> None:
     send("own model", model=tenant_model)
     send("silent", audio=wav(seconds=1))
     run_stages(store)
-    results.rate(store, "acme", settled, ratings.Rating("chief", {"overall": 6}, final=True))
+    rating.rate(store, "acme", settled, ratings.Rating("chief", {"overall": 6}, final=True))
     send("failed")
     finish(store, failed())
     send("measured")

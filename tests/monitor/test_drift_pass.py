@@ -7,7 +7,7 @@ from speakscore.cli.main import app
 from speakscore.db.columns import now
 from speakscore.monitor.drift_pass import MAX_ITEMS
 from speakscore.ratings.queries import Rating
-from speakscore.workflow import results
+from speakscore.workflow import rating
 from tests.support.service import client_for, new_tenant
 from tests.support.traffic import add_model, check, population, store_answers
 
@@ -66,7 +66,7 @@ def test_final_ratings_do_not_move_the_machines_scores(store, api, tmp_path):
     check(store)
     before = api.get("/v1/drift").json()["score_shift"]
     for one in ids[:5]:
-        results.rate(store, "default", one, Rating("r1", {"overall": 0}, final=True))
+        rating.rate(store, "default", one, Rating("r1", {"overall": 0}, final=True))
     check(store)
     assert api.get("/v1/drift").json()["score_shift"] == before
 

@@ -12,7 +12,7 @@ from speakscore.responses.store import EMPTIED
 from speakscore.responses.tables import jobs as jobs_table
 from speakscore.responses.tables import responses as responses_table
 from speakscore.runtime.runner import Runner
-from speakscore.workflow import results, retention
+from speakscore.workflow import rating, retention
 from tests.support.service import open_store
 from tests.support.stored import every_table, finish, result_of, scored, submit, wav
 from tests.support.toy_worker import QUEUES
@@ -24,7 +24,7 @@ def test_erasure_leaves_no_row_about_the_answer(any_store):
     erased = submit(any_store, callback_url="https://platform.example/hook")
     kept = submit(any_store, audio=wav(1))
     finish(any_store, scored(said=SAID))
-    results.rate(any_store, "default", erased, ratings.Rating("r", {"x": 1}, {"x": (0, 2)}, final=True))
+    rating.rate(any_store, "default", erased, ratings.Rating("r", {"x": 1}, {"x": (0, 2)}, final=True))
     erasure.erase(any_store, "default", erased)
 
     with any_store.read() as conn:

@@ -120,11 +120,14 @@ def shell(service, script, folder, **variables):
 
 
 def test_the_commands_of_the_page_on_tests_run(service, tmp_path):
-    start, turn = re.findall(r"```sh\n(.*?)```", (DOCS / "tests.md").read_text("utf-8"), re.DOTALL)
+    start, turn, collect = re.findall(r"```sh\n(.*?)```", (DOCS / "tests.md").read_text("utf-8"), re.DOTALL)
     shell(service, start, tmp_path)
     test = loads((tmp_path / "printed").read_text())["id"]
     shell(service, turn, tmp_path, TEST=test)
     assert [turn["state"] for turn in ok(service.client.get(f"/v1/tests/{test}"))["turns"]] == ["scored"]
+    answer = ok(service.client.post("/v1/responses", files={"audio": SAMPLE.read_bytes()}), 202)["id"]
+    shell(service, collect, tmp_path, ID=answer)
+    assert loads((tmp_path / "printed").read_text())["decision"]["passed"]
 
 
 def test_the_receiver_of_the_page_on_callbacks_takes_a_real_one(service, tmp_path):

@@ -115,7 +115,8 @@ def test_a_retry_is_of_the_same_version_and_replaces_the_spoiled_answer(start, a
 )
 def test_a_fixed_form_gives_a_weighted_total_and_says_what_became_of_it(start, store, answers, total, note):
     report = start(SIX, callback_url=HOOK).answer(*answers)
-    assert (report["status"], report["total"], report["ability"]) == ("finished", total, None)
+    given = report["total"] and {name: report["total"][name] for name in ("value", "scored_share")}
+    assert (report["status"], given, report["ability"]) == ("finished", total, None)
     assert note in report["notes"][-1] if note else report["notes"] == []
     assert sent_reports(store) == [report]
 

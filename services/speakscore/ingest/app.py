@@ -1,7 +1,5 @@
 """The HTTP API."""
 
-import pkgutil
-from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
@@ -40,9 +38,7 @@ def create_app(store: Store, check_bundle: BundleCheck) -> FastAPI:
     app.state.waiter = Waiter(store)
     app.add_middleware(Gate, store=store)
     problems.install(app)
-    for module in pkgutil.iter_modules(routes.__path__):
-        app.include_router(
-            import_module(f"{routes.__name__}.{module.name}").router, responses=problems.PROBLEMS
-        )
+    for router in routes.routers():
+        app.include_router(router, responses=problems.PROBLEMS)
     app.webhooks.include_router(callbacks.webhooks)
     return app

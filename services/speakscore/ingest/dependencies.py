@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request, Security
+from fastapi import Depends, Query, Request, Security
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import ParamTypes
 from fastapi.security import HTTPBearer
 
 from speakscore.errors import Forbidden, Refusal, Unauthorised
-from speakscore.ingest.fields import Moment, Name
+from speakscore.ingest.fields import Keyword, Moment, Name
 from speakscore.responses.queries import Filter, Status
 from speakscore.responses.store import Store
+from speakscore.tenants import raters
 from speakscore.tenants.keys import Caller
 
 # Only for the OpenAPI document: the gate has checked the key by now.
@@ -37,8 +38,21 @@ async def refuse_unknown_parameters(request: Request) -> None:
             raise Refusal(f"There is no parameter {unknown[0][:100]!r}. {offered}")
 
 
+def rater_name(caller: Caller, given: str | None) -> str:
+    """Return who is rating: the owner of a rater's key, or else the name that the request gives."""
+    if caller.rater and given and raters.folded(given) != raters.folded(caller.rater):
+        raise Forbidden(f"This key rates as {caller.rater!r}, not as {given!r}.")
+    if not (name := caller.rater or given):
+        raise Refusal("rater: Give the rater's name.")
+    return name
+
+
 async def _store(request: Request) -> Store:
     return request.app.state.store
+
+
+async def _any_caller(request: Request, _: Annotated[object, _BEARER]) -> Caller:
+    return _caller(request)
 
 
 async def _tenant(request: Request, _: Annotated[object, _BEARER]) -> str:
@@ -57,11 +71,20 @@ async def _filter(
     item_id: Name | None = None,
     needs_review: bool | None = None,
     updated_since: Moment | None = None,
+    speaker_contains: Annotated[Keyword | None, Query(description="Part of the id, in any case.")] = None,
+    group: Name | None = None,
+    flag: Annotated[Name | None, Query(description="A flag's code, settled or not.")] = None,
+    created_since: Moment | None = None,
+    created_before: Moment | None = None,
 ) -> Filter:
-    return Filter(status, speaker, item_id, needs_review, updated_since)
+    return Filter(
+        *(status, speaker, item_id, needs_review, updated_since),
+        *(speaker_contains, group, flag, created_since, created_before),
+    )
 
 
 FilterDep = Annotated[Filter, Depends(_filter)]
 StoreDep = Annotated[Store, Depends(_store)]
+CallerDep = Annotated[Caller, Depends(_any_caller)]
 Tenant = Annotated[str, Depends(_tenant)]
 Operator = Annotated[Caller, Depends(_operator)]

@@ -1,4 +1,4 @@
-"""Middleware that checks the API key, the rate limit and the size before a body is read.
+"""Middleware that checks the API key and its role, the rate limit and the size before a body is read.
 
 FastAPI would run an authentication dependency only after taking in the whole upload.
 """
@@ -13,8 +13,10 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from speakscore.audio import decoding
-from speakscore.errors import RateLimited, Refusal, Unauthorised
+from speakscore.errors import Forbidden, RateLimited, Refusal, Unauthorised
+from speakscore.ingest import access
 from speakscore.ingest.problems import refusal
+from speakscore.ingest.routes import routers
 from speakscore.models import archives
 from speakscore.responses.store import Store
 from speakscore.tenants import keys
@@ -87,30 +89,40 @@ class Gate:
         self._app = app
         self._store = store
         self._rate = RateLimit(store.settings.rate_limit_per_s)
+        self._routes = [route for router in routers() for route in router.routes]
         self._default_digest = keys.digest(keys.default_key(store.settings))
 
-    def _look_up(self, key: str) -> Caller | None:
+    def _look_up(self, key: str, scope: Scope) -> Caller | None:
         with self._store.read() as conn:
-            return keys.identify(conn, key)
+            if (caller := keys.identify(conn, key)) is None:
+                return None
+            try:
+                access.authorise(conn, self._routes, scope, caller)
+            except Forbidden:
+                if scope["path"].startswith("/v1/"):
+                    raise
+                return None  # the route is open to anyone, and the key adds nothing there
+            return caller
 
-    async def _identify(self, headers: Headers) -> Caller | None:
-        scheme, _, key = headers.get("authorization", "").partition(" ")
+    async def _identify(self, scope: Scope) -> Caller | None:
+        """Return whose key the request has. Raises `Forbidden` if the key's role does not allow it."""
+        scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not (key := key.strip()):
             return None
         if hmac.compare_digest(keys.digest(key), self._default_digest):
             return Caller(DEFAULT_TENANT, operator=True)
-        return await run_in_threadpool(self._look_up, key)
+        return await run_in_threadpool(self._look_up, key, scope)
 
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
         headers, path = Headers(scope=scope), scope["path"]
-        caller = scope.setdefault("state", {})["caller"] = await self._identify(headers)
+        if "\0" in path or b"%00" in scope["query_string"]:
+            raise Refusal("The address holds a NUL character.")  # which PostgreSQL cannot even compare
+        caller = scope.setdefault("state", {})["caller"] = await self._identify(scope)
         if path.startswith("/v1/"):
             if caller is None:
                 raise Unauthorised("Send a valid API key, as `Authorization: Bearer KEY`.")
             if scope["method"] == "POST":
                 self._rate.take(caller.tenant)
-        if "\0" in path or b"%00" in scope["query_string"]:
-            raise Refusal("The address holds a NUL character.")  # which PostgreSQL cannot even compare
         return _limited(receive, headers, _size_limit(path, headers))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

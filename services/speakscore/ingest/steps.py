@@ -1,5 +1,6 @@
 """The steps of taking a test, shared by the platform's API and the candidate's page."""
 
+import time
 from typing import Annotated
 
 from fastapi import Query, Request
@@ -47,7 +48,7 @@ def step(sitting: Sitting) -> Step:
         max_items=form.max_items,
         turn=len(sitting.turns),
         retry=failed_verdict.reason if failed_verdict else None,
-        summary=Summary(ability=report.ability, total=report.total, notes=report.notes) if report else None,
+        summary=Summary.model_validate(dict(report)) if report else None,
     )
 
 
@@ -64,7 +65,12 @@ def read(store: Store, tenant: str, sitting_id: str) -> Sitting:
 
 
 async def awaited(request: Request, sitting: Sitting, wait_s: float) -> Sitting:
-    if not wait_s or sitting.status != "scoring":
-        return sitting
-    await request.app.state.waiter.until_final(sitting.turns[-1].response_id, now(), wait_s)
-    return await run_in_threadpool(read, request.app.state.store, sitting.tenant, sitting.id)
+    """Return the test once none of its answers is being scored, or after `wait_s`."""
+    deadline, waited_for = time.monotonic() + wait_s, None
+    while sitting.status == "scoring" and (left_s := deadline - time.monotonic()) > 0:
+        if (turn := sitting.progress.current) is None or turn.response_id == waited_for:
+            break  # the server is stopping
+        waited_for = turn.response_id
+        await request.app.state.waiter.until_final(waited_for, now(), left_s)
+        sitting = await run_in_threadpool(read, request.app.state.store, sitting.tenant, sitting.id)
+    return sitting

@@ -1,5 +1,6 @@
 """The column types and builders that all tables share. A change to a table needs a migration."""
 
+import re
 import secrets
 import time
 from datetime import UTC, datetime
@@ -8,6 +9,7 @@ from typing import Any
 from sqlalchemy import (
     BigInteger,
     Column,
+    ColumnElement,
     DateTime,
     Dialect,
     ForeignKey,
@@ -76,3 +78,9 @@ def number_key_column(name: str) -> Column[int]:
 
 def required_column(name: str, kind: Any, **options: Any) -> Column[Any]:
     return Column(name, kind, nullable=False, **options)
+
+
+def contains_any_case(column: ColumnElement[str], part: str) -> ColumnElement[bool]:
+    """Match text that has `part` in it, whatever the case. `ILIKE` would fold only ASCII on SQLite."""
+    spellings = ({letter, letter.lower(), letter.upper()} for letter in part)
+    return column.regexp_match("".join(f"(?:{'|'.join(map(re.escape, sorted(ways)))})" for ways in spellings))

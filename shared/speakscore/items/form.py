@@ -1,7 +1,7 @@
 """A form says how a test is put together: adaptively from a pool, or from a fixed list."""
 
 from collections import Counter
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator, model_validator
 
@@ -17,9 +17,37 @@ def _check_distinct(item_ids: list[str]) -> None:
         raise ValueError(f"the item {repeated[0]!r} is listed twice")
 
 
-class _Form(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Cuts(BaseModel):
+    """Cut scores, on the scale of the total or of the ability."""
 
+    model_config = ConfigDict(extra="forbid")
+    cut_scale: ClassVar[tuple[float, float]] = (0, 100)
+
+    pass_mark: FiniteFloat | None = Field(None, description="The lowest result that passes.")
+    bands: dict[Phrase, FiniteFloat] = Field({}, max_length=30, description="Each band's lowest result.")
+    review_borderline: bool = Field(
+        True, description="Whether a result goes to review if its interval crosses a cut score."
+    )
+
+    @property
+    def cut_scores(self) -> list[float]:
+        return [*self.bands.values(), *([] if self.pass_mark is None else [self.pass_mark])]
+
+    @model_validator(mode="after")
+    def _on_scale(self) -> Self:
+        low, high = self.cut_scale
+        if off := [cut for cut in self.cut_scores if not low <= cut <= high]:
+            raise ValueError(f"the cut score {off[0]:g} is off the result's scale of {low} to {high}")
+        if low == 0 and self.cut_scores and 0 < max(self.cut_scores) < 1:
+            raise ValueError(
+                f"a total runs from 0 to 100, so write {100 * max(self.cut_scores):g} for that share"
+            )
+        if len(set(self.bands.values())) < len(self.bands):
+            raise ValueError("two bands begin at the same score")
+        return self
+
+
+class _Form(Cuts):
     title: Phrase = "Speaking test"
     language: Phrase = "en"
     retries: int = Field(
@@ -29,6 +57,8 @@ class _Form(BaseModel):
 
 
 class AdaptiveForm(_Form):
+    cut_scale = (-6, 6)
+
     mode: Literal["adaptive"]
     items: list[Id] | None = Field(
         None, max_length=10_000, description="The pool. Without it, every item in the language."

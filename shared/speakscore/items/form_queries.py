@@ -47,7 +47,7 @@ def listing(conn: Connection, tenant: str) -> list[StoredForm]:
     return [_stored(row) for row in {row.id: row for row in rows}.values()]
 
 
-def _listed(form: Form) -> list[str] | None:
+def listed_item_ids(form: Form) -> list[str] | None:
     return [entry.id for entry in form.items] if isinstance(form, FixedForm) else form.items
 
 
@@ -55,7 +55,7 @@ def pool_rows(conn: Connection, tenant: str, form: Form) -> list[Row[Any]]:
     """List the items that the form can use now. An edit or a retirement takes effect at once."""
     query = select(_ITEM.id, _ITEM.kind, _ITEM.discrimination, _ITEM.thresholds)
     query = query.where(_ITEM.tenant == tenant, _ITEM.language == form.language, ~_ITEM.retired)
-    if (listed := _listed(form)) is not None:
+    if (listed := listed_item_ids(form)) is not None:
         query = query.where(_ITEM.id.in_(listed))
     if isinstance(form, AdaptiveForm) and form.balance:
         query = query.where(_ITEM.kind.in_(form.balance))
@@ -85,7 +85,7 @@ def check_usable(conn: Connection, tenant: str, form: Form) -> set[str]:
 
 
 def _check_listed(form: Form, usable: set[str]) -> None:
-    if missing := [item_id for item_id in _listed(form) or [] if item_id not in usable]:
+    if missing := [item_id for item_id in listed_item_ids(form) or [] if item_id not in usable]:
         raise Refusal(
             f"The form cannot use the item {missing[0]!r}: it is not in the bank, is retired, "
             "or is in another language or of a kind that the form leaves out."

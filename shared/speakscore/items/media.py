@@ -2,12 +2,12 @@
 
 import hashlib
 import io
-import wave
 from dataclasses import dataclass
 
 from PIL import Image
 
 from speakscore.audio import decoding
+from speakscore.audio.wav import as_wav
 from speakscore.items.checks import ItemError
 from speakscore.records import SAMPLE_RATE_HZ
 
@@ -53,8 +53,4 @@ def _sound(data: bytes) -> Media:
         raise ItemError(f"{error} It is not a PNG, JPEG, WebP or GIF picture either.") from error
     if len(samples) > MAX_AUDIO_S * SAMPLE_RATE_HZ:
         raise ItemError(f"A prompt's audio may last {MAX_AUDIO_S // 60} minutes at most.")
-    file = io.BytesIO()
-    with wave.open(file, "wb") as writer:
-        writer.setparams((1, 2, SAMPLE_RATE_HZ, len(samples), "NONE", ""))
-        writer.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
-    return Media(file.getvalue(), "audio/wav")
+    return Media(as_wav(samples), "audio/wav")

@@ -5,18 +5,23 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, select, update
 
 from speakscore.db.columns import now
 from speakscore.db.engine import upsert
-from speakscore.errors import Conflict, Refusal
+from speakscore.errors import Conflict, NotFound, Refusal
 from speakscore.models import queries as bundles
 from speakscore.ratings.tables import ratings
 from speakscore.responses import queries as responses
 from speakscore.responses.queries import UNFINISHED, Response
 from speakscore.responses.tables import responses as responses_table
+from speakscore.tenants import raters
 
 Scale = tuple[float, float]
+
+
+class RevisionPassed(Conflict):
+    code = "revision_passed"
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Rating:
     scores: dict[str, float]
     scales: dict[str, Scale] = field(default_factory=dict)  # where they are not those of the answer's model
     final: bool = False
+    revision: int | None = None  # the one that the rater saw
+    comment: str | None = None  # None leaves the rater's earlier one
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class Mark:
     value: float
     scale: Scale | None
     final: bool
+    comment: str | None
     created_at: datetime
 
 
@@ -47,7 +55,7 @@ class RatedResponse:
 
 def _mark(row: Row) -> Mark:
     scale = None if row.scale_low is None else (row.scale_low, row.scale_high)
-    return Mark(row.rater, row.trait, row.value, scale, row.final, row.created_at)
+    return Mark(row.rater, row.trait, row.value, scale, row.final, row.comment, row.created_at)
 
 
 def _check(rating: Rating, scales: dict[str, Scale]) -> None:
@@ -73,11 +81,24 @@ def _check(rating: Rating, scales: dict[str, Scale]) -> None:
             )
 
 
-def record(conn: Connection, tenant: str, response_id: str, rating: Rating) -> bool:
+def _check_revision(response: Response, seen: int | None) -> None:
+    shown = response.revision + (response.status in UNFINISHED)
+    if seen not in (None, shown):
+        raise RevisionPassed(
+            f"The answer is at revision {shown}, and this rating is of revision {seen}, so it was not saved. "
+            "Look at the answer again: someone may have settled it."
+        )
+
+
+def record(
+    conn: Connection, tenant: str, response_id: str, rating: Rating, *, borderline: bool = False
+) -> bool:
     """Store a rating, and return whether a final rating changed.
 
-    A rater's later value for a trait replaces the earlier one.
+    A rater's later value for a trait replaces the earlier one. A repeat changes nothing, and so passes
+    whatever revision it names.
     """
+    rater = raters.register(conn, tenant, rating.rater)
     response = responses.get(conn, tenant, response_id, lock=True)
     if rating.final and response.status in UNFINISHED:
         raise Conflict("The answer has no result to settle yet.")
@@ -87,42 +108,57 @@ def record(conn: Connection, tenant: str, response_id: str, rating: Rating) -> b
 
     of_answer = ratings.c.response_id == response_id
     rows = conn.execute(select(ratings).where(of_answer)).all()
-    flagged = rows[0].flagged if rows else response.needs_review
-    previous = {row.trait: _mark(row) for row in rows if row.rater == rating.rater}
+    flagged = rows[0].flagged if rows else response.needs_review or borderline
+    previous = {row.trait: _mark(row) for row in rows if row.rater == rater}
+    comment = next((mark.comment for mark in previous.values() if mark.comment), None)
+    if rating.comment is not None:
+        comment = rating.comment.strip() or None
+        conn.execute(update(ratings).where(of_answer, ratings.c.rater == rater).values(comment=comment))
     settles = False
     for trait, value in rating.scores.items():
         scale, before = scales.get(trait), previous.get(trait)
         if before and (before.value, before.scale) == (value, scale) and before.final >= rating.final:
             continue
+        _check_revision(response, rating.revision)
         if before and before.final and not rating.final:
-            raise Conflict(f"{rating.rater!r} settled {trait!r}, so the correction must be final too.")
+            raise Conflict(f"{rater!r} settled {trait!r}, so the correction must be final too.")
         if rating.final:
             conn.execute(update(ratings).where(of_answer, ratings.c.trait == trait).values(final=False))
             settles = True
         low, high = scale or (None, None)
-        values = {
-            "value": value,
-            "scale_low": low,
-            "scale_high": high,
-            "final": rating.final,
-            "created_at": now(),
-        }
+        values: dict[str, object] = {"value": value, "scale_low": low, "scale_high": high}
+        values |= {"final": rating.final, "comment": comment, "created_at": now()}
         conn.execute(
             upsert(conn, ratings)
-            .values(response_id=response_id, rater=rating.rater, trait=trait, tenant=tenant, flagged=flagged)
+            .values(response_id=response_id, rater=rater, trait=trait, tenant=tenant, flagged=flagged)
             .values(values)
             .on_conflict_do_update(index_elements=["response_id", "rater", "trait"], set_=values)
         )
     return settles
 
 
+def _locked_marks(
+    conn: Connection, tenant: str, response_id: str, rater: str, trait: str | None
+) -> ColumnElement[bool]:
+    """Lock an answer, and return the condition for one rater's marks on it."""
+    responses.get(conn, tenant, response_id, lock=True)
+    marks = (ratings.c.response_id == response_id) & (ratings.c.rater == raters.spelling(conn, tenant, rater))
+    return marks if trait is None else marks & (ratings.c.trait == trait)
+
+
 def withdraw(conn: Connection, tenant: str, response_id: str, rater: str, trait: str) -> None:
     """Delete a rater's rating of a trait, unless it is final: a result depends on that."""
-    responses.get(conn, tenant, response_id, lock=True)
-    by_rater = (
-        (ratings.c.response_id == response_id) & (ratings.c.rater == rater) & (ratings.c.trait == trait)
+    conn.execute(
+        delete(ratings).where(_locked_marks(conn, tenant, response_id, rater, trait), ~ratings.c.final)
     )
-    conn.execute(delete(ratings).where(by_rater, ~ratings.c.final))
+
+
+def remove(conn: Connection, tenant: str, response_id: str, rater: str, trait: str | None) -> bool:
+    """Delete a rater's rating of one trait or of all, and return whether a final rating went."""
+    removal = delete(ratings).where(_locked_marks(conn, tenant, response_id, rater, trait))
+    if not (finals := conn.scalars(removal.returning(ratings.c.final)).all()):
+        raise NotFound(f"{rater!r} has not rated {repr(trait) + ' in ' if trait else ''}this answer.")
+    return any(finals)
 
 
 def marks(conn: Connection, tenant: str, response_id: str) -> list[Mark]:

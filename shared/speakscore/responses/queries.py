@@ -1,5 +1,6 @@
 """Reading stored answers and their results."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
@@ -18,7 +19,7 @@ from sqlalchemy import (
     tuple_,
 )
 
-from speakscore.db.columns import UtcTime
+from speakscore.db.columns import UtcTime, contains_any_case
 from speakscore.errors import NotFound, Refusal
 from speakscore.models import queries as bundles
 from speakscore.models.queries import StoredBundle
@@ -77,6 +78,21 @@ class Response:
         )
 
 
+def _has_flag(code: str) -> ColumnElement[bool]:
+    flags = responses.c.flags
+    return flags.is_not(None) & (" " + flags + " ").contains(f" {code} ", autoescape=True)
+
+
+_CONDITIONS: dict[str, Callable[[Any], ColumnElement[bool]]] = {
+    "speaker_contains": lambda part: contains_any_case(responses.c.speaker, part),
+    "group": lambda group: responses.c.group == group,
+    "flag": _has_flag,
+    "updated_since": lambda moment: responses.c.updated_at >= moment,
+    "created_since": lambda moment: responses.c.created_at >= moment,
+    "created_before": lambda moment: responses.c.created_at < moment,
+}
+
+
 @dataclass(frozen=True)
 class Filter:
     status: Status | None = None
@@ -84,6 +100,11 @@ class Filter:
     item_id: str | None = None
     needs_review: bool | None = None
     updated_since: datetime | None = None
+    speaker_contains: str | None = None
+    group: str | None = None
+    flag: str | None = None
+    created_since: datetime | None = None
+    created_before: datetime | None = None
 
     def conditions(self) -> list[ColumnElement[bool]]:
         """Return the filter's SQL conditions.
@@ -98,8 +119,10 @@ class Filter:
         )
         columns: list[ColumnElement[Any]] = [responses.c[name] for name in names]
         columns[1:] = [cast(column, column.type) for column in columns[1:]]
-        equal = [column == getattr(self, name) for name, column in zip(names, columns, strict=True)]
-        return [*equal, responses.c.updated_at >= self.updated_since] if self.updated_since else equal
+        conditions = [column == getattr(self, name) for name, column in zip(names, columns, strict=True)]
+        return conditions + [
+            condition(value) for name, condition in _CONDITIONS.items() if (value := getattr(self, name))
+        ]
 
 
 class Page(BaseModel):
@@ -204,3 +227,4 @@ def model_columns(bundle: StoredBundle | None) -> dict[str, int | str | None]:
 
 # Keys of an answer's context.
 ITEM_VERSION, SITTING = "item_version", "sitting"
+COLLECTED = "collected"  # it joined its test afterwards, so the item's time limit did not apply

@@ -28,6 +28,7 @@ def save(conn: Connection, response: Response, result: Result, cause: str) -> No
     summary = {
         "pending": response.pending and cause == "rating",
         "needs_review": result.needs_review,
+        "flags": " ".join(flag.code for flag in result.flags) or None,
         "model_name": result.model.name if result.model else None,
         "model_version": result.model.version if result.model else None,
         "updated_at": result.updated_at,

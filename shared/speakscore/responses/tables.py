@@ -13,6 +13,7 @@ from sqlalchemy import (
     String,
     Table,
     UniqueConstraint,
+    text,
 )
 
 from speakscore.db.columns import (
@@ -24,6 +25,8 @@ from speakscore.db.columns import (
     tenant_column,
 )
 from speakscore.models.tables import bundle_column
+
+_FLAGGED = text("flags IS NOT NULL")
 
 responses = Table(
     "responses",
@@ -45,6 +48,7 @@ responses = Table(
     Column("model_name", String),
     Column("model_version", String),
     Column("needs_review", Boolean, nullable=False),
+    Column("flags", String),  # the latest revision's codes, with spaces between them
     Column("lottery", Double, nullable=False),  # uniform from 0 to 1, for drawing samples
     created_at_column(index=True),
     Column("updated_at", UtcTime, nullable=False),
@@ -61,6 +65,15 @@ responses = Table(
     Index(None, "tenant", "status", "updated_at", "id"),
     Index(None, "tenant", "needs_review", "updated_at", "id"),
     Index(None, "tenant", "bundle_id", "created_at"),
+    Index(
+        "ix_responses_flagged",
+        "tenant",
+        "created_at",
+        "id",
+        "flags",
+        sqlite_where=_FLAGGED,
+        postgresql_where=_FLAGGED,
+    ),
 )
 
 revisions = Table(

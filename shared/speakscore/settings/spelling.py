@@ -8,9 +8,10 @@ from speakscore.settings import PREFIX, Settings
 from speakscore.settings.callbacks import CallbackSettings
 from speakscore.settings.links import LinkSettings
 from speakscore.settings.monitor import MonitorSettings
+from speakscore.settings.review import ReviewSettings
 from speakscore.settings.speech import SpeechSettings
 
-_GROUPS = (Settings, SpeechSettings, CallbackSettings, MonitorSettings, LinkSettings)
+_GROUPS = (Settings, SpeechSettings, CallbackSettings, MonitorSettings, ReviewSettings, LinkSettings)
 KNOWN = [name.upper() for group in _GROUPS for name in group.model_fields]
 
 

@@ -2,20 +2,34 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
 
 from pydantic import BaseModel
 
 from speakscore.items.form import FixedForm, Form
 from speakscore.items.irt import Ability, Parameters, estimate_ability
-from speakscore.items.item import BankItem
-from speakscore.result import Result
+from speakscore.items.item import DEFAULT_TRAIT, BankItem
+from speakscore.result import Kind, Result, Score
+from speakscore.sittings.pooling import pooled
+from speakscore.sittings.report import State
 from speakscore.sittings.selection import stop_reason
 
 # Past this, either the microphone is beyond help or the candidate is choosing which items to answer.
 MAX_UNSCORED_ITEMS = 3
 
-State = Literal["scored", "no_attempt", "technical", "no_model"]
+
+def stand_in_id(sitting_id: str, number: int) -> str:
+    return f"{sitting_id}.{number}"
+
+
+def stand_in(sitting_id: str, number: int, kind: Kind) -> BankItem:
+    """Return the item, of version 0, that holds the place of an answer that was given for none."""
+    return BankItem.model_construct(id=stand_in_id(sitting_id, number), version=0, kind=kind)
+
+
+def _credit_without_item(scores: dict[str, Score]) -> Score:
+    """Return `overall` from 0 to 1 or, if the model has no such trait, the mean of its traits."""
+    counted = [scores[DEFAULT_TRAIT]] if DEFAULT_TRAIT in scores else scores.values()
+    return pooled([(1, score) for score in counted], (0, 1), digits=4)
 
 
 class Verdict(BaseModel):
@@ -26,13 +40,22 @@ class Verdict(BaseModel):
     category: int | None = None
     credit: float | None = None
     needs_review: bool = False
+    flags: list[str] = []
+    scores: dict[str, Score] = {}
+    rates: str | None = None  # the model's construct
+    settled: bool = False
 
     @classmethod
     def of(cls, result: Result) -> "Verdict":
-        assert result.item is not None
         reason = result.settled.machine_reason if result.settled else result.reason
+        if result.item:
+            has_value, credit = result.item.value is not None, result.item.credit
+        elif has_value := bool(result.scores):
+            credit = _credit_without_item(result.scores or {}).value
+        else:
+            credit = 0.0 if reason and reason.kind == "no_attempt" else None
         state: State
-        if result.item.value is not None:
+        if has_value:
             state, reason = "scored", None
         elif result.status == "failed":
             state = "technical"
@@ -41,9 +64,13 @@ class Verdict(BaseModel):
         return cls(
             state=state,
             reason="failed" if result.status == "failed" else reason.code if reason else None,
-            category=result.item.category,
-            credit=result.item.credit,
+            category=result.item.category if result.item else None,
+            credit=credit,
             needs_review=result.needs_review,
+            flags=[flag.code for flag in result.flags],
+            scores=result.scores or {},
+            rates=result.model.rates if result.model else None,
+            settled=result.settled is not None,
         )
 
 
@@ -57,16 +84,37 @@ class Turn:
     showings: int = 1
     response_id: str | None = None
     verdict: Verdict | None = None
+    label: str | None = None  # the `item_id` of an answer to no item of the bank
+
+    @property
+    def credit(self) -> Score:
+        """A counted answer's credit. A mark that no model gave, such as right or wrong, has no interval."""
+        assert self.verdict is not None and self.verdict.credit is not None
+        value, scores = self.verdict.credit, self.verdict.scores
+        if scores and not self.item.version:
+            return _credit_without_item(scores)
+        if score := scores.get(self.item.trait):
+            return pooled([(1, score)], (0, 1), digits=4)
+        return Score(value=value, low=value, high=value, scale=(0, 1))
 
 
 @dataclass(frozen=True)
 class Progress:
     form: Form
     turns: tuple[Turn, ...]
+    collected: bool = False  # from stored answers, so nothing is asked or offered again
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return (
+            {place.id: place.weight for place in self.form.items} if isinstance(self.form, FixedForm) else {}
+        )
 
     @property
     def current(self) -> Turn | None:
         """The turn that awaits its answer or its verdict."""
+        if self.collected:
+            return next((turn for turn in self.turns if turn.response_id and not turn.verdict), None)
         return self.turns[-1] if self.turns and self.turns[-1].verdict is None else None
 
     @property
@@ -91,7 +139,9 @@ class Progress:
     @property
     def retry(self) -> BankItem | None:
         """The item to offer again, because a technical fault spoiled its answer."""
-        if not self.turns or not (last := self.turns[-1]).verdict or last.verdict.state != "technical":
+        if self.collected or not self.turns:
+            return None
+        if not (last := self.turns[-1]).verdict or last.verdict.state != "technical":
             return None
         tries = sum(turn.item.id == last.item.id for turn in self.turns)
         return last.item if tries <= self.form.retries else None
@@ -100,7 +150,7 @@ class Progress:
     def done(self) -> int:
         """The number of questions completed. An adaptive test replaces an item that was not scored."""
         if isinstance(self.form, FixedForm):
-            return len(self.latest) - bool(self.current or self.retry)
+            return sum(turn.verdict is not None for turn in self.latest.values()) - bool(self.retry)
         return len(self.counted)
 
     @property
@@ -108,6 +158,8 @@ class Progress:
         form = self.form
         if self.current or self.retry:
             return None
+        if self.collected:
+            return "length"
         if isinstance(form, FixedForm):
             return "length" if self.done >= form.max_items else None
         if len(self.latest) - self.done >= MAX_UNSCORED_ITEMS:

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
-from speakscore.db.columns import now
+from speakscore.db.columns import contains_any_case, now
 from speakscore.errors import NotFound, Unauthorised
 from speakscore.items import form_queries as forms
 from speakscore.items import queries as items
 from speakscore.items.form_queries import StoredForm
-from speakscore.sittings.progress import Progress, Turn, Verdict
-from speakscore.sittings.report import Report, Status, reported_turns, summarise
+from speakscore.sittings.outcome import provisional_reasons, reported_turns, summarise
+from speakscore.sittings.progress import Progress, Turn, Verdict, stand_in
+from speakscore.sittings.report import Report, Status
 from speakscore.sittings.tables import sitting_turns, sittings
 from speakscore.tenants import keys
 
@@ -26,7 +27,8 @@ class LinkExpired(Unauthorised):
 class Sitting:
     id: str
     tenant: str
-    form: StoredForm
+    form: StoredForm  # with an empty id, if it is a collected test's own
+    collected: bool
     speaker: str | None
     group: str | None
     callback_url: str | None
@@ -40,7 +42,7 @@ class Sitting:
 
     @property
     def progress(self) -> Progress:
-        return Progress(self.form.form, self.turns)
+        return Progress(self.form.form, self.turns, self.collected)
 
     @property
     def status(self) -> Status:
@@ -58,13 +60,15 @@ class Sitting:
     def fresh_report(self) -> Report:
         progress = self.progress
         copied = ("id", "revision", "status", "stop_reason", "speaker", "group", "created_at", "expires_at")
+        summary = summarise(progress, self.stop_reason)
         return Report(
-            **dict(summarise(progress, self.stop_reason)),
+            **dict(summary),
             **{name: getattr(self, name) for name in (*copied, "metadata")},
-            form=self.form.id,
-            form_version=self.form.version,
+            form=self.form.id or None,
+            form_version=self.form.version or None,
             mode=self.form.form.mode,
-            needs_review=any(turn.verdict and turn.verdict.needs_review for turn in progress.latest.values()),
+            needs_review=summary.provisional,
+            provisional_reasons=provisional_reasons(progress, summary),
             turns=reported_turns(progress),
         )
 
@@ -78,7 +82,10 @@ def _turns(conn: Connection, tenant: str, sitting_id: str) -> tuple[Turn, ...]:
     return tuple(
         Turn(
             number=row.number,
-            item=versions[row.item_id, row.item_version],
+            item=stand_in(sitting_id, row.number, row.kind)
+            if row.kind
+            else versions[row.item_id, row.item_version],
+            label=row.item_id if row.kind and row.item_id else None,
             shown_at=row.shown_at,
             showings=row.showings,
             response_id=row.response_id,
@@ -91,7 +98,9 @@ def _turns(conn: Connection, tenant: str, sitting_id: str) -> tuple[Turn, ...]:
 def _sitting(conn: Connection, row: Row[Any]) -> Sitting:
     return Sitting(
         **{name: value for name, value in row._asdict().items() if name in Sitting.__dataclass_fields__},
-        form=forms.get(conn, row.tenant, row.form_id, row.form_version),
+        form=StoredForm(id="", version=0, form=row.own_form)
+        if row.own_form
+        else forms.get(conn, row.tenant, row.form_id, row.form_version),
         sent=row.report and Report.model_validate(row.report),
         turns=_turns(conn, row.tenant, row.id),
     )
@@ -127,12 +136,26 @@ def by_token(conn: Connection, token: str) -> Sitting:
     return _sitting(conn, row)
 
 
-def listing(
-    conn: Connection, tenant: str, *, form: str | None, speaker: str | None, before: str | None, limit: int
-) -> list[Sitting]:
-    """List tests, newest first (ids start with a timestamp)."""
-    query = select(sittings).where(sittings.c.tenant == tenant).order_by(sittings.c.id.desc()).limit(limit)
-    for column, value in ((sittings.c.form_id, form), (sittings.c.speaker, speaker)):
+@dataclass(frozen=True)
+class Filter:
+    form: str | None = None
+    speaker: str | None = None
+    speaker_contains: str | None = None
+    provisional: bool | None = None
+
+
+def listing(conn: Connection, tenant: str, filters: Filter, before: str | None, limit: int) -> list[Sitting]:
+    """List tests, newest first (ids start with a timestamp). Only an ended test counts as `provisional`."""
+    row = sittings.c
+    query = select(sittings).where(row.tenant == tenant).order_by(row.id.desc()).limit(limit)
+    for column, value in ((row.form_id, filters.form), (row.speaker, filters.speaker)):
         query = query if value is None else query.where(column == value)
-    rows = conn.execute(query.where(sittings.c.id < before) if before else query).all()
-    return [_sitting(conn, row) for row in rows]
+    if filters.speaker_contains:
+        query = query.where(contains_any_case(row.speaker, filters.speaker_contains))
+    if filters.provisional is not None:
+        provisional = func.coalesce(row.report["provisional"].as_boolean(), False)
+        query = query.where(row.stop_reason.is_not(None), provisional == filters.provisional)
+    return [
+        _sitting(conn, found)
+        for found in conn.execute(query.where(row.id < before) if before else query).all()
+    ]

@@ -9,6 +9,7 @@ from speakscore.errors import Conflict
 from speakscore.result import Result
 from speakscore.sittings import drawing
 from speakscore.sittings import queries as sittings
+from speakscore.sittings.outcome import borderline_turns
 from speakscore.sittings.progress import Verdict
 from speakscore.sittings.queries import Sitting
 from speakscore.sittings.tables import sitting_turns
@@ -29,6 +30,14 @@ def end(conn: Connection, sitting: Sitting, stop_reason: str) -> None:
     body = report.model_dump(mode="json")
     changes = {"stop_reason": stop_reason, "revision": report.revision, "report": body}
     conn.execute(update(sitting_rows).where(sitting_rows.c.id == sitting.id).values(changes))
+    margins = borderline_turns(sitting.progress, report)
+    if margins or (sitting.sent and sitting.sent.decision):
+        for turn in sitting.turns:
+            conn.execute(
+                update(sitting_turns)
+                .where(_of_turn(sitting, turn.number))
+                .values(margin=margins.get(turn.number))
+            )
     if sitting.callback_url:
         outbox.enqueue_document(conn, sitting.tenant, sitting.id, report.revision, sitting.callback_url, body)
 
@@ -75,8 +84,15 @@ def record(conn: Connection, tenant: str, sitting_id: str, result: Result) -> No
     # Once an item has been offered again, its spoiled answer stays out, even if a requeue scores it.
     turn = next((turn for turn in sitting.progress.latest.values() if turn.response_id == result.id), None)
     verdict = Verdict.of(result)
-    if turn is None or (verdict.category is None and turn.verdict and turn.verdict.category is not None):
+    if turn is None:
         return
+    if (
+        verdict.credit is None
+        and turn.verdict
+        and turn.verdict.credit is not None
+        and not turn.verdict.settled
+    ):
+        return  # a rescore that refuses the recording does not take a mark away
     conn.execute(
         update(sitting_turns).where(_of_turn(sitting, turn.number)).values(verdict=verdict.model_dump())
     )

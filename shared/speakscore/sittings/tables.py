@@ -1,6 +1,6 @@
 """Tests that candidates take, their turns, and how often each item has been shown."""
 
-from sqlalchemy import JSON, Column, ForeignKey, Index, Integer, String, Table
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, String, Table, false
 
 from speakscore.db.columns import (
     UtcTime,
@@ -28,6 +28,8 @@ sittings = Table(
     tenant_column(),
     required_column("form_id", String),
     required_column("form_version", Integer),
+    required_column("collected", Boolean, server_default=false()),  # from answers that were already stored
+    Column("own_form", JSON(none_as_null=True)),  # of a collected test that names no form; its id is empty
     Column("speaker", String),
     Column("group", String),
     Column("callback_url", String),
@@ -52,9 +54,12 @@ sitting_turns = Table(
     tenant_column(index=True),
     required_column("item_id", String),
     required_column("item_version", Integer),
+    Column("kind", String),  # only for an answer to no item of the bank, whose `item_id` is its label
     required_column("shown_at", UtcTime),
     required_column("showings", Integer),
     # Erasing an answer leaves its verdict, and opens the turn again if it had none.
     Column("response_id", String, ForeignKey("responses.id", ondelete="SET NULL"), index=True),
     Column("verdict", JSON(none_as_null=True)),
+    Column("margin", Double),  # while a rating of the answer could decide its borderline test
+    Index(None, "tenant", "margin"),
 )

@@ -5,21 +5,27 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from speakscore.db.columns import now
-from speakscore.errors import NotFound
+from speakscore.errors import NotFound, Refusal
 from speakscore.settings import Settings
 from speakscore.tenants import queries as tenants
+from speakscore.tenants import raters
 from speakscore.tenants.tables import api_keys
+
+Role = Literal["full", "rater", "submit", "read"]
 
 
 @dataclass(frozen=True)
 class Caller:
     tenant: str
     operator: bool
+    role: Role = "full"
+    rater: str | None = None  # with the role `rater`, and only then
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,8 @@ class Key:
     id: str
     tenant: str
     operator: bool
+    role: Role
+    rater: str | None
     created_at: datetime
     expires_at: datetime | None
 
@@ -36,12 +44,14 @@ class NewKey:
     id: str
     tenant: str
     operator: bool
+    role: Role
+    rater: str | None
     key: str
 
 
 _KEYS = select(*(api_keys.c[name] for name in Key.__dataclass_fields__))
 _IN_FORCE = api_keys.c.expires_at.is_(None) | (api_keys.c.expires_at > bindparam("now", callable_=now))
-_OWNER = select(api_keys.c.tenant, api_keys.c.operator).where(
+_OWNER = select(*(api_keys.c[name] for name in Caller.__dataclass_fields__)).where(
     api_keys.c.digest == bindparam("digest"), _IN_FORCE
 )
 
@@ -71,11 +81,19 @@ def default_key(settings: Settings) -> str:
         return path.read_text().strip()
 
 
-def add(conn: Connection, tenant: str, *, operator: bool = False) -> NewKey:
+def add(
+    conn: Connection, tenant: str, *, operator: bool = False, role: Role = "full", rater: str | None = None
+) -> NewKey:
     tenants.require(conn, tenant)
+    if operator and role != "full":
+        raise Refusal(f"An operator's key may do everything, so it cannot have the role {role}.")
+    if (role == "rater") != (rater is not None):
+        raise Refusal("A key with the role rater needs the rater's name, and no other key takes one.")
+    rater = None if rater is None else raters.register(conn, tenant, rater)
     key_id, key = _generate()
-    conn.execute(insert(api_keys).values(id=key_id, tenant=tenant, digest=digest(key), operator=operator))
-    return NewKey(key_id, tenant, operator, key)
+    row = {"id": key_id, "tenant": tenant, "operator": operator, "role": role, "rater": rater}
+    conn.execute(insert(api_keys).values(**row, digest=digest(key)))
+    return NewKey(key_id, tenant, operator, role, rater, key)
 
 
 def listing(conn: Connection, tenant: str | None = None) -> list[Key]:
@@ -94,7 +112,7 @@ def revoke(conn: Connection, key_id: str, after: timedelta = timedelta()) -> Key
 
 def rotate(conn: Connection, key_id: str, overlap: timedelta) -> NewKey:
     old = revoke(conn, key_id, overlap)
-    return add(conn, old.tenant, operator=old.operator)
+    return add(conn, old.tenant, operator=old.operator, role=old.role, rater=old.rater)
 
 
 def identify(conn: Connection, key: str) -> Caller | None:

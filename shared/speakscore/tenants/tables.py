@@ -1,4 +1,4 @@
-"""Tenants, their API keys, and the secrets that sign their callbacks."""
+"""Tenants, their API keys and raters, and the secrets that sign their callbacks."""
 
 from sqlalchemy import (
     Boolean,
@@ -18,10 +18,19 @@ api_keys = Table(
     tenant_column(),
     Column("digest", String, nullable=False, unique=True),
     Column("operator", Boolean, nullable=False),
+    Column("role", String, nullable=False, server_default="full"),
+    Column("rater", String),  # with the role `rater`
     Column("expires_at", UtcTime),
     created_at_column(),
 )
 
+raters = Table(
+    "raters",
+    metadata,
+    tenant_column(primary_key=True),
+    Column("folded", String, primary_key=True),  # the name without case and extra spaces
+    Column("name", String, nullable=False),
+)
 
 webhook_secrets = Table(
     "webhook_secrets",

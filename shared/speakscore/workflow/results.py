@@ -8,41 +8,41 @@ from sqlalchemy import Connection
 from speakscore.db.columns import now
 from speakscore.errors import NotFound, SpeakscoreError
 from speakscore.items.answers import item_of
+from speakscore.items.item import DEFAULT_TRAIT, BankItem
 from speakscore.items.marking import check_time_limit, mark
 from speakscore.models import queries as bundles
-from speakscore.ratings import queries as ratings
-from speakscore.ratings.settlement import latest_by_machine, settled
+from speakscore.ratings.settlement import settled
 from speakscore.responses import jobs, revisions
 from speakscore.responses import queries as responses
 from speakscore.responses.jobs import Job, Lease, Stage
-from speakscore.responses.queries import SITTING, Response
-from speakscore.responses.store import Store
-from speakscore.result import Assessment, Result
+from speakscore.responses.queries import COLLECTED, SITTING, Response
+from speakscore.result import Assessment
 from speakscore.sittings import steps
 
 log = logging.getLogger(__name__)
 
 
+def deciding_trait(conn: Connection, response: Response, item: BankItem | None) -> str | None:
+    """Return the trait that an answer is judged by: its item's, or else `overall` if its model has that."""
+    if item:
+        return item.trait
+    traits = bundles.by_id(conn, response.bundle_id).manifest.traits if response.bundle_id else {}
+    return DEFAULT_TRAIT if DEFAULT_TRAIT in traits else None
+
+
 def publish(conn: Connection, response: Response, assessment: Assessment, cause: str) -> None:
-    """Save an answer's next revision, with its final ratings and its item's mark, and advance its test."""
-    result = response.result(assessment, now())
+    """Save an answer's next revision, with its final ratings and its item's mark, and move its test on."""
+    result, item = response.result(assessment, now()), item_of(conn, response)
+    sitting_id = response.context.get(SITTING)
     if response.revision:  # only a result can be settled
-        result = settled(conn, result)
-    if item := item_of(conn, response):
+        result = settled(conn, result, deciding_trait(conn, response, item))
+    if item:
         result = mark(item, result)
-        if sitting_id := response.context.get(SITTING):
+        if sitting_id and COLLECTED not in response.context:
             result = check_time_limit(item, result)
-            steps.record(conn, response.tenant, sitting_id, result)
+    if sitting_id:
+        steps.record(conn, response.tenant, sitting_id, result)
     revisions.save(conn, response, result, cause)
-
-
-def rate(store: Store, tenant: str, response_id: str, rating: ratings.Rating) -> Result:
-    """Store a rating. A final one also gives the answer a new revision."""
-    with store.write() as conn:
-        settles = ratings.record(conn, tenant, response_id, rating)
-        if settles and (assessment := latest_by_machine(conn, response_id)):
-            publish(conn, responses.get(conn, tenant, response_id), assessment, "rating")
-        return responses.result(conn, tenant, response_id)
 
 
 def _start_shadow(conn: Connection, job: Job, language: str, outputs: dict[Stage, bytes]) -> str | None:

@@ -7,13 +7,16 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, update
 
-from speakscore.db.columns import now
+from speakscore.db.columns import new_id, now
 from speakscore.errors import Conflict, KeyReused, NotFound
 from speakscore.items import form_queries as forms
+from speakscore.items.form_queries import StoredForm
 from speakscore.responses import erasure
-from speakscore.responses.queries import SITTING
+from speakscore.responses import queries as responses
+from speakscore.responses.queries import COLLECTED, SITTING
 from speakscore.responses.store import Store
 from speakscore.responses.submission import Submission
+from speakscore.responses.tables import responses as responses_table
 from speakscore.sittings import expiry, steps
 from speakscore.sittings import queries as sittings
 from speakscore.sittings.queries import Sitting
@@ -32,6 +35,26 @@ class Enrolment:
     metadata: dict[str, Any] = field(default_factory=dict)
 
 
+def create(
+    conn: Connection,
+    tenant: str,
+    sitting_id: str,
+    enrolment: Enrolment,
+    form: StoredForm,
+    lifetime: timedelta = DEFAULT_LIFETIME,
+    *,
+    collected: bool = False,
+) -> str:
+    """Insert a test without turns, and return its token."""
+    token, digest = sittings.new_token()
+    row = {name: getattr(enrolment, name) for name in ("speaker", "group", "callback_url", "metadata")}
+    row |= {"id": sitting_id, "tenant": tenant, "form_id": form.id, "form_version": form.version}
+    row |= {"collected": collected, "own_form": None if form.id else form.form.model_dump(mode="json")}
+    row |= {"token_digest": digest, "created_at": now(), "expires_at": now() + lifetime, "revision": 0}
+    conn.execute(insert(sitting_rows), row)
+    return token
+
+
 def start(
     store: Store, tenant: str, enrolment: Enrolment, lifetime: timedelta = DEFAULT_LIFETIME
 ) -> tuple[Sitting, str]:
@@ -40,12 +63,9 @@ def start(
     with store.read() as conn:
         form = forms.get(conn, tenant, enrolment.form)
         forms.check_usable(conn, tenant, form.form)
-    sitting_id, (token, digest) = intake.new_id(), sittings.new_token()
-    row = {name: getattr(enrolment, name) for name in ("speaker", "group", "callback_url", "metadata")}
-    row |= {"id": sitting_id, "tenant": tenant, "form_id": form.id, "form_version": form.version}
-    row |= {"token_digest": digest, "created_at": now(), "expires_at": now() + lifetime, "revision": 0}
+    sitting_id = new_id()
     with store.write() as conn:
-        conn.execute(insert(sitting_rows), row)
+        token = create(conn, tenant, sitting_id, enrolment, form, lifetime)
         return sittings.get(conn, tenant, sitting_id), token
 
 
@@ -89,7 +109,14 @@ def answer(store: Store, sitting: Sitting, number: int, audio: bytes) -> Sitting
         return sittings.get(conn, sitting.tenant, sitting.id)
 
 
-def erase(store: Store, tenant: str, sitting_id: str) -> None:
+def _detach(store: Store, tenant: str, response_id: str) -> None:
+    with store.write() as conn:
+        context = responses.get(conn, tenant, response_id, lock=True).context
+        kept = {key: value for key, value in context.items() if key not in (SITTING, COLLECTED)}
+        conn.execute(update(responses_table).where(responses_table.c.id == response_id).values(context=kept))
+
+
+def erase(store: Store, tenant: str, sitting_id: str, *, keep_answers: bool = False) -> None:
     """Erase a test and its answers. The test goes last, so that an interrupted erasure can be retried."""
     with store.write() as conn:
         sitting = sittings.get(conn, tenant, sitting_id, lock=True)
@@ -98,5 +125,5 @@ def erase(store: Store, tenant: str, sitting_id: str) -> None:
     for turn in sitting.turns:
         if turn.response_id:
             with suppress(NotFound):
-                erasure.erase(store, tenant, turn.response_id)
+                (_detach if keep_answers else erasure.erase)(store, tenant, turn.response_id)
     expiry.erase_rows(store, [sitting_id])

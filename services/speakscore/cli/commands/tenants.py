@@ -1,7 +1,7 @@
 """Tenants and their API keys."""
 
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -43,12 +43,21 @@ def list_tenants() -> None:
 def add_key(
     tenant: TenantOption = "default",
     operator: Annotated[bool, typer.Option("--operator", help="Let it manage every tenant and key.")] = False,
+    role: Annotated[
+        Literal["full", "rater", "submit", "read"],
+        typer.Option(
+            help="rater: only the review queue. submit: send answers and give tests. read: only read."
+        ),
+    ] = "full",
+    name: Annotated[
+        str | None, typer.Option("--name", "--rater", help="The rater's, with --role rater.")
+    ] = None,
 ) -> None:
     """Print a new key. Only its digest is kept, so it cannot be shown again."""
     from speakscore.tenants import keys
 
     with opened_store() as store, store.write() as conn:
-        key = keys.add(conn, tenant, operator=operator)
+        key = keys.add(conn, tenant, operator=operator, role=role, rater=name)
     print(key.key)
 
 
@@ -65,12 +74,14 @@ def list_keys(tenant: Annotated[str | None, typer.Option(help="Only its keys.")]
             k.id,
             k.tenant,
             "yes" if k.operator else "",
+            k.role,
+            k.rater,
             f"{k.created_at:{when}}",
             k.expires_at and f"{k.expires_at:{when}}",
         ]
         for k in found
     )
-    print_table(["id", "tenant", "operator", "made (UTC)", "ends (UTC)"], rows)
+    print_table(["id", "tenant", "operator", "role", "rater", "made (UTC)", "ends (UTC)"], rows)
 
 
 @keys_app.command("rotate")

@@ -10,8 +10,7 @@ from speakscore.ingest.metrics.families import gauge, histogram
 from speakscore.monitoring import queries as monitoring
 from speakscore.monitoring.counters import SCORE_BUCKETS, Labels, Totals
 from speakscore.monitoring.findings import AgreementFindings, DriftFindings
-from speakscore.ratings import review
-from speakscore.settings.monitor import monitor_settings
+from speakscore.workflow import review
 
 MAX_FEATURES = 10
 _STATISTICS = (
@@ -92,7 +91,7 @@ def anonymous(conn: Connection, tenants: list[str]) -> Iterator[Metric]:
 def by_tenant(conn: Connection, tenants: list[str], totals: Totals) -> Iterator[Metric]:
     values = _findings(conn, tenants)
     for tenant in tenants:
-        for why, count in review.counts(conn, tenant, monitor_settings().audit_rate).items():
+        for why, count in review.counts(conn, tenant).items():
             values["review_queue_answers"][tenant, why] = count
     for name, (help_text, labels) in _GAUGES.items():
         yield gauge(name, help_text, labels, values[name])

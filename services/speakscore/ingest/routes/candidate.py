@@ -11,6 +11,7 @@ from starlette.datastructures import UploadFile
 from speakscore.errors import NotFound, Refusal
 from speakscore.ingest import steps
 from speakscore.ingest.dependencies import StoreDep
+from speakscore.ingest.printable import STYLE_POLICY, printable_report
 from speakscore.ingest.steps import Step, Wait
 from speakscore.items import banks
 from speakscore.sittings import queries as sittings
@@ -21,7 +22,9 @@ router = APIRouter(prefix="/take", include_in_schema=False)
 
 _FILES = {path.name: path for path in (Path(__file__).parents[1] / "candidate_page").iterdir()}
 _PAGE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src blob: data:; media-src blob:; base-uri 'none'",
+    "Content-Security-Policy": (
+        f"default-src 'self'; {STYLE_POLICY}; img-src blob: data:; media-src blob:; base-uri 'none'"
+    ),
     "Cache-Control": "no-cache",
     "X-Content-Type-Options": "nosniff",
 }
@@ -69,6 +72,13 @@ async def candidate_answer(request: Request, store: StoreDep, sitting: Candidate
             raise Refusal("Send the recording as the file `audio`.")
         audio = await upload.read()
     return steps.step(await run_in_threadpool(sitting_intake.answer, store, sitting, turn, audio))
+
+
+@router.get("/api/report")
+def candidate_report(store: StoreDep, sitting: CandidateSitting) -> Response:
+    if not sitting.form.form.show_report:
+        raise NotFound("This test does not show its result to the candidate.")
+    return printable_report(store, sitting)
 
 
 @router.get("/api/media/{media_id}")

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from fastapi.responses import FileResponse, RedirectResponse
 
 from speakscore.errors import NotFound
+from speakscore.ingest.printable import STYLE_POLICY
 from speakscore.models.measures import Measure
 from speakscore.monitoring.findings import RESULT_MEASURES
 
@@ -13,7 +14,10 @@ router = APIRouter(include_in_schema=False)
 
 _FILES = {path.name: path for path in (Path(__file__).parents[1] / "console").iterdir()}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; media-src blob:; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        f"default-src 'self'; {STYLE_POLICY}; img-src 'self' blob:; media-src blob:; "
+        "base-uri 'none'; frame-ancestors 'none'"
+    ),
     "Cache-Control": "no-cache",
     "X-Content-Type-Options": "nosniff",
 }

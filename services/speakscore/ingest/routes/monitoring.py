@@ -1,4 +1,4 @@
-"""The monitor's findings about the caller's tenant, and the review queue."""
+"""The monitor's findings about the caller's tenant."""
 
 from typing import Annotated
 
@@ -10,9 +10,6 @@ from speakscore.ingest.fields import Moment, Name
 from speakscore.monitoring import activity, baselines
 from speakscore.monitoring import queries as monitoring
 from speakscore.monitoring.findings import AgreementFindings, DriftFindings
-from speakscore.ratings import review
-from speakscore.responses import queries as responses
-from speakscore.settings.monitor import monitor_settings
 
 router = APIRouter(prefix="/v1", tags=["monitoring"])
 
@@ -26,11 +23,6 @@ class NewBaseline(BaseModel):
 
     start: Moment
     end: Moment | None = Field(None, description="Now, if absent or later.")
-
-
-class Asked(BaseModel):
-    text: str | None
-    prompt: str | None
 
 
 @router.get("/drift")
@@ -68,27 +60,3 @@ def get_activity(
     """Report throughput, latency and backlog, in sixty steps up to now."""
     with store.read() as conn:
         return activity.recent(conn, tenant, hours)
-
-
-@router.get("/review")
-def list_review_queue(
-    store: StoreDep,
-    tenant: Tenant,
-    why: review.Why | None = None,
-    limit: Annotated[int, Query(ge=1, le=200)] = 50,
-    cursor: Name | None = None,
-) -> review.Queue:
-    """List the review queue, oldest first.
-
-    A flagged answer stays until it has a final rating, and one in the audit sample until it has any rating.
-    """
-    with store.read() as conn:
-        return review.page(conn, tenant, monitor_settings().audit_rate, why, limit, cursor)
-
-
-@router.get("/responses/{response_id}/task")
-def get_task(store: StoreDep, tenant: Tenant, response_id: str) -> Asked:
-    """Get what the candidate was asked, for whoever rates the answer."""
-    with store.read() as conn:
-        task = responses.get(conn, tenant, response_id).task
-    return Asked(text=task.text, prompt=task.prompt)

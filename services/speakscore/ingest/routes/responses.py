@@ -7,8 +7,11 @@ from fastapi import APIRouter, File, Header, Query, Request, Response, UploadFil
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json
 from starlette.concurrency import run_in_threadpool
 
+from speakscore.audio.decoding import decode
+from speakscore.audio.wav import as_wav
 from speakscore.errors import Refusal
-from speakscore.ingest.dependencies import FilterDep, StoreDep, Tenant
+from speakscore.ingest import rater_view
+from speakscore.ingest.dependencies import CallerDep, FilterDep, StoreDep, Tenant
 from speakscore.ingest.fields import Keyword, Name, Text
 from speakscore.languages import language_code
 from speakscore.models import queries as bundles
@@ -20,6 +23,7 @@ from speakscore.responses.store import Store
 from speakscore.responses.submission import Submission
 from speakscore.result import Result
 from speakscore.tabular.lists import listed
+from speakscore.tenants.keys import Caller
 from speakscore.workflow import intake
 
 MAX_WAIT_S = 300
@@ -97,10 +101,10 @@ def _accept(store: Store, tenant: str, upload: Upload, idempotency_key: str | No
     return intake.submit(store, submission)
 
 
-async def _awaited(request: Request, store: Store, tenant: str, response_id: str, wait_s: float) -> Result:
+async def _awaited(request: Request, store: Store, caller: Caller, response_id: str, wait_s: float) -> Result:
     def read() -> Result:
         with store.read() as conn:
-            return responses.result(conn, tenant, response_id)
+            return rater_view.visible(conn, caller, responses.result(conn, caller.tenant, response_id))
 
     result = await run_in_threadpool(read)
     if wait_s and (result.status in UNFINISHED or result.rescoring):
@@ -114,15 +118,15 @@ async def submit_response(
     request: Request,
     reply: Response,
     store: StoreDep,
-    tenant: Tenant,
+    caller: CallerDep,
     upload: Annotated[Upload, File()],
     wait: Wait = 0,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
 ) -> Result:
     """Submit a recording. It is on disk by the time of the reply."""
-    result = await run_in_threadpool(_accept, store, tenant, upload, idempotency_key)
+    result = await run_in_threadpool(_accept, store, caller.tenant, upload, idempotency_key)
     reply.headers["Location"] = f"{router.prefix}/{result.id}"
-    return await _awaited(request, store, tenant, result.id, wait) if wait else result
+    return await _awaited(request, store, caller, result.id, wait) if wait else result
 
 
 @router.get("")
@@ -140,10 +144,10 @@ def list_responses(
 
 @router.get("/{response_id}")
 async def get_response(
-    request: Request, store: StoreDep, tenant: Tenant, response_id: str, wait: Wait = 0
+    request: Request, store: StoreDep, caller: CallerDep, response_id: str, wait: Wait = 0
 ) -> Result:
     """Get an answer's latest result."""
-    return await _awaited(request, store, tenant, response_id, wait)
+    return await _awaited(request, store, caller, response_id, wait)
 
 
 @router.delete("/{response_id}", status_code=204)
@@ -172,10 +176,13 @@ def get_features(store: StoreDep, tenant: Tenant, response_id: str) -> FeatureVe
 
 
 @router.get("/{response_id}/audio", response_class=Response, responses={200: {"content": {_BYTES: {}}}})
-def get_audio(store: StoreDep, tenant: Tenant, response_id: str) -> Response:
-    """Get the recording, byte for byte as it was sent."""
+def get_audio(store: StoreDep, caller: CallerDep, response_id: str) -> Response:
+    """Get the recording as it was sent. A rater gets it as WAV, since its tags can name the candidate."""
     with store.read() as conn:
-        response = responses.get(conn, tenant, response_id)
+        response = responses.get(conn, caller.tenant, response_id)
+    audio = store.blobs.get(response.audio_key)
     return Response(
-        store.blobs.get(response.audio_key), media_type=_BYTES, headers={"Cache-Control": "no-store"}
+        as_wav(decode(audio)) if caller.rater else audio,
+        media_type=_BYTES,
+        headers={"Cache-Control": "no-store"},
     )

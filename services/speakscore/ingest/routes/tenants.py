@@ -1,4 +1,4 @@
-"""The operator's routes: tenants and their keys."""
+"""Tenants and their keys. All but `/me` are the operator's."""
 
 from datetime import timedelta
 from typing import Annotated
@@ -6,12 +6,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from speakscore.ingest.dependencies import Operator, StoreDep
+from speakscore.ingest.dependencies import CallerDep, Operator, StoreDep
+from speakscore.ingest.fields import Name
 from speakscore.tenants import keys
 from speakscore.tenants import queries as tenants
-from speakscore.tenants.keys import Key, NewKey
+from speakscore.tenants.keys import Caller, Key, NewKey, Role
 
-router = APIRouter(prefix="/v1", tags=["operator"])
+router = APIRouter(prefix="/v1", tags=["keys"])
 
 
 class NewTenant(BaseModel):
@@ -20,9 +21,22 @@ class NewTenant(BaseModel):
     name: str = Field(pattern=tenants.NAME_PATTERN)
 
 
+class KeyRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    role: Role = "full"
+    rater: Name | None = Field(None, description="The name that a rater's key rates under.")
+
+
 class Credentials(BaseModel):
     key: NewKey
     webhook_secret: str
+
+
+@router.get("/me")
+async def get_caller(caller: CallerDep) -> Caller:
+    """Get the key's tenant and role. Any key may."""
+    return caller
 
 
 @router.get("/tenants")
@@ -48,10 +62,10 @@ def list_keys(store: StoreDep, _: Operator, name: str) -> list[Key]:
 
 
 @router.post("/tenants/{name}/keys", status_code=201)
-def add_key(store: StoreDep, _: Operator, name: str) -> NewKey:
+def add_key(store: StoreDep, _: Operator, name: str, key: KeyRequest | None = None) -> NewKey:
     """Make another key for the tenant. It is shown only here."""
     with store.write() as conn:
-        return keys.add(conn, name)
+        return keys.add(conn, name, **dict(key or {}))
 
 
 @router.post("/keys/{key_id}/rotate", status_code=201)

@@ -17,6 +17,7 @@ from speakscore.modelling.datasets.ratings import (
 from speakscore.ratings import queries as ratings
 from speakscore.responses.store import Store
 from speakscore.tabular.reader import Row, RowError, Table
+from speakscore.tenants.raters import folded
 
 _UNNAMED = "rater"
 
@@ -66,7 +67,9 @@ def _store(conn: Connection, tenant: str, response_id: str, cells: list[_Cell], 
 
 def _refuse_to_overwrite(conn: Connection, tenant: str, response_id: str, cells: list[_Cell]) -> None:
     """Without a name, nothing says whether this is a correction or a second rater."""
-    before = {(mark.rater, mark.trait): mark.value for mark in ratings.marks(conn, tenant, response_id)}
+    before = {
+        (folded(mark.rater), mark.trait): mark.value for mark in ratings.marks(conn, tenant, response_id)
+    }
     for cell in cells:
         if (value := before.get((cell.rater, cell.trait), cell.value)) != cell.value:
             raise Refusal(
@@ -90,7 +93,9 @@ def import_ratings(
             marks = row_marks(row, columns, scales)
             cells = list(_cells(marks, row.text("rater") or rater or _UNNAMED))
             for cell in cells:
-                if (line := lines.setdefault((response_id, cell.rater, cell.trait), row.line)) != row.line:
+                if (
+                    line := lines.setdefault((response_id, folded(cell.rater), cell.trait), row.line)
+                ) != row.line:
                     raise RowError(row.line, f"line {line} rates this answer too. Name each one's `rater`.")
             rows.append((row, response_id, cells))
             imported.unsettled += _unsettled(marks)
