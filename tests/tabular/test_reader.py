@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from openpyxl.styles import Font
 
 from speakscore.records import Task
 from speakscore.tabular.manifest import read_audio_table
 from speakscore.tabular.reader import Row, RowError, TableError, parse_table
+from speakscore.tabular.workbook import visible_sheets
 
 CLEAN = 'audio,item_id,text,overall\na.wav,007,"Well, café",7.5\nb.wav,010,Yes,6\n'
 VALUES = [("a.wav", "007", "Well, café", 7.5), ("b.wav", "010", "Yes", 6)]
@@ -151,3 +153,44 @@ def test_a_path_is_found_however_its_accents_are_written_and_unused_columns_are_
     (tmp_path / "t.csv").write_text("audio,Reference text\ncafe\u0301.wav,Hello", "utf-8")
     table = read_audio_table(tmp_path / "t.csv")
     assert (len(table.rows), table.notice) == (1, "Columns that are not used: reference_text.")
+
+
+def book_of(row_count):
+    book = Workbook()
+    for row in [("audio", "overall"), *((f"{number}.wav", number) for number in range(row_count))]:
+        book.active.append(row)
+    return book
+
+
+@pytest.mark.parametrize(
+    ("cells", "value"), [(["XFD1"], None), (["XFD2", "XFD3"], None), (["XFD2"], "a note"), (["A99999"], None)]
+)
+def test_a_far_cell_does_not_widen_every_row(cells, value):
+    book = book_of(50)
+    plain = parse(saved_workbook(book))
+    for cell in cells:
+        book.active[cell] = value
+        book.active[cell].font = Font(bold=True)
+    (lines,) = visible_sheets(saved_workbook(book)).values()
+    assert {len(row) for _, row in lines} == {3 if value else 2}
+    assert parse(saved_workbook(book)) == plain
+
+
+def test_a_workbook_that_is_nearly_all_empty_cells_is_refused():
+    book = book_of(1000)
+    for column in range(3, 6000):
+        book.active.cell(1, column, f"column {column}")
+    with pytest.raises(TableError, match="more than 5,000,000 empty cells"):
+        parse(saved_workbook(book))
+
+
+def test_merged_cells_are_found_on_their_own_sheet_and_past_an_empty_column():
+    book = Workbook()
+    for title, merged in [("first", "C2:C3"), ("second", "C1:C2")]:
+        sheet = book.create_sheet(title, 0)
+        for line in "123":
+            sheet.append([line, None, f"speaker {line}"])
+        sheet.merge_cells(merged)
+    sheets = visible_sheets(saved_workbook(book))
+    assert [cells[1] for _, cells in sheets["first"]] == ["speaker 1", "speaker 2", "speaker 2"]
+    assert [cells[1] for _, cells in sheets["second"]] == ["speaker 1", "speaker 1", "speaker 3"]

@@ -191,12 +191,17 @@ def _split(lines: list[str], separator: str) -> Iterator[_Record]:
 
 
 def _sheets(data: bytes, name: str) -> dict[str, Iterator[_Record]]:
-    from speakscore.tabular.workbook import visible_sheets
+    from speakscore.tabular.workbook import MAX_EMPTY_CELLS, TooSparseError, visible_sheets
 
     try:
         if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
             raise TableError(f"{name} unzips to more than {MAX_BYTES // 10**6} MB. Save it as CSV UTF-8.")
         sheets = visible_sheets(data)
+    except TooSparseError as error:
+        raise TableError(
+            f"{name} has more than {MAX_EMPTY_CELLS:,} empty cells among its values. "
+            "Delete the rows and columns that are not in use, or save it as CSV UTF-8."
+        ) from error
     except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
         raise TableError(f"{name} is not an xlsx workbook, or is damaged: {error}") from error
     return {f"sheet {title!r}": (_Record(*line) for line in lines) for title, lines in sheets.items()}
