@@ -4,15 +4,13 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
-from faster_whisper.vad import get_vad_model
 
-import speakscore.inference.onnx_session  # noqa: F401, since the detector would load ONNX Runtime with its telemetry
+from speakscore.asr import silero
 from speakscore.records import FRAME_S, Interval
 
 FRAME_SAMPLES = 320
 MAX_WINDOW_FRAMES = 1100
 
-_VAD_SAMPLES = 512
 _STARTS_AT, _LASTS_ABOVE = 0.4, 0.15
 _MARGIN_FRAMES = 12  # kept around speech, since the detector is late at onsets and misses soft endings
 _SPEECH_RMS = 0.07
@@ -57,9 +55,8 @@ def _at_level(samples: np.ndarray, power: float) -> np.ndarray:
 
 
 def _voiced(samples: np.ndarray, frame_count: int) -> np.ndarray:
-    padded = np.pad(samples, (0, -len(samples) % _VAD_SAMPLES))
-    centres = ((np.arange(frame_count) + 0.5) * FRAME_SAMPLES / _VAD_SAMPLES).astype(int)
-    probability = get_vad_model()(padded).ravel()[centres]
+    centres = ((np.arange(frame_count) + 0.5) * FRAME_SAMPLES / silero.CHUNK_SAMPLES).astype(int)
+    probability = silero.speech_probabilities(samples)[centres]
     voiced = np.zeros(frame_count, bool)
     for start, end in runs(probability > _LASTS_ABOVE):
         voiced[start:end] = end - start >= 4 and probability[start:end].max() > _STARTS_AT
