@@ -1,15 +1,19 @@
 """English: words as written and as said, and their pronunciations in ARPAbet."""
 
+import gzip
 import re
 import unicodedata
 from bisect import bisect_left
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 
 from speakscore.languages.en_irregular import BASE_FORMS
+from speakscore.languages.en_numbers import cardinal, ordinal, two_digits, year
 
 VOWELS = frozenset("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split())  # noqa: SIM905
 PHONES = tuple(sorted(VOWELS | set("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split())))  # noqa: SIM905
+
+DICTIONARY = Path(__file__).parent / "cmudict/cmudict-en-us.dict.gz"  # the file of pocketsphinx 5.1.1
 
 Pronunciation = tuple[str, ...]
 
@@ -38,7 +42,7 @@ _SPELLING = re.compile("|".join(_SPELLINGS))
 @cache
 def _dictionary() -> list[str]:
     """CMUdict's lines, sorted. Bisecting them starts ten times sooner than a dict of 135,000 words."""
-    return sorted((files("pocketsphinx") / "model/en-us/cmudict-en-us.dict").read_text("utf-8").splitlines())
+    return sorted(gzip.decompress(DICTIONARY.read_bytes()).decode().splitlines())
 
 
 def listed_pronunciations(word: str) -> list[Pronunciation]:
@@ -79,29 +83,27 @@ def pronunciations(spoken_word: str) -> list[Pronunciation]:
 
 def _number_readings(match: re.Match[str]) -> list[str]:
     """The ways to say a number, the likeliest first."""
-    from num2words import num2words  # it loads every language's module, and most texts have no number
-
     number, ending = match["number"].replace(",", ""), match["ending"]
     whole, mark, part = re.split(r"([.:]|$)", number, maxsplit=1)
-    by_digit = " ".join(num2words(int(digit)) for digit in number if digit.isdigit())
+    by_digit = " ".join(cardinal(int(digit)) for digit in number if digit.isdigit())
     if len(whole) > 15 or len(part) > 15 or (whole.startswith("0") and len(whole) > 1 and not mark):
         return [by_digit, by_digit.replace("zero", "oh")]
-    cardinal = num2words(int(whole))
+    spelt = cardinal(int(whole))
     if match["currency"]:
         unit = _CURRENCIES[match["currency"]] + ("" if int(whole) == 1 else "s")
-        cents = num2words(int(part)) if part.strip("0") else ""
-        return [f"{cardinal} {unit} {cents}", f"{cardinal} {cents}", f"{cardinal} {unit} and {cents} cents"]
+        cents = cardinal(int(part)) if part.strip("0") else ""
+        return [f"{spelt} {unit} {cents}", f"{spelt} {cents}", f"{spelt} {unit} and {cents} cents"]
     if mark == ":":
-        minutes = ("oh " if int(part) < 10 else "") + num2words(int(part))
-        return [f"{cardinal} {minutes}"] if int(part) else [f"{cardinal} o'clock", cardinal]
+        minutes = two_digits(int(part))
+        return [f"{spelt} {minutes}"] if int(part) else [f"{spelt} o'clock", spelt]
     if mark == ".":
-        decimals = " ".join(num2words(int(digit)) for digit in part)
-        return [f"{cardinal} point {decimals}", f"{cardinal} {num2words(int(part))}"]
+        decimals = " ".join(cardinal(int(digit)) for digit in part)
+        return [f"{spelt} point {decimals}", f"{spelt} {cardinal(int(part))}"]
     if ending and not ending.endswith("s"):
-        return [num2words(int(whole), to="ordinal")]
-    readings = [cardinal, cardinal.replace(" and ", " "), re.sub("^one ", "a ", cardinal), by_digit]
+        return [ordinal(int(whole))]
+    readings = [spelt, spelt.replace(" and ", " "), re.sub("^one ", "a ", spelt), by_digit]
     if len(match["number"]) == 4 and 1100 <= int(whole) < 2100:
-        readings.insert(0, num2words(int(whole), to="year"))
+        readings.insert(0, year(int(whole)))
     return [re.sub("y$", "ie", reading) + "s" for reading in readings[:2]] if ending else readings
 
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import fugashi
 import unidic_lite
 
+from speakscore.languages.ja_numbers import cardinal
+
 _MORA = re.compile(
     "(?![ァィゥェォャュョヮぁぃぅぇぉゃゅょゎ])[ァ-ヴぁ-ゔー]"
 )  # small kana join the one before
@@ -56,14 +58,12 @@ def _analyse(text: str) -> list[_Morpheme]:
 
 
 def _in_kanji(number: re.Match[str]) -> str:
-    from num2words import num2words  # it loads every language's module, and most texts have no number
-
     digits = number[0].replace(",", "")
     whole, _, part = digits.partition(".")
     if len(whole) > 16 or (whole.startswith("0") and len(whole) > 1):
-        return "".join(num2words(int(digit), lang="ja") for digit in whole + part)
-    decimals = "".join(num2words(int(digit), lang="ja") for digit in part)
-    return num2words(int(whole), lang="ja") + (f"点{decimals}" if part else "")
+        return "".join(cardinal(int(digit)) for digit in whole + part)
+    decimals = "".join(cardinal(int(digit)) for digit in part)
+    return cardinal(int(whole)) + (f"点{decimals}" if part else "")
 
 
 def _bare(word: str) -> str:
