@@ -3,9 +3,9 @@ BIN := .venv/bin
 # For the peer and the synthesiser of the tests and benchmarks. speakscore sets it itself.
 export ORT_DISABLE_TELEMETRY := 1
 
-.PHONY: run test lint lock models bench chaos
+.PHONY: run test lint lock wheels models bench chaos
 
-run: .venv/.installed
+run: .venv/.installed $(if $(findstring vosk:,$(SPEAKSCORE_RECOGNISERS)),.venv/.installed-vosk)
 	$(BIN)/speakscore serve $(if $(PORT),--port $(PORT))
 
 test: .venv/.installed-dev
@@ -34,11 +34,23 @@ models: .venv/.installed-dev
 
 # One version of each library for every Python, so that all get what the tests ran on.
 LOCK := $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --fork-strategy fewest \
-	--no-header --no-annotate --extra ja
+	--no-header --no-annotate --extra ja --extra vosk
 
 lock: $(BIN)/uv
 	$(LOCK) --extra dev -o requirements-dev.lock
 	$(LOCK) -c requirements-dev.lock -o requirements.lock
+
+# Checks that speakscore installs from wheels alone, on each Python and platform.
+PYTHONS := 3.11 3.12 3.13 3.14
+PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin
+
+wheels: $(BIN)/uv
+	@$(MAKE) -s -j $(foreach python,$(PYTHONS),$(PLATFORMS:%=wheels/$(python)/%))
+
+wheels/%:
+	MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip compile -q pyproject.toml -c requirements.lock --only-binary :all: \
+		--python-version $(*D) --python-platform $(*F) > /dev/null
+	echo "Python $(*D) on $(*F): wheels alone"
 
 $(BIN)/uv:
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -47,6 +59,10 @@ $(BIN)/uv:
 
 .venv/.installed: requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode -c requirements.lock -e .
+	touch $@
+
+.venv/.installed-vosk: .venv/.installed
+	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode -c requirements.lock -e '.[vosk]'
 	touch $@
 
 .venv/.installed-dev: requirements-dev.lock pyproject.toml | $(BIN)/uv

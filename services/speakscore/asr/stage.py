@@ -20,6 +20,7 @@ from speakscore.asr.vad import Speech, find_speech
 from speakscore.audio.decoding import AudioError, decode
 from speakscore.audio.pitch import track_pitch
 from speakscore.languages import get_language
+from speakscore.models.libraries import require_libraries
 from speakscore.models.recipe import best_aligner
 from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Fault, Recipe, Recognition, Task
 
@@ -79,6 +80,7 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
     transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
     words = transcription.words
     if recipe.aligner == "sphinx":
+        require_libraries(recipe, task.language)
         from speakscore.asr.alignment.sphinx import align_words
 
         words = align_words(speech, words)

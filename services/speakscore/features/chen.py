@@ -7,6 +7,7 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
+from speakscore.extras import is_installed
 from speakscore.features.language_model import log_probability_per_word
 from speakscore.features.segment import Family, Segment, Values, at_least, ratio
 from speakscore.languages.en import VOWELS
@@ -62,7 +63,7 @@ def measure(segment: Segment) -> Values:
         "tpsec": ratio(distinct, segment.word_time_s),
         "tpsecutt": ratio(distinct, utterance_s),
     }
-    if count and segment.language.code == "en":
+    if count and segment.language.code == "en" and is_installed("pocketsphinx"):
         values["lmscore"] = log_probability_per_word(segment.tokens)
     return values | _pronunciation(segment, utterance_s)
 

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-
-from pocketsphinx import NGramModel, get_model_path
+from typing import Any
 
 _NATS_PER_UNIT = math.log(1.0001)  # the base of pocketsphinx's logarithms
 _FLOOR = math.log(1e-9)  # a word outside the model, often a name, must not outweigh the rest
 
 
 @cache
-def trigram_model() -> NGramModel:
+def trigram_model() -> Any:
+    from pocketsphinx import NGramModel, get_model_path  # not every installation has it
+
     return NGramModel.readfile(get_model_path("en-us/en-us.lm.bin"))
 
 

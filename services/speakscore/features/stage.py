@@ -4,24 +4,29 @@ from collections.abc import Callable
 
 import numpy as np
 
+from speakscore.extras import is_installed
 from speakscore.features.families import FAMILIES, check_families
 from speakscore.features.language_model import trigram_model
 from speakscore.features.segment import AnswerAnalysis, Family, Segment, Values
 from speakscore.features.text_encoder import fetch_embedder
-from speakscore.features.vocabulary import zipf_frequencies
+from speakscore.features.vocabulary import fetch_word_list, zipf_frequencies
 from speakscore.languages import get_language
 from speakscore.languages.en import pronunciations
+from speakscore.models.libraries import require_libraries
 from speakscore.records import Features, FeatureTable, Recipe, Recognition, Task
 
 
 def prepare(language_code: str = "en") -> None:
     """Download the models that the features can need, without loading them."""
-    fetch_embedder(get_language(language_code).code)
+    code = get_language(language_code).code
+    fetch_embedder(code)
+    fetch_word_list(code)
 
 
 def warm() -> None:
     """Load what every English answer needs."""
-    trigram_model()
+    if is_installed("pocketsphinx"):
+        trigram_model()
     zipf_frequencies("en")
     pronunciations("a")
 
@@ -36,6 +41,7 @@ def measure(
     recognition: Recognition, task: Task, recipe: Recipe, samples: Callable[[], np.ndarray]
 ) -> Features:
     check_families(recipe.families)
+    require_libraries(recipe, task.language)
     if not recognition.words:
         return Features()
     whole = Segment(AnswerAnalysis(recognition, task, samples))

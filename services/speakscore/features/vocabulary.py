@@ -1,14 +1,14 @@
 """Range of vocabulary, and how common its words are."""
 
-import gzip
 import unicodedata
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
 
 from speakscore.features.segment import Family, Segment, Values
+from speakscore.inference.conversion import converted_once
 from speakscore.languages import Language
 
 _WINDOW_WORDS = 25
@@ -16,15 +16,23 @@ _UNLISTED_ZIPF = 3.0  # the lists end at once in a million words
 _RARE_BELOW_ZIPF = 4.0
 
 
+def fetch_word_list(language_code: str) -> Path:
+    """Return the file of wordfreq's short list, copied once because the package is slow to import."""
+
+    def copy(folder: Path) -> None:
+        import wordfreq
+
+        is_listed = language_code in wordfreq.available_languages("small")
+        bands = wordfreq.get_frequency_list(language_code, "small") if is_listed else []
+        (folder / "bands.json").write_bytes(msgspec.json.encode(bands))
+
+    return converted_once(f"wordfreq-{language_code}", version("wordfreq"), copy) / "bands.json"
+
+
 @cache
 def zipf_frequencies(language_code: str) -> dict[str, float]:
-    """wordfreq's short list, read from its file because importing the package takes far longer."""
-    spec = find_spec("wordfreq")
-    assert spec and spec.origin
-    path = Path(spec.origin).parent / "data" / f"small_{language_code}.msgpack.gz"
-    if not path.exists():
-        return {}
-    _header, *bands = msgspec.msgpack.decode(gzip.decompress(path.read_bytes()))
+    """Return each listed word's Zipf frequency. It is empty for a language that wordfreq lacks."""
+    bands = msgspec.json.decode(fetch_word_list(language_code).read_bytes())
     return {word: 9 - centibels / 100 for centibels, band in enumerate(bands) for word in band}
 
 

@@ -8,6 +8,7 @@ from speakscore.errors import SpeakscoreError
 from speakscore.features.families import ACOUSTIC, DECODED, FAMILIES, check_families
 from speakscore.modelling.datasets.ratings import Scales
 from speakscore.models.bundle import BundleError, Manifest, open_bundle, shipped_bundles
+from speakscore.models.libraries import measurable_families, require_libraries
 from speakscore.models.recipe import best_aligner, configured_recognisers
 from speakscore.records import FEATURE_VERSIONS, Recipe
 
@@ -27,14 +28,17 @@ def training_recipe(
     has_encoder = recogniser.startswith("whisper:") and not any_recogniser
     offered = [name for name in FAMILIES if name != "encoder" or has_encoder]
     written = re.findall(r"[^,\s]+", (families or "").lower())
-    asked = [family for name in written for family in FAMILY_SETS.get(name, [name])] or offered
+    asked = [family for name in written for family in FAMILY_SETS.get(name, [name])]
+    asked = asked or measurable_families(offered, language)
     check_families(asked)
     if not set(asked) <= set(offered):
         raise SpeakscoreError(
             "The `encoder` family needs a Whisper recogniser, and rules out --any-recogniser."
         )
     chosen = tuple(name for name in offered if name in asked)
-    return Recipe(recogniser, second_recogniser, aligner, chosen, unit, FEATURE_VERSIONS[-1])
+    recipe = Recipe(recogniser, second_recogniser, aligner, chosen, unit, FEATURE_VERSIONS[-1])
+    require_libraries(recipe, language)
+    return recipe
 
 
 def bundle_name(name: str | None, out: Path) -> str:

@@ -13,6 +13,7 @@ from speakscore.features.families import FAMILIES
 from speakscore.features.stage import measure
 from speakscore.languages import get_language
 from speakscore.models.bundle import find_bundle
+from speakscore.models.libraries import measurable_families
 from speakscore.models.recipe import recipe_for
 from speakscore.records import Task
 from speakscore.result import Result
@@ -61,6 +62,8 @@ def score_answers(
     recipes = {code: recipe_for(bundle, code) for code, bundle in bundles.items()}
     for recipe in recipes.values():
         asr.warm(recipe.recogniser)
+    listed = [name for name in FAMILIES if with_features and name != "encoder"]
+    families = {code: measurable_families(listed, code) for code in codes}
 
     def work(answer: LocalAnswer) -> tuple[Result, dict[str, float]] | None:
         task, recipe = answer.task, recipes[answer.task.language]
@@ -74,9 +77,7 @@ def score_answers(
         if with_features:
             from speakscore.audio.decoding import decode
 
-            all_families = replace(
-                recipe, families=tuple(name for name in FAMILIES if name != "encoder"), unit="answer"
-            )
+            all_families = replace(recipe, families=tuple(families[task.language]), unit="answer")
             for table in measure(recognition, task, all_families, lambda: decode(data)).families.values():
                 vector |= dict(zip(table.names, table.values[0].tolist(), strict=True))
         now = datetime.now(UTC)

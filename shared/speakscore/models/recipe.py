@@ -7,6 +7,7 @@ from typing import Literal
 
 from speakscore.errors import SpeakscoreError
 from speakscore.models.bundle import Bundle
+from speakscore.models.libraries import require_libraries
 from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Recipe
 from speakscore.settings import load_settings
 from speakscore.settings.speech import SpeechSettings
@@ -33,6 +34,13 @@ def best_aligner(recogniser: str, language: str) -> Literal["encoder", "sphinx",
 
 
 def recipe_for(bundle: Bundle | None, language: str) -> Recipe:
+    """Return the recipe to run. Raise if it needs a recogniser or a library that this service lacks."""
+    recipe = _configured_recipe(bundle, language)
+    require_libraries(recipe, language)
+    return recipe
+
+
+def _configured_recipe(bundle: Bundle | None, language: str) -> Recipe:
     configured = configured_recognisers()
     if bundle is None:
         aligner = best_aligner(configured[0], language)

@@ -20,6 +20,7 @@ from rich.progress import Progress
 
 from speakscore.asr.recognisers.base import RecogniserError, Transcription
 from speakscore.asr.vad import Speech
+from speakscore.extras import require
 from speakscore.languages import Language
 from speakscore.records import FRAME_S, SAMPLE_RATE_HZ, Word
 from speakscore.settings.speech import SpeechSettings
@@ -66,6 +67,7 @@ def _named(name: str) -> Path:
 
 
 def prepare(model: str) -> Path:
+    require("vosk", f"The recogniser 'vosk:{model}'")
     folder = _named(model) if _NAME.fullmatch(model) and not Path(model).is_dir() else Path(model)
     if not any((folder / place / "final.mdl").is_file() for place in ("am", ".")):
         raise RecogniserError(
@@ -129,9 +131,9 @@ class Vosk:
 
 
 def load(model: str) -> Vosk:
+    folder = prepare(model)
     from vosk import Model, SetLogLevel
 
-    folder = prepare(model)
     SetLogLevel(-1)
     try:
         return Vosk(Model(str(folder)))
