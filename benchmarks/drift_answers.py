@@ -1,7 +1,6 @@
 """The corpus's answers as the `en` model scores them, for the drift study. Recognition is cached."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
@@ -10,38 +9,23 @@ from rich.console import Console
 from rich.progress import track
 
 from recipes import degrade
-from recipes.corpus import sentences
-from recipes.recognitions import extracted
-from recipes.utterances import Utterance, joined_utterances, sentence_utterances
+from recipes.cache import cached
+from recipes.corpus import Joined, joined_answers, sentences
+from speakscore.asr.stage import recognise_samples
 from speakscore.audio.decoding import decode
+from speakscore.features.stage import measure
 from speakscore.models.bundle import Bundle, shipped_bundles
+from speakscore.monitoring.observations import observe
 from speakscore.monitoring.reference import Observation
+from speakscore.records import Recognition, Task
 from speakscore.scoring.stage import assess
 
-FASTER = "Speech 20% faster"
 CHANGES: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
-    "Telephone band": lambda samples, _: degrade.telephone(samples),
-    "Noise at 10 dB SNR": lambda samples, random: degrade.with_noise(samples, 10, random),
-    FASTER: lambda samples, _: degrade.at_tempo(samples, 1.2),
+    "telephone": lambda samples, _: degrade.telephone(samples),
+    "noise": lambda samples, random: degrade.with_noise(samples, 10, random),
+    "loud-noise": lambda samples, random: degrade.with_noise(samples, 0, random),
+    "faster": lambda samples, _: degrade.at_tempo(samples, 1.2),
 }
-
-
-@dataclass(frozen=True)
-class Answer:
-    speaker: str
-    observation: Observation | None  # None where it was unscorable
-
-
-@dataclass(frozen=True)
-class ChangedUtterance(Utterance):
-    change: str = ""
-
-    @property
-    def key(self) -> str:
-        return f"{self.sentences[0].id}-{self.change.split()[0].lower()}"
-
-    def changed(self, samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        return decode(degrade.encoded(CHANGES[self.change](samples, random)))
 
 
 @cache
@@ -49,32 +33,36 @@ def bundle() -> Bundle:
     return shipped_bundles()["en"]
 
 
-def _answers(utterances: Sequence[Utterance], with_text: bool) -> list[Answer]:
-    answers = []
-    for utterance in track(utterances, "Scoring", console=Console(stderr=True), transient=True):
-        result, observation = assess(*extracted(utterance, with_text), bundle()), None
-        if result.scores and result.audio:
-            scores = {trait: score.value for trait, score in result.scores.items()}
-            observation = Observation(result.measures, scores, utterance.speaker, result.audio.duration_s)
-        answers.append(Answer(utterance.speaker, observation))
-    return answers
+def _observation(answer: Joined, change: str | None) -> Observation:
+    """Score a sentence with its text, or a joined answer without."""
+    first, recipe = answer.sentences[0], bundle().manifest.recipe
+    task = Task(text=answer.text if len(answer.sentences) == 1 else None)
+
+    def samples() -> np.ndarray:
+        if not change:
+            return answer.samples()
+        return decode(
+            degrade.encoded(CHANGES[change](answer.samples(), np.random.default_rng(int(first.id))))
+        )
+
+    key = f"drift/{first.id}-{len(answer.sentences)}-{change or 'clean'}"
+    recognition = cached(key, Recognition, lambda: recognise_samples(samples(), task, recipe))
+    result = assess(recognition, measure(recognition, task, recipe, samples), task, bundle())
+    return observe(result.model_dump_json(), first.speaker, {"text": task.text})
+
+
+def _observations(answers: Sequence[Joined], change: str | None = None) -> list[Observation]:
+    progress = track(answers, "Scoring", console=Console(stderr=True), transient=True)
+    return [_observation(answer, change) for answer in progress]
 
 
 @cache
-def clean(split: str, joined: bool) -> list[Answer]:
-    """The unchanged answers of a split: sentences with their text, or joined answers without."""
-    return _answers(joined_utterances(split) if joined else sentence_utterances(split), with_text=not joined)
+def clean(split: str, joined: bool) -> list[Observation]:
+    return _observations(joined_answers(split) if joined else [Joined((one,)) for one in sentences(split)])
 
 
-def changed_utterances(split: str, change: str) -> list[ChangedUtterance]:
+@cache
+def changed(split: str, change: str) -> list[Observation]:
     """Five of each speaker's twenty sentences, evenly spaced, since the later ones are longer."""
     by_speaker = groupby(sentences(split), lambda sentence: sentence.speaker)
-    return [
-        ChangedUtterance((sentence,), change=change)
-        for _, group in by_speaker
-        for sentence in list(group)[::4]
-    ]
-
-
-def changed(split: str, change: str) -> list[Answer]:
-    return _answers(changed_utterances(split, change), with_text=True)
+    return _observations([Joined((one,)) for _, spoken in by_speaker for one in list(spoken)[::4]], change)

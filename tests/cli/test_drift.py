@@ -54,17 +54,19 @@ def test_a_table_can_be_the_baseline_and_a_bad_row_is_named(tmp_path, model):
         rows = [f"{a.speaker},{a.measures['snr_db']}" for a in population(seed, shift={"snr_db": -3})]
         (tmp_path / f"{seed}.csv").write_text("\n".join(["speaker,measure_snr_db", "s,loud", *rows]))
     done = drift(tmp_path / "2.csv", "--baseline", tmp_path / "1.csv", "--model", model)
-    assert done.stdout.startswith("ok: None of 1 features has moved.\n200 answers from 40 speakers.")
+    assert done.stdout.startswith("ok: None of 2 features has moved.\n200 answers from 40 speakers.")
     assert "Line 2: measure_snr_db is 'loud'" in done.stderr
 
 
 def test_rows_that_were_not_scored_are_counted_and_a_small_baseline_is_refused(tmp_path, model):
     table = tmp_path / "results.csv"
     rows = [f"Scored,{a.speaker},{a.measures['snr_db']}" for a in population(1, 7, 10)]
-    table.write_text("\n".join(["status,speaker,measure_snr_db", *rows, "unscorable,s,3", ",Total,2100"]))
+    table.write_text(
+        "\n".join(["status,speaker,measure_snr_db", *rows, "unscorable,s,3", "failed,s,", ",Total,2100"])
+    )
     done = drift(table, "--baseline", table, "--model", model)
     assert done.returncode != 0
-    assert "1 of 72 rows, with the status 'unscorable'" in done.stderr
+    assert "1 of 73 rows, with the status 'failed'" in done.stderr
     assert (
         "too small for a baseline. Drift needs 50 scored answers from 8 speakers, and has 70" in done.stderr
     )

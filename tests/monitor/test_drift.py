@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import betabinom
 
-from speakscore.monitor.drift import compare
+from speakscore.models.bundle import shipped_bundles
+from speakscore.monitor.drift import bundled_reference, compare
+from speakscore.monitor.faults import critical_count
 from speakscore.monitoring.reference import Observation, Reference, build_reference
 from tests.support.traffic import population
 
@@ -42,7 +45,9 @@ def test_windows_without_drift_seldom_alarm(speakers, each, named):
     for seed, reference in enumerate(references * 10, 10):
         window = population(seed, speakers, each)
         statuses.append(
-            compare(reference, window if named else [replace(a, speaker=None) for a in window]).status
+            compare(
+                reference, window if named else [replace(a, speaker=None) for a in window], newest_first=True
+            ).status
         )
     assert statuses.count("ok") >= 98
 
@@ -123,7 +128,7 @@ def test_counts_that_grow_with_length_are_not_watched():
     [
         ([], "insufficient_data", "has 0 from 0"),
         (population(1, 49, 1), "insufficient_data", "has 49 from 49"),
-        (population(1, 50, 1), "ok", "None of 5"),
+        (population(1, 50, 1), "ok", "None of 6"),
         (population(1, 7, 30), "insufficient_data", "has 140 from 7"),
         ([replace(a, speaker=None) for a in population(1, 140, 1)], "insufficient_data", "Without `speaker`"),
         (
@@ -147,15 +152,116 @@ def test_a_reference_of_too_few_answers_judges_nothing(count):
 
 def test_units_do_not_matter(reference):
     def stretched(answers):
-        return with_measure(answers, "snr_db", [math.exp(a.measures["snr_db"] / 4) for a in answers])
+        return with_measure(answers, "l6", [1000 * math.exp(a.measures["l6"]) for a in answers])
 
-    window = population(1, shift={"snr_db": 0.8})
+    window = population(1, shift={"l6": 0.8})
     reports = (
         compare(reference, window),
         compare(reference_of(stretched(population(0, 125, 20))), stretched(window)),
     )
-    plain, other = (next(f.effect_size for f in report.features if f.name == "snr_db") for report in reports)
+    plain, other = (next(f.effect_size for f in report.features if f.name == "l6") for report in reports)
     assert other == pytest.approx(plain, abs=0.01)
+
+
+@pytest.fixture(scope="module")
+def shipped() -> Reference:
+    return bundled_reference(shipped_bundles()["en"])
+
+
+def recorded(count, each=20, seed=1, **measures):
+    """Answers that have only the measures of their recordings, which are good unless given."""
+    good = {"snr_db": 36.0, "bandwidth_hz": 7750.0, "speech_level_db": -23.0, "clipped_share": 0.003}
+    return [Observation(good | measures, {}, f"{seed}-{n // each}") for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    "measures",
+    [
+        {"bandwidth_hz": 8000.0, "snr_db": 60.0, "speech_level_db": -12.0, "clipped_share": 0.0},
+        {"bandwidth_hz": 6800.0, "snr_db": 26.0, "speech_level_db": -38.0, "clipped_share": 0.01},
+    ],
+    ids=["better", "a little worse"],
+)
+def test_recordings_that_differ_without_harm_are_no_drift(shipped, measures):
+    assert compare(shipped, recorded(500, 1, **measures), newest_first=True).status == "ok"
+
+
+@pytest.mark.parametrize("each", [1, 20])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("bandwidth_hz", 3900.0), ("snr_db", 10.0), ("speech_level_db", -52.0), ("clipped_share", 0.1)],
+)
+def test_a_fault_in_every_recording_shows_within_thirty_answers(shipped, name, value, each):
+    window = recorded(30, each, 2, **{name: value}) + recorded(470)
+    for answers in (window, [replace(answer, speaker=None) for answer in window]):
+        assert list(moved(compare(shipped, answers, newest_first=True))) == [name]
+
+
+def test_a_fault_that_has_ended_shows_while_it_fills_much_of_the_window(shipped):
+    window = recorded(60, seed=3) + recorded(62, seed=2, bandwidth_hz=3900.0) + recorded(92)
+    assert moved(compare(shipped, window, newest_first=True)) == {"bandwidth_hz": "lower"}
+    assert (
+        compare(shipped, recorded(20, seed=2, bandwidth_hz=3900.0) + recorded(480), newest_first=True).status
+        == "ok"
+    )
+
+
+def test_refusals_count_and_their_reason_is_named(shipped):
+    refused = [replace(answer, refusal="too_noisy") for answer in recorded(30, seed=2, snr_db=0.0)]
+    for window in (refused, refused + recorded(470)):
+        report = compare(shipped, window, newest_first=True)
+        assert (moved(report), report.refused) == ({"refused_share": "higher"}, 30)
+        assert "too_noisy" in report.detail
+
+
+def test_faults_as_common_as_in_the_baseline_are_no_drift():
+    def traffic(seed):
+        refused = [replace(answer, refusal="no_speech") for answer in recorded(60, 1, -seed, snr_db=0.0)]
+        return refused + recorded(240, 1, seed, bandwidth_hz=3900.0)
+
+    assert compare(Reference.of(traffic(1)), traffic(2)).status == "ok"
+
+
+@pytest.mark.parametrize(("trials", "share"), [(2, 0.0), (11, 0.015), (25, 0.2), (500, 0.01)])
+def test_the_critical_count_is_that_of_scipys_beta_binomial(trials, share):
+    tails = betabinom.sf(np.arange(trials + 2) - 1, trials, max(share * 125, 0.5), (1 - share) * 125)
+    assert critical_count(trials, share, 125, 0.001) == np.argmax(tails <= 0.001)
+
+
+def test_a_change_in_the_speech_shows_in_the_latest_answers_unless_one_item_explains_it(reference):
+    latest, earlier = population(1, 30, 1, {"silmean": 2}), population(2, 94, 5)
+    report = compare(reference, latest + earlier, newest_first=True)
+    assert (moved(report), report.features[0].window) == ({"silmean": "higher"}, "latest")
+    assert "latest 30" in report.detail
+    to_one_item = [replace(answer, item="a long sentence") for answer in latest]
+    assert compare(reference, to_one_item + earlier, newest_first=True).status == "ok"
+
+
+def open_answers(seed, speakers=100, duration_s=60, item=None, grammar=0.0, **shift):
+    return [
+        replace(a, scores=a.scores | {"grammar": a.measures["l6"] + 7 + grammar}, has_text=False, item=item)
+        for a in population(seed, speakers, 1, {"silmean": 3, "wpsec": -2, "snr_db": 1} | shift, duration_s)
+    ]
+
+
+@pytest.mark.parametrize("form", [{}, {"duration_s": 8, "item": "Describe your room."}])
+def test_open_answers_are_not_compared_with_read_speech_but_their_recordings_are(shipped, form):
+    for read in (shipped, Reference.of(population(0, 125, 8))):
+        report = compare(read, open_answers(1, **form), newest_first=True)
+        assert (report.status, "Pin a baseline" in report.detail) == ("ok", True)
+        assert moved(compare(read, open_answers(1, snr_db=-3, **form))) == {"snr_db": "lower"}
+
+
+def test_the_latest_open_answers_are_compared_with_earlier_ones(shipped):
+    window = open_answers(1, 30, grammar=-1) + open_answers(2, 200)
+    assert moved(compare(shipped, window, newest_first=True)) == {"score:grammar": "lower"}
+
+
+def test_a_baseline_watches_the_traits_of_open_answers_whatever_the_mix():
+    pinned = Reference.of(population(0, 125, 8, duration_s=60) + open_answers(1))
+    pinned = Reference.model_validate_json(pinned.model_dump_json())
+    assert compare(pinned, open_answers(2)).status == "ok"
+    assert moved(compare(pinned, open_answers(2, grammar=-0.5) + population(3))) == {"score:grammar": "lower"}
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)

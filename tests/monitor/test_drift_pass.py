@@ -9,6 +9,7 @@ from speakscore.monitor.drift_pass import MAX_ITEMS
 from speakscore.ratings.queries import Rating
 from speakscore.workflow import rating
 from tests.support.service import client_for, new_tenant
+from tests.support.stored import finish, submit, unscorable
 from tests.support.traffic import add_model, check, population, store_answers
 
 NOISY = {"snr_db": -3.0}
@@ -59,6 +60,16 @@ def test_the_window_holds_only_the_latest_answers(store, api, tmp_path):
     store_answers(store, bundle, population(3))
     check(store, drift_window=200)
     assert api.get("/v1/drift").json()["status"] == "ok"
+
+
+def test_a_run_of_refusals_is_drift(store, api, tmp_path):
+    store_answers(store, add_model(store, tmp_path), population(1), at=now() - timedelta(minutes=1))
+    for _ in range(30):
+        submit(store)
+        finish(store, unscorable("technical", "too_noisy"))
+    check(store)
+    found = api.get("/v1/drift").json()
+    assert (moved(found), found["answers"], found["refused"]) == (["refused_share"], 200, 30)
 
 
 def test_final_ratings_do_not_move_the_machines_scores(store, api, tmp_path):

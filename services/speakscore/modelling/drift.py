@@ -10,6 +10,7 @@ from speakscore.errors import SpeakscoreError
 from speakscore.models.bundle import Bundle, find_bundle
 from speakscore.monitor.drift import bundled_reference, compare
 from speakscore.monitoring.findings import DriftReport
+from speakscore.monitoring.observations import observe
 from speakscore.monitoring.reference import Observation, Reference, shortage
 from speakscore.responses.export import MEASURE_PREFIX, score_column
 from speakscore.tabular.reader import Row, RowError, Table, column_name, read_table
@@ -59,10 +60,8 @@ class Tables:
             results, "Scoring", len(in_language), console=Console(stderr=True), transient=True
         ):
             if result.reason:
-                problems.append(f"{result.id} is unscorable ({result.reason.code}).")
-            elif result.scores and result.audio:
-                scores = {trait: score.value for trait, score in result.scores.items()}
-                yield Observation(result.measures, scores, result.speaker, result.audio.duration_s)
+                print(f"{result.id} is unscorable ({result.reason.code}).", file=sys.stderr)
+            yield observe(result.model_dump_json(), result.speaker)
 
 
 def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Observation]:
@@ -77,16 +76,27 @@ def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Obs
             skipped[cause] += 1
             continue
         try:
-            duration_s = row.number("duration_s") or 0.0
-            yield Observation(_numbers(row, measures), _numbers(row, traits), row.text("speaker"), duration_s)
+            yield Observation(
+                _numbers(row, measures),
+                _numbers(row, traits),
+                row.text("speaker"),
+                row.number("duration_s") or 0.0,
+                has_text="completeness" not in table.columns or row.text("completeness") is not None,
+                item=row.text("item_id"),
+                refusal=(row.text("reason_code") or "unknown") if _status(row) == "unscorable" else None,
+            )
         except RowError as error:
             problems.append(str(error))
     problems += [f"{count} of {len(table.rows)} rows, {cause}" for cause, count in skipped.items()]
 
 
+def _status(row: Row) -> str:
+    return column_name(row.text("status") or "")
+
+
 def _why_skipped(row: Row, table: Table, model: str) -> str | None:
-    if "status" in table.columns and column_name(status := row.text("status") or "") != "scored":
-        return f"with the status {status!r}."
+    if "status" in table.columns and _status(row) not in ("scored", "unscorable"):
+        return f"with the status {row.text('status') or ''!r}."
     if (scorer := row.text("model")) not in (None, model):
         return f"scored by {scorer!r} and not {model!r}. Give their model with --model."
     return None

@@ -1,56 +1,64 @@
-"""Compares a window of answers with a reference.
+"""Compares a window of answers, and the latest few of them, with a reference.
 
-A feature has drifted when its shift is both statistically significant, allowing for the sampling of speakers,
+A feature has drifted when its move is both statistically significant, allowing for the sampling of speakers,
 and large enough to matter.
 """
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
-from typing import Literal
 
-import numpy as np
-
-from speakscore.models.bundle import Bundle, BundleError
-from speakscore.monitoring.findings import RESULT_MEASURES, DriftReport, FeatureDrift, Histogram
+from speakscore.models.bundle import Bundle, BundleError, shipped_bundles
+from speakscore.monitor import faults
+from speakscore.monitor.rank_shift import Criterion, Part, parts_of, rank_drift
+from speakscore.monitoring.findings import DriftReport, FeatureDrift
 from speakscore.monitoring.reference import (
-    ADJUSTED_SPEED,
     MIN_ANSWERS,
     MIN_SPEAKERS,
     SCORE_PREFIX,
-    Distribution,
-    Moments,
     Observation,
     Reference,
     Sample,
     Statistic,
-    rank_statistics,
+    scored,
     shortage,
-    variance_of_mean,
+    speaker_codes,
 )
 
-# The false alarm rate per window, allowing for sampling error in the reference too. The features share it.
-FALSE_ALARM_RATE: dict[Statistic, float] = {"level": 0.005, "spread": 0.001}
-MIN_EFFECT: dict[Statistic, float] = {"level": 0.35, "spread": 0.5}
 MAX_ANSWERS_PER_SPEAKER = 20  # so that one busy speaker, such as a test account, cannot fill a window
-_BINS = 12
+LATEST_ANSWERS = 30
+_FEWEST_TESTED = 20
 
 
 @dataclass(frozen=True)
-class _Part:
-    """A window's values of one feature, from the answers of one length."""
+class _Tests:
+    """How a window is tested. The features share each false alarm rate, and all the rates add up to 2%."""
 
-    values: np.ndarray
-    speakers: np.ndarray
-    reference: Distribution
+    ranks: dict[Statistic, Criterion]
+    faults: Criterion
+    min_answers: int  # with a feature, for its ranks to be tested
+    min_speakers: int
+    by_item: bool  # the latest answers are often all to one item
+
+
+_WHOLE = _Tests(
+    {"level": Criterion(0.005, 0.35), "spread": Criterion(0.001, 0.5)},
+    Criterion(0.008, 0.1),
+    MIN_ANSWERS,
+    MIN_SPEAKERS,
+    by_item=False,
+)
+_LATEST = _Tests({"level": Criterion(0.003, 0.5)}, Criterion(0.003, 0.4), _FEWEST_TESTED, 2, by_item=True)
 
 
 def bundled_reference(bundle: Bundle) -> Reference:
     try:
-        return Reference.model_validate(bundle.document("reference"))
+        reference = Reference.model_validate(bundle.document("reference"))
     except (BundleError, ValueError):  # earlier releases stored bundles without one
         return Reference(strata={})
+    if bundle.manifest.name in shipped_bundles():  # whose references are of read speech
+        reference.open_strata = reference.open_strata or {}
+    return reference
 
 
 def compare(
@@ -58,30 +66,38 @@ def compare(
     observations: Sequence[Observation],
     only: Collection[str] | None = None,
     chance_share: float = 1.0,
+    *,
+    newest_first: bool = False,
 ) -> DriftReport:
-    """Test each feature for drift, or those in `only`.
+    """Test refusals and each feature for drift, or only the features in `only`.
 
     Windows that are tested side by side each take a `chance_share` of the false alarm rate.
+    Answers that are in order of time have their latest tested apart too.
     """
     observations = _capped(observations)
-    sample = Sample.of(observations)
-    answers, speakers = len(observations), len(set(sample.speakers))
-    features = {name: _parts(reference, sample, name) for name in sample.columns if not only or name in only}
-    features = {name: parts for name, parts in features.items() if _is_enough(parts)}
-    if not features:
-        detail = _why_untested(reference, observations)
-        return DriftReport(status="insufficient_data", detail=detail, answers=answers, speakers=speakers)
-    tested = [_test_feature(name, parts, chance_share / len(features)) for name, parts in features.items()]
-    tested.sort(key=lambda feature: -abs(feature.effect_size) / feature.threshold)
-    moved = [f"{feature.label} ({feature.direction})" for feature in tested if feature.drifted]
+    whole = _test(reference, observations, _WHOLE, only, chance_share)
+    features = {feature.name: feature for feature in whole}
+    if newest_first:
+        latest, earlier = observations[:LATEST_ANSWERS], observations[LATEST_ANSWERS:]
+        for feature in _test(
+            _with_open_answers(reference, earlier, latest), latest, _LATEST, only, chance_share
+        ):
+            if feature.drifted and not (feature.name in features and features[feature.name].drifted):
+                features[feature.name] = feature.model_copy(update={"window": "latest"})
+    tested = sorted(features.values(), key=lambda feature: -abs(feature.effect_size) / feature.threshold)
+    answers = scored(observations)
+    counts = {"answers": len(answers), "refused": len(observations) - len(answers)}
+    counts["speakers"] = len(set(speaker_codes(answers)))
+    drifted = any(feature.drifted for feature in tested)
+    if not drifted and (reason := _why_untested(reference, answers, tested)):
+        return DriftReport.model_validate({"status": "insufficient_data", "detail": reason, **counts})
     return DriftReport(
-        status="drift" if moved else "ok",
-        detail=f"Moved: {', '.join(moved)}." if moved else f"None of {len(tested)} features has moved.",
-        answers=answers,
-        speakers=speakers,
+        status="drift" if drifted else "ok",
+        detail=_detail(reference, observations, tested),
+        **counts,
         score_shift={
             feature.name.removeprefix(SCORE_PREFIX): round(feature.live_mean - feature.reference_mean, 2)
-            for feature in tested
+            for feature in whole
             if feature.name.startswith(SCORE_PREFIX)
         },
         features=tested,
@@ -98,96 +114,86 @@ def _capped(observations: Sequence[Observation]) -> list[Observation]:
     return kept
 
 
-def _parts(reference: Reference, sample: Sample, name: str) -> list[_Part]:
-    column, parts = sample.columns[name], []
-    for length, stratum in reference.strata.items():
-        rows = sample.rows_of(length) & np.isfinite(column)
-        if name in stratum.features and rows.any():
-            parts.append(_Part(column[rows], sample.speakers[rows], stratum.features[name]))
-    return parts
+def _with_open_answers(
+    reference: Reference, earlier: Sequence[Observation], latest: Sequence[Observation]
+) -> Reference:
+    """Where the reference has no open answers, let other speakers' earlier ones stand in for them."""
+    if reference.open_strata != {} or not any(answer.is_open for answer in latest):
+        return reference
+    speakers = {answer.speaker for answer in latest} - {None}
+    others = [answer for answer in earlier if answer.is_open and answer.speaker not in speakers]
+    if shortage(others):
+        return reference
+    return reference.model_copy(update={"open_strata": Reference.of(others).open_strata})
 
 
-def _is_enough(parts: list[_Part]) -> bool:
+def _test(
+    reference: Reference,
+    observations: Sequence[Observation],
+    tests: _Tests,
+    only: Collection[str] | None,
+    chance_share: float,
+) -> list[FeatureDrift]:
+    if len(observations) < _FEWEST_TESTED or not reference.every_stratum:
+        return []
+    sample = Sample.of(scored(observations))
+    names = [name for name in sample.columns if not only or name in only]
+
+    # A recording is good or poor whatever is said in it.
+    any_kind = list(Reference(strata=reference.strata or reference.open_strata or {}).matching(sample))
+    criterion = tests.faults.share(chance_share / (len(faults.HARMS) + 1))
+    tested = [faults.refusal_drift(observations, reference, criterion)]
+    for name in names:
+        if name in faults.HARMS and (parts := parts_of(sample, name, any_kind)):
+            tested.append(faults.recording_drift(name, parts, reference, criterion))
+
+    same_kind = list(reference.matching(sample))
+    ranked = {name: parts_of(sample, name, same_kind) for name in names if name not in faults.HARMS}
+    ranked = {name: parts for name, parts in ranked.items() if _is_enough(parts, tests)}
+    for name, parts in ranked.items():
+        criteria = {
+            statistic: rule.share(chance_share / len(ranked)) for statistic, rule in tests.ranks.items()
+        }
+        tested.append(rank_drift(name, parts, criteria, tests.by_item))
+    return tested
+
+
+def _is_enough(parts: list[Part], tests: _Tests) -> bool:
     speakers = [speaker for part in parts for speaker in part.speakers.tolist()]
-    return len(speakers) >= MIN_ANSWERS and len(set(speakers)) >= MIN_SPEAKERS
+    return len(speakers) >= tests.min_answers and len(set(speakers)) >= tests.min_speakers
 
 
-def _why_untested(reference: Reference, observations: Sequence[Observation]) -> str:
-    if not any(stratum.features for stratum in reference.strata.values()):
+def _why_untested(
+    reference: Reference, answers: Sequence[Observation], tested: list[FeatureDrift]
+) -> str | None:
+    if not any(stratum.features for stratum in reference.every_stratum):
         return "The model has no usable reference. Pin a period of live traffic as its baseline."
-    return (
-        shortage(observations) or "Too few of these answers have a measure or score that the reference has."
-    )
+    if reason := shortage(answers):
+        return reason
+    if all(feature.name == faults.REFUSED_SHARE for feature in tested):
+        return "Too few of these answers have a measure or score that the reference has."
+    return None
 
 
-def _shift(parts: list[_Part], statistic: Statistic, chance_share: float) -> tuple[float, float]:
-    """Return the shift of a statistic in standard deviations, and the smallest that counts as drift."""
-    sizes = [len(part.values) for part in parts]
-    moments: list[Moments] = [getattr(part.reference, statistic) for part in parts]
-    shifts = [
-        (rank_statistics(part.values, part.reference.quantiles)[statistic].mean() - expected.mean)
-        / expected.sd
-        for part, expected in zip(parts, moments, strict=True)
-    ]
-    speakers = np.concatenate([part.speakers for part in parts])
-    window_variance = variance_of_mean(speakers, np.repeat([stratum.icc for stratum in moments], sizes))
-    # The reference is a sample of speakers too, the same ones in every stratum.
-    reference_variance = np.average([stratum.error for stratum in moments], weights=sizes) ** 2
-    critical = -NormalDist().inv_cdf(FALSE_ALARM_RATE[statistic] * chance_share / 2)
-    threshold = max(critical * (window_variance + reference_variance) ** 0.5, MIN_EFFECT[statistic])
-    return float(np.average(shifts, weights=sizes)), float(threshold)
-
-
-def _test_feature(name: str, parts: list[_Part], chance_share: float) -> FeatureDrift:
-    level, level_threshold = _shift(parts, "level", chance_share)
-    spread, spread_threshold = _shift(parts, "spread", chance_share)
-    direction: Literal["higher", "lower", "wider", "narrower"]
-    if abs(level) < level_threshold and abs(spread) >= spread_threshold:
-        effect, threshold, direction = spread, spread_threshold, "wider" if spread > 0 else "narrower"
-    else:
-        effect, threshold, direction = level, level_threshold, "higher" if level > 0 else "lower"
-    sizes = np.array([len(part.values) for part in parts])
-    weights = sizes / sizes.sum()
-    values = np.concatenate([part.values for part in parts])
-    label, unit = _label_and_unit(name)
-    return FeatureDrift(
-        name=name,
-        label=label,
-        unit=unit,
-        drifted=abs(effect) >= threshold,
-        direction=direction,
-        effect_size=round(effect, 3),
-        threshold=round(threshold, 3),
-        reference_mean=round(float(weights @ [part.reference.mean for part in parts]), 3),
-        live_mean=round(float(values.mean()), 3),
-        score_effect={
-            trait: round(level * (weights @ [p.reference.score_slopes.get(trait, 0) for p in parts]), 2)
-            for trait in parts[0].reference.score_slopes
-        },
-        histogram=_histogram(values, np.array([part.reference.quantiles for part in parts]), weights),
-    )
-
-
-def _label_and_unit(name: str) -> tuple[str, str]:
-    if name.startswith(SCORE_PREFIX):
-        return f"{name.removeprefix(SCORE_PREFIX)} score", "points"
-    if name == ADJUSTED_SPEED:
-        return "adjusted speed", "ratio"
-    measure = RESULT_MEASURES.get(name)
-    return (measure.label, measure.unit) if measure else (name, "")
-
-
-def _histogram(values: np.ndarray, quantiles: np.ndarray, weights: np.ndarray) -> Histogram:
-    """Bin the window and the reference, whose strata are mixed in the window's proportions."""
-    ends = [*np.quantile(values, [0.01, 0.99]), quantiles.min(), quantiles.max()]
-    edges = np.histogram_bin_edges(ends, _BINS)
-
-    def shares(sample: np.ndarray) -> np.ndarray:
-        return np.histogram(sample.clip(edges[0], edges[-1]), edges)[0] / len(sample)
-
-    return Histogram(
-        low=round(edges[0], 3),
-        high=round(edges[-1], 3),
-        reference=(weights @ [shares(row) for row in quantiles]).round(3).tolist(),
-        live=shares(values).round(3).tolist(),
-    )
+def _detail(reference: Reference, observations: Sequence[Observation], tested: list[FeatureDrift]) -> str:
+    sentences = []
+    for window, opening in (("whole", "Moved"), ("latest", f"Moved in the latest {LATEST_ANSWERS} answers")):
+        moved = [feature for feature in tested if feature.drifted and feature.window == window]
+        if moved:
+            sentences.append(f"{opening}: {', '.join(f'{f.label} ({f.direction})' for f in moved)}.")
+        if any(feature.name == faults.REFUSED_SHARE for feature in moved):
+            recent = observations[: LATEST_ANSWERS if window == "latest" else None]
+            [(code, _)] = Counter(answer.refusal for answer in recent if answer.refusal).most_common(1)
+            sentences.append(f"The commonest reason is {code}.")
+    sentences = sentences or [f"None of {len(tested)} features has moved."]
+    kinds = Counter(answer.is_open for answer in scored(observations))
+    for kind, strata, count in (
+        ("open", reference.open_strata, kinds[True]),
+        ("read", reference.strata, kinds[False]),
+    ):
+        if strata == {} and count:
+            sentences.append(
+                f"The reference has no {kind} answers, so {count} are compared with it on their recordings "
+                "only. Pin a baseline to watch the rest."
+            )
+    return " ".join(sentences)

@@ -29,35 +29,33 @@ _URGENCY = {"drift": 2, "ok": 1, "insufficient_data": 0}
 
 
 def find_drift(store: Store, tenant: str, settings: MonitorSettings) -> DriftFindings:
-    end = now()
-    start = end - timedelta(days=settings.drift_days)
+    checked_at = now()
+    start = checked_at - timedelta(days=settings.drift_days)
     with store.read() as conn:
-        active = _recently_used(conn, tenant, start, end)
-    models = [_model_drift(store, tenant, bundle, start, end, settings.drift_window) for bundle in active]
+        active = _recently_used(conn, tenant, start)
+    models = [_model_drift(store, tenant, bundle, start, settings.drift_window) for bundle in active]
     nothing = DriftReport(status="insufficient_data", detail=shortage([]) or "")
     first = max(models, default=nothing, key=lambda report: (_URGENCY[report.status], report.answers))
     summary = {name: getattr(first, name) for name in DriftReport.model_fields}
-    return DriftFindings(**summary, checked_at=end, models=models)
+    return DriftFindings(**summary, checked_at=checked_at, models=models)
 
 
-def _recently_used(conn: Connection, tenant: str, start: datetime, end: datetime) -> list[StoredBundle]:
+def _recently_used(conn: Connection, tenant: str, start: datetime) -> list[StoredBundle]:
     newest = select(responses.c.created_at).order_by(responses.c.created_at.desc()).limit(1)
     used = [
         (moment, bundle)
         for bundle in bundles.listing(conn, tenant)
-        if (moment := conn.scalar(newest.where(observations.scored_by(tenant, bundle.id, start, end))))
+        if (moment := conn.scalar(newest.where(observations.assessed_by(tenant, bundle.id, start))))
     ]
     return [bundle for _, bundle in sorted(used, key=lambda pair: pair[0], reverse=True)[:MAX_MODELS]]
 
 
-def _model_drift(
-    store: Store, tenant: str, bundle: StoredBundle, start: datetime, end: datetime, window: int
-) -> ModelDrift:
+def _model_drift(store: Store, tenant: str, bundle: StoredBundle, start: datetime, window: int) -> ModelDrift:
     with store.read() as conn:
         baseline = baselines.get(conn, tenant, bundle.id)
         # A baseline is never compared with a part of itself.
-        scope = observations.scored_by(
-            tenant, bundle.id, max(start, baseline.period.end) if baseline else start, end
+        scope = observations.assessed_by(
+            tenant, bundle.id, max(start, baseline.period.end) if baseline else start
         )
         answers = observations.latest(conn, scope, window)
         by_item = observations.by_item(conn, scope, MAX_ITEMS, ITEM_WINDOW)
@@ -71,7 +69,7 @@ def _model_drift(
             _item_drift(item, item_answers, pinned or reference, None if pinned else general, len(by_item))
         )
     return ModelDrift(
-        **dict(compare(reference, answers)),
+        **dict(compare(reference, answers, newest_first=True)),
         model=bundle.manifest.name,
         version=bundle.manifest.version,
         baseline=baseline.period if baseline else None,

@@ -13,7 +13,7 @@ from speakscore.models.queries import StoredBundle
 from speakscore.monitoring import observations
 from speakscore.monitoring import queries as monitoring
 from speakscore.monitoring.findings import Period
-from speakscore.monitoring.reference import Reference, shortage
+from speakscore.monitoring.reference import Reference, scored, shortage
 from speakscore.monitoring.tables import monitor_baselines
 from speakscore.responses.store import Store
 
@@ -47,7 +47,7 @@ def pin(store: Store, tenant: str, model: str | None, start: datetime, end: date
         raise Refusal(f"The period must start before it ends, and in the past, unlike {start.isoformat()}.")
     with store.read() as conn:
         bundle = _bundle(conn, tenant, model)
-        scope = observations.scored_by(tenant, bundle.id, period.start, period.end)
+        scope = observations.assessed_by(tenant, bundle.id, period.start, period.end)
         answers = observations.latest(conn, scope, MAX_ANSWERS)
         by_item = observations.by_item(conn, scope, MAX_ITEMS, MAX_ANSWERS)
     if reason := shortage(answers):
@@ -63,7 +63,7 @@ def pin(store: Store, tenant: str, model: str | None, start: datetime, end: date
         insert = upsert(conn, monitor_baselines).values(tenant=tenant, bundle_id=bundle.id, **document)
         conn.execute(insert.on_conflict_do_update(index_elements=["tenant", "bundle_id"], set_=document))
         monitoring.forget(conn, tenant, "drift")
-    return Pinned(**dict(period), model=bundle.reference, answers=len(answers), items=sorted(items))
+    return Pinned(**dict(period), model=bundle.reference, answers=len(scored(answers)), items=sorted(items))
 
 
 def unpin(store: Store, tenant: str, model: str | None) -> None:

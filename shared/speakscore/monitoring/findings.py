@@ -29,13 +29,22 @@ class Histogram(BaseModel):
 
 
 class FeatureDrift(BaseModel):
-    name: str = Field(description="A measure, or `score:` and a trait.")
+    name: str = Field(description="A measure, `score:` and a trait, or `refused_share`.")
     label: str
     unit: str
     drifted: bool
     direction: Literal["higher", "lower", "wider", "narrower"]
-    effect_size: float = Field(description="How far the answers' ranks moved, in standard deviations.")
+    effect_size: float = Field(
+        description="How far the answers' ranks moved, in standard deviations. "
+        "With a `limit`, the share of speakers' answers that lie past it, less the reference's share."
+    )
     threshold: float = Field(description="The effect size that counts as drift, with this many speakers.")
+    limit: float | None = Field(
+        default=None, description="Of a recording measure: where harm begins. 0 for `refused_share`."
+    )
+    window: Literal["whole", "latest"] = Field(
+        default="whole", description="`latest` where only the latest answers have drifted, and are described."
+    )
     reference_mean: float
     live_mean: float
     score_effect: dict[str, float] = Field(
@@ -47,7 +56,8 @@ class FeatureDrift(BaseModel):
 class DriftReport(BaseModel):
     status: DriftStatus
     detail: str
-    answers: int = 0
+    answers: int = Field(default=0, description="Scored ones.")
+    refused: int = Field(default=0, description="Unscorable answers in the same window.")
     speakers: int = Field(default=0, description="With one for every 20 answers that name none.")
     score_shift: dict[str, float] = Field(
         default={}, description="Live mean less reference mean, for each trait."

@@ -4,7 +4,7 @@ Values are compared by their rank in the reference, so units, skew and outliers 
 grouped by speaker throughout, because one speaker's answers are not independent.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -26,19 +26,30 @@ MIN_SPEAKERS = 8
 Statistic = Literal["level", "spread"]
 Length = Literal["short", "long", "any"]
 
-_LEVELS = (np.arange(50) + 0.5) / 50
+LEVELS = (np.arange(50) + 0.5) / 50  # of the stored quantiles
 _DECIMALS = 3  # results round their measures; rounding both sides alike keeps ties tied
 _MIN_DESCRIBED = 20  # answers, to describe a distribution at all
+# An answer has one of these only if it was given a prompt, a topic, samples or keywords.
+_OF_A_QUESTION = {"prompt_similarity", "sample_similarity", "keyword_coverage", "content"}
 
 
 @dataclass(frozen=True)
 class Observation:
-    """One scored answer."""
+    """One answer that was scored or refused."""
 
     measures: Mapping[str, float]
     scores: Mapping[str, float] = field(default_factory=dict)
     speaker: str | None = None
     duration_s: float = 0.0
+    has_text: bool = True  # to be read aloud
+    item: str | None = None  # its id, or else its text or prompt
+    refusal: str | None = None  # the reason's code
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is in the speaker's own words. A short answer to no question is taken as read."""
+        asked = self.item or _OF_A_QUESTION & {*self.measures, *self.scores}
+        return not self.has_text and bool(asked or self.duration_s >= LONG_FROM_S)
 
 
 class Moments(BaseModel):
@@ -67,13 +78,30 @@ class Stratum(BaseModel):
 class Reference(BaseModel):
     format_version: int = 1
     strata: dict[Length, Stratum]
+    # Where this is set, `strata` describes read speech alone. Otherwise it stands for every answer.
+    open_strata: dict[Length, Stratum] | None = None
+    refused_share: float | None = None
 
     @classmethod
     def of(cls, observations: Sequence[Observation]) -> "Reference":
-        sample = Sample.of(observations)
-        both = min(sample.is_long.sum(), (~sample.is_long).sum()) >= _MIN_DESCRIBED
-        lengths: tuple[Length, ...] = ("short", "long") if both else ("any",)
-        return cls(strata={length: _stratum(sample, sample.rows_of(length)) for length in lengths})
+        """Describe a period of traffic, with its open answers apart from its read ones."""
+        answers = scored(observations)
+        return cls(
+            strata=_strata([answer for answer in answers if not answer.is_open]),
+            open_strata=_strata([answer for answer in answers if answer.is_open]),
+            refused_share=1 - len(answers) / len(observations) if observations else None,
+        )
+
+    @property
+    def every_stratum(self) -> list[Stratum]:
+        return [*self.strata.values(), *(self.open_strata or {}).values()]
+
+    def matching(self, sample: "Sample") -> Iterator[tuple[Stratum, np.ndarray]]:
+        """Yield each stratum with the sample's rows of the same kind and length."""
+        is_open = sample.is_open & (self.open_strata is not None)
+        for strata, kind in ((self.strata, ~is_open), (self.open_strata or {}, is_open)):
+            for length, stratum in strata.items():
+                yield stratum, kind & sample.rows_of(length)
 
 
 @dataclass(frozen=True)
@@ -82,7 +110,9 @@ class Sample:
 
     columns: dict[str, np.ndarray]
     speakers: np.ndarray  # small integers
+    items: np.ndarray  # the same, with one of its own for an answer that names none
     is_long: np.ndarray
+    is_open: np.ndarray
 
     @classmethod
     def of(cls, observations: Sequence[Observation]) -> "Sample":
@@ -95,7 +125,9 @@ class Sample:
         with suppress(KeyError):  # a measure that it needs is missing
             columns[ADJUSTED_SPEED] = _adjusted_speed(columns)
         is_long = np.array([answer.duration_s >= LONG_FROM_S for answer in observations], bool)
-        return cls(columns, _speaker_codes(observations), is_long)
+        is_open = np.array([answer.is_open for answer in observations], bool)
+        items = _codes(answer.item or row for row, answer in enumerate(observations))
+        return cls(columns, speaker_codes(observations), items, is_long, is_open)
 
     def rows_of(self, length: Length) -> np.ndarray:
         return np.ones_like(self.is_long) if length == "any" else self.is_long == (length == "long")
@@ -103,12 +135,17 @@ class Sample:
 
 def build_reference(observations: Sequence[Observation]) -> dict[str, Any]:
     """Build a bundle's `reference` document. Scores must be out-of-fold, to be comparable with live ones."""
-    return Reference.of(observations).model_dump()
+    return Reference(strata=_strata(observations)).model_dump(exclude_none=True)
+
+
+def scored(observations: Sequence[Observation]) -> list[Observation]:
+    return [answer for answer in observations if not answer.refusal]
 
 
 def shortage(observations: Sequence[Observation]) -> str | None:
     """Explain why these answers are too few to test for drift, or return None if they are enough."""
-    answers, speakers = len(observations), len(set(_speaker_codes(observations)))
+    observations = scored(observations)
+    answers, speakers = len(observations), len(set(speaker_codes(observations)))
     if answers >= MIN_ANSWERS and speakers >= MIN_SPEAKERS:
         return None
     needed = f"{MIN_ANSWERS} scored answers from {MIN_SPEAKERS} speakers"
@@ -126,10 +163,14 @@ def rank_statistics(values: np.ndarray, quantiles: Sequence[float]) -> dict[Stat
     return {"level": ranks, "spread": np.abs(ranks - 0.5)}
 
 
-def variance_of_mean(speakers: np.ndarray, icc: np.ndarray) -> float:
-    """Return the variance of the mean of unit-variance values with intraclass correlation `icc`."""
-    common = np.bincount(speakers, np.sqrt(icc))
-    return float((common @ common + (1 - icc).sum()) / len(speakers) ** 2)
+def variance_of_mean(speakers: np.ndarray, icc: np.ndarray, items: np.ndarray | None = None) -> float:
+    """Return the variance of the mean of unit-variance values with intraclass correlation `icc`.
+
+    With `items`, all variance that is not the speakers' is cautiously put down to the items.
+    """
+    by_speaker = np.bincount(speakers, np.sqrt(icc))
+    rest = np.sqrt(1 - icc) if items is None else np.bincount(items, np.sqrt(1 - icc))
+    return float((by_speaker @ by_speaker + rest @ rest) / len(speakers) ** 2)
 
 
 def _adjusted_speed(measures: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -144,13 +185,25 @@ def _adjusted_speed(measures: Mapping[str, np.ndarray]) -> np.ndarray:
     return measures["wpsec"] / expected
 
 
-def _speaker_codes(observations: Sequence[Observation]) -> np.ndarray:
+def _codes(keys: Iterable[str | int]) -> np.ndarray:
     codes: dict[str | int, int] = {}
-    anonymous = np.cumsum([not answer.speaker for answer in observations]) - 1
-    keys = [
-        answer.speaker or int(n) // ANONYMOUS_RUN for answer, n in zip(observations, anonymous, strict=True)
-    ]
     return np.array([codes.setdefault(key, len(codes)) for key in keys], int)
+
+
+def speaker_codes(observations: Sequence[Observation]) -> np.ndarray:
+    anonymous = np.cumsum([not answer.speaker for answer in observations]) - 1
+    return _codes(
+        answer.speaker or int(n) // ANONYMOUS_RUN for answer, n in zip(observations, anonymous, strict=True)
+    )
+
+
+def _strata(observations: Sequence[Observation]) -> dict[Length, Stratum]:
+    if len(observations) < _MIN_DESCRIBED:
+        return {}
+    sample = Sample.of(observations)
+    both = min(sample.is_long.sum(), (~sample.is_long).sum()) >= _MIN_DESCRIBED
+    lengths: tuple[Length, ...] = ("short", "long") if both else ("any",)
+    return {length: _stratum(sample, sample.rows_of(length)) for length in lengths}
 
 
 def _stratum(sample: Sample, rows: np.ndarray) -> Stratum:
@@ -164,7 +217,7 @@ def _stratum(sample: Sample, rows: np.ndarray) -> Stratum:
 
 def _distribution(sample: Sample, column: np.ndarray, rows: np.ndarray) -> Distribution:
     values, speakers = column[rows], sample.speakers[rows]
-    quantiles = np.quantile(values.round(_DECIMALS), _LEVELS, method="nearest").tolist()
+    quantiles = np.quantile(values.round(_DECIMALS), LEVELS, method="nearest").tolist()
     statistics = rank_statistics(values, quantiles)
     # Ties shrink the SD of ranks below a uniform variable's, and would make one rare value look enormous.
     level = _moments(statistics["level"], speakers, min_sd=12**-0.5)

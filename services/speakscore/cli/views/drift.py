@@ -15,7 +15,7 @@ def print_report(report: DriftReport) -> None:
             "feature",
             "reference",
             "table",
-            "move (SD)",
+            "move",
             "threshold",
             *(f"effect on {t}" for t in traits),
             "drift",
