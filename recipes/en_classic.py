@@ -22,6 +22,7 @@ from speakscore.modelling.training.card import weights_grid
 from speakscore.modelling.training.plan import Plan
 from speakscore.models.bundle import SHIPPED, Bundle
 from speakscore.monitoring.reference import LONG_FROM_S, build_reference
+from speakscore.ratings.thresholds import LABELS
 from speakscore.tabular.manifest import read_audio_table
 
 SCALES = dict.fromkeys(TRAITS, (0.0, 10.0))
@@ -154,7 +155,7 @@ def _card(trained: Trained, folds: dict[str, Any], dev: dict[str, Any], long: di
         )
 
     def labels(*names: str) -> dict[str, str]:
-        return {name: display.LABELS[name] for name in names}
+        return {name: LABELS[name] for name in names}
 
     return CARD.format(
         weights=display.markdown(*weights_grid(trained.layout, trained.fitted.model.traits)),

@@ -42,6 +42,9 @@ class Fields(TypedDict, total=False):
     language: str | None
     prompt: str | None
     keywords: Sequence[str]
+    topic: str | None
+    samples: Sequence[str]
+    answer_s: float | None
     item_id: str | None
     speaker: str | None
     group: str | None

@@ -88,6 +88,9 @@ def test_a_whole_test_by_keyboard_on_a_phone(page, api, store):
     assert np.abs(samples).max() > 0.1
     shows(page, "You have finished")
     expect(page.locator("#figure")).to_have_text("50.0")
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="full report").click()
+    expect(opened.value.get_by_text("50.0 / 100")).to_have_css("font-size", "28px")
 
 
 def test_a_reload_keeps_the_question_and_an_unsent_answer(page, api, store):

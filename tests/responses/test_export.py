@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -8,6 +9,9 @@ from hypothesis import strategies as st
 
 from speakscore.responses.export import csv_chunks
 from speakscore.result import Result
+from tests.support.raters import rate
+from tests.support.service import client_for
+from tests.support.stored import add_bundle, finish, scored, submit
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
@@ -71,3 +75,21 @@ def test_a_wrong_answer_to_an_item_shows_as_wrong():
         0,
     ]
     assert (plain["item_correct"], plain["needs_review"]) == ("", "false")
+
+
+def test_the_export_has_the_test_the_raters_and_the_machines_own_score(any_store, tmp_path):
+    api = client_for(any_store)
+    add_bundle(any_store, tmp_path, "live")
+    settled, alone = submit(any_store), submit(any_store)
+    for _ in "12":
+        finish(any_store, scored(4, cefr={"level": "A2", "low": "A1", "high": "B1"}))
+    test_id = api.post("/v1/tests/collect", json={"responses": [settled], "pass_mark": 60}).json()["id"]
+    rate(api, settled, "=Ann", overall=7)
+    rate(api, settled, "Chief", overall=8, final=True)
+    table = csv.DictReader(io.StringIO(api.get("/v1/export").content.decode("utf-8-sig")))
+    rows = {row["id"]: row for row in table}
+    expected = {"overall": "8.0", "machine_overall": "4.0", "settled_by": "Chief", "raters": "'=Ann; Chief"}
+    expected |= {"test_id": test_id, "test_total": "80.0", "test_passed": "true", "test_provisional": "false"}
+    assert {name: rows[settled][name] for name in expected} == expected
+    assert json.loads(rows[settled]["ratings"]) == {"=Ann": {"overall": 7}, "Chief": {"overall": 8}}
+    assert [rows[alone][name] for name in ("machine_overall", "test_id", "cefr")] == ["4.0", "", "A2"]

@@ -3,7 +3,10 @@
 from contextlib import contextmanager
 
 import pytest
+from sqlalchemy import update
 
+from speakscore.db.columns import now
+from speakscore.ratings.tables import review_claims
 from speakscore.responses.store import Store
 from speakscore.result import Flag, Score
 from speakscore.settings.review import review_settings
@@ -46,3 +49,8 @@ def reviewing(**settings):
         for name, value in settings.items():
             patch.setattr(review_settings(), name, value)
         yield
+
+
+def expire_claims(store: Store) -> None:
+    with store.write() as conn:
+        conn.execute(update(review_claims).values(expires_at=now()))

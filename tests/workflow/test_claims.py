@@ -1,12 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import update
 
-from speakscore.db.columns import now
-from speakscore.ratings.tables import review_claims
 from tests.support.banks import ok, refused
-from tests.support.raters import flagged_answer, headers_for, rate, reviewing
+from tests.support.raters import expire_claims, flagged_answer, headers_for, rate, reviewing
 from tests.support.service import client_for
 from tests.support.stored import add_bundle, result_of
 from tests.support.traffic import add_model, population, store_answers
@@ -15,11 +12,6 @@ from tests.support.traffic import add_model, population, store_answers
 def take(api, rater: str, **query) -> str | None:
     reply = api.post("/v1/review/next", params={"rater": rater} | query)
     return None if reply.status_code == 204 else ok(reply)["id"]
-
-
-def expire_claims(store) -> None:
-    with store.write() as conn:
-        conn.execute(update(review_claims).values(expires_at=now()))
 
 
 @pytest.fixture

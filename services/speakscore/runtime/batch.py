@@ -68,6 +68,8 @@ def _list_table(path: Path, language: str | None, ignore_text: bool) -> Listing:
         fields = Fields(
             language=task.language or None, text=task.text, prompt=task.prompt, keywords=task.keywords
         )
+        if task.topic or task.samples or task.answer_s:  # without them, a resumed batch keeps its keys
+            fields |= Fields(topic=task.topic, samples=task.samples, answer_s=task.answer_s)
         labels = Fields(speaker=row.speaker, item_id=row.item_id, group=row.group)
         entries.append(BatchEntry(row.id, row.audio, fields | labels))
     return Listing(entries, [str(problem) for problem in table.problems], table.notice)

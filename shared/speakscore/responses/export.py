@@ -13,15 +13,18 @@ from speakscore.tabular.reader import column_name
 
 # Spreadsheets skip leading blanks, and Japanese ones also take the full-width signs.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
-MEASURE_PREFIX = "measure_"
+MEASURE_PREFIX, _MACHINE_PREFIX = "measure_", "machine_"
 _CHUNK_CHARACTERS = 1 << 16
 
 _ITEM_FIELDS = ("version", "correct", "credit", "category")
+_TEST_FIELDS = ("id", "total", "ability", "low", "high", "passed", "band", "cefr", "provisional")
 _FIRST_COLUMNS = ("id", "revision", "status", "speaker", "group", "item_id", "language")
 _LAST_COLUMNS = (
     *("needs_review", "flags", "reason_kind", "reason_code", "reason_detail", "completeness", "choice"),
     *(f"item_{name}" for name in _ITEM_FIELDS),
     *("duration_s", "transcript", "model", "model_version", "created_at", "updated_at", "metadata"),
+    *("cefr", "cefr_low", "cefr_high", "settled_by", "machine_reason_code", "raters", "ratings"),
+    *(f"test_{name}" for name in _TEST_FIELDS),
 )
 
 
@@ -33,24 +36,28 @@ def cell(value: Any) -> Any:
 
 
 def csv_chunks(
-    results: Iterable[tuple[Mapping[str, str], Result]], extra_columns: Iterable[str] = ()
+    results: Iterable[tuple[Mapping[str, Any], Result]], extra_columns: Iterable[str] = ()
 ) -> Iterator[bytes]:
-    """Yield the CSV in chunks. Each result comes with its values for `extra_columns`, which go first.
+    """Yield the CSV in chunks. Each result comes with the cells that it lacks. `extra_columns` go first.
 
     The traits and measures are known only after the last result, so the rows wait in a temporary file.
     """
     scores: dict[str, None] = {}
+    machine: dict[str, None] = {}
     measures: dict[str, None] = {}
     with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
         for extra_values, result in results:
             scored = _scores(result)
             measured = {MEASURE_PREFIX + name: value for name, value in result.measures.items()}
+            by_machine = _machine_scores(result)
+            machine.update(dict.fromkeys(by_machine))
             scores.update(dict.fromkeys(scored))
             measures.update(dict.fromkeys(measured))
-            spool.write(json.dumps({**_fixed_cells(result), **scored, **measured, **extra_values}) + "\n")
+            cells = {**_fixed_cells(result), **scored, **by_machine, **measured, **extra_values}
+            spool.write(json.dumps(cells) + "\n")
         spool.seek(0)
 
-        columns = [*extra_columns, *_FIRST_COLUMNS, *scores, *_LAST_COLUMNS, *measures]
+        columns = [*extra_columns, *_FIRST_COLUMNS, *scores, *_LAST_COLUMNS, *machine, *measures]
         text = io.StringIO()
         text.write("\ufeff")  # Without a BOM, Excel reads UTF-8 as the machine's code page.
         # Quotes keep a semicolon or a tab inside its cell in spreadsheets that also split on those.
@@ -69,7 +76,7 @@ def csv_chunks(
 def score_column(trait: str) -> str:
     """A trait's column. One that would be taken for another, such as `language`, gets a prefix."""
     name = column_name(trait)
-    is_taken = name in _FIRST_COLUMNS + _LAST_COLUMNS or name.startswith(MEASURE_PREFIX)
+    is_taken = name in _FIRST_COLUMNS + _LAST_COLUMNS or name.startswith((MEASURE_PREFIX, _MACHINE_PREFIX))
     return f"score_{trait}" if is_taken else trait
 
 
@@ -81,10 +88,21 @@ def _scores(result: Result) -> dict[str, float]:
     return columns
 
 
+def _machine_scores(result: Result) -> dict[str, float]:
+    """Return the machine's own scores, whether or not a final rating has replaced them."""
+    scores = result.settled.machine_scores if result.settled else result.scores
+    return {_MACHINE_PREFIX + trait: score.value for trait, score in (scores or {}).items()}
+
+
 def _fixed_cells(result: Result) -> dict[str, Any]:
+    cefr, settled = result.cefr, result.settled
+    machine_reason = settled.machine_reason if settled else result.reason
     return {
         **{column: getattr(result, column) for column in _FIRST_COLUMNS},
         **{f"item_{name}": result.item and getattr(result.item, name) for name in _ITEM_FIELDS},
+        **({"cefr": cefr.level, "cefr_low": cefr.low, "cefr_high": cefr.high} if cefr else {}),
+        "settled_by": settled and "; ".join(sorted(set(settled.raters.values()))),
+        "machine_reason_code": machine_reason and machine_reason.code,
         "needs_review": result.needs_review,
         "flags": " ".join(flag.code for flag in result.flags),
         "reason_kind": result.reason and result.reason.kind,

@@ -42,11 +42,14 @@ def add(folder: Path, tenant: TenantOption = "default") -> None:
 @models_app.command()
 def promote(model: ModelArgument, tenant: TenantOption = "default") -> None:
     """Make a model the live one of its language."""
-    from speakscore.models import rollout
+    from speakscore.workflow import promotion
 
-    with opened_store(tenant) as store, store.write() as conn:
-        live = rollout.deploy(conn, tenant, model, "live")
+    with opened_store(tenant) as store:
+        live = promotion.promote(store, tenant, model)
     print(f"{live.name}@{live.version} is live for {live.language}.")
+    if live.warnings:
+        heading = "Warning: it has not met the usual thresholds. `speakscore models rollback` undoes this."
+        print(heading, *live.warnings, sep="\n  ", file=sys.stderr)
 
 
 @models_app.command()

@@ -10,6 +10,7 @@ from speakscore.cli.views.tables import print_table
 from speakscore.errors import SpeakscoreError
 from speakscore.modelling.datasets.examples import ScoredAnswer
 from speakscore.modelling.evaluation import display
+from speakscore.ratings.thresholds import Evaluation
 
 
 def print_evaluation(evaluation: Mapping[str, Any], as_json: bool, in_full: bool) -> None:
@@ -25,6 +26,8 @@ def print_evaluation(evaluation: Mapping[str, Any], as_json: bool, in_full: bool
                 print_table(header, rows)
                 print()
     print_table(*display.summary_grid(evaluation))
+    if failures := list(Evaluation.model_validate(evaluation).failures()):
+        print("\nThresholds missed:", *failures, sep="\n  ")
     print(f"\n{display.counts(evaluation)}")
 
 

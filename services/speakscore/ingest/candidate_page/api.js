@@ -22,6 +22,7 @@ export class Api {
 
   step = (waitS = 0) => this.request("GET", `step?wait=${waitS}`);
   next = () => this.request("POST", "next");
+  report = () => this.request("GET", "report", { read: "blob" });
   media = (id) => this.request("GET", `media/${id}`, { read: "blob", limitMs: 5 * TIME_LIMIT_MS });
 
   answer(turn, recording) {

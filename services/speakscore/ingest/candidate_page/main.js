@@ -158,7 +158,9 @@ async function takeTest() {
     if (recording) await send(step.id, question.turn, recording);
   }
   view.screen(step.status === "expired" ? "The time for this test is up" : "You have finished", "Thank you.");
-  if (step.summary) view.report(step.summary);
+  if (!step.summary) return;
+  view.report(step.summary);
+  view.printable(await api.report());
 }
 
 addEventListener("hashchange", () => location.reload());

@@ -129,3 +129,5 @@ export function report({ ability, total, notes }) {
   const rough = "These questions have not been calibrated on real candidates, so the level is only a rough guide.";
   list("notes", ability && !ability.calibrated ? [...notes, rough] : notes);
 }
+
+export const printable = (page) => Object.assign(part("printable"), { href: URL.createObjectURL(page), hidden: false });

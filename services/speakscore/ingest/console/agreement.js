@@ -1,18 +1,22 @@
 import { get } from "./api.js";
 import { agreementChart } from "./charts.js";
-import { badge, card, fixed, h, heading, note, number, table, when } from "./dom.js";
+import { badge, card, facts, fixed, h, heading, list, note, number, when } from "./dom.js";
 
-const STATISTICS = {
-  qwk: "QWK",
-  r: "Pearson r",
-  smd: "SMD",
-  exact: "Exact agreement",
-  adjacent: "Adjacent agreement",
-  human_qwk: "Human-human QWK",
-  human_r: "Human-human r",
-  human_exact: "Human-human exact",
-  human_adjacent: "Human-human adjacent",
-};
+const SHOWN = [
+  "qwk", "r", "smd", "degradation_qwk", "degradation_r", "exact", "adjacent",
+  "human_qwk", "human_r", "human_exact", "human_adjacent",
+];
+const TERMS = [
+  ["Quadratic weighted kappa (QWK)", "Agreement beyond chance, with a far miss counting much more than a near one. 1 is perfect."],
+  ["Pearson r", "Correlation: whether machine and raters put the answers in the same order."],
+  ["Standardised mean difference (SMD)", "The machine's mean less the raters', in standard deviations. For a group, relative to everyone."],
+  ["Degradation", "The machine's agreement with one rater, less that of two raters with each other. It counts from 30 answers rated twice."],
+  ["Exact, adjacent agreement", "The share of rounded scores that are the same, or within one point."],
+  ["Human-human", "The same statistic between two raters."],
+  [badge("doubtful"), "A figure misses its threshold, but its 95% confidence interval still reaches it."],
+  [badge("failing"), "A figure's whole interval misses its threshold."],
+  [badge("insufficient_data"), "Fewer than 30 rated answers, or scores that do not vary."],
+];
 const NO_RATINGS = "No ratings yet. Rate answers in the review queue, or send ratings to the API.";
 
 const modelName = ({ model, role }) => (model ? `${model} (${role})` : "people only");
@@ -21,7 +25,7 @@ const figure = (given) =>
   given?.value == null
     ? null
     : [
-        h("span", { class: given.passed === false && "moved" }, fixed(given.value)),
+        h("span", { class: given.passed === false && "moved" }, fixed(given.value), given.passed === false && " missed"),
         given.low != null && h("small", {}, ` (${fixed(given.low)} to ${fixed(given.high)})`),
       ];
 
@@ -34,18 +38,21 @@ export const agreementSummary = (finding) =>
       ]
     : note(NO_RATINGS);
 
-function traitCard(trait, findings) {
-  const row = (label, cell) => [label, ...findings.map(cell)];
+function traitCard(trait, findings, { labels, thresholds, group_threshold: groupThreshold }) {
+  const row = (label, cell, threshold) => [label, threshold, ...findings.map(cell)];
   const groups = new Set(findings.flatMap((finding) => finding.groups.map(({ group }) => group)));
+  const measured = SHOWN.filter((name) => findings.some(({ statistics }) => statistics[name]?.value != null));
   return card(trait,
     h("div", { class: "grid wide-narrow" },
-      table(["", ...findings.map((finding) => [modelName(finding), " ", h("code", {}, finding.version)])], [
+      list(["Statistic", "Threshold", ...findings.map(modelName)], [
         row("Status", ({ status }) => badge(status)),
+        row("Version", ({ version }) => version && h("code", {}, version)),
         row("Answers", ({ answers }) => number(answers)),
-        row("Flagged, left out", (finding) => number(finding.flagged_left_out)),
-        ...Object.entries(STATISTICS).map(([name, label]) => row(label, ({ statistics }) => figure(statistics[name]))),
+        row("Rated twice or more", (finding) => number(finding.multiply_rated)),
+        row("Flagged or borderline, left out", (finding) => number(finding.flagged_left_out)),
+        ...measured.map((name) => row(labels[name], ({ statistics }) => figure(statistics[name]), thresholds[name])),
         ...[...groups].map((name) =>
-          row(`SMD for ${name}`, (finding) => figure(finding.groups.find(({ group }) => group === name)?.smd))),
+          row(`SMD for ${name}`, (finding) => figure(finding.groups.find(({ group }) => group === name)?.smd), groupThreshold)),
       ]),
       h("div", {},
         findings.filter(({ cells }) => cells.length).map((finding) =>
@@ -53,11 +60,14 @@ function traitCard(trait, findings) {
 }
 
 export async function agreementPage() {
-  const { checked_at: checked, traits } = await get("v1/agreement");
+  const [{ checked_at: checked, traits }, wording] = await Promise.all(["v1/agreement", "console/thresholds.json"].map(get));
   return [
     heading("Agreement with raters", checked && note(`Checked ${when(checked)}`)),
     traits.length
-      ? [...Map.groupBy(traits, ({ trait }) => trait)].map(([trait, findings]) => traitCard(trait, findings))
+      ? [
+          [...Map.groupBy(traits, ({ trait }) => trait)].map(([trait, findings]) => traitCard(trait, findings, wording)),
+          facts("Terms", TERMS),
+        ]
       : card(null, note(NO_RATINGS)),
   ];
 }

@@ -1,69 +1,66 @@
-import { get, query } from "./api.js";
-import { badge, card, field, fixed, form, h, heading, note, number, table, when, words } from "./dom.js";
+import { get, hasRole, query } from "./api.js";
+import { badge, card, field, fixed, form, h, heading, list, note, select, when, words } from "./dom.js";
+import { answerLink, candidateLink, filterBy, nextPage } from "./links.js";
 
 const STATUSES = ["queued", "processing", "scored", "unscorable", "failed"];
+const FLAGS = [
+  "off_topic", "prompt_echo", "incoherent", "short_answer", "memorised", "duplicate_audio", "second_speaker",
+  "over_time", "several_answers", "partly_settled",
+];
 
-export const answerLink = (id, review) => `#/answer?${query({ id, review })}`;
-
-const nextPage = (page, parameters, cursor) =>
-  cursor && h("a", { class: "more", href: `#/${page}?${query({ ...parameters, cursor })}` }, "Next page");
-
-function summary({ scores, reason }) {
+function summary({ scores, reason, cefr }) {
   if (!scores) return reason && words(reason.code);
-  const [trait, { value }] = Object.entries(scores)[0];
-  return `${trait} ${fixed(value, 1)}`;
+  const trait = "overall" in scores ? "overall" : Object.keys(scores)[0];
+  return `${trait} ${fixed(scores[trait].value, 1)}${cefr ? `, ${cefr.level}` : ""}`;
 }
 
-export async function answersPage({ status, speaker, item_id, cursor }) {
-  const filters = { status, speaker, item_id };
-  const page = await get(`v1/responses?${query({ ...filters, cursor, limit: 50 })}`);
-  const filter = (data) => {
-    const { id, ...chosen } = Object.fromEntries(data);
-    location.hash = id.trim() ? answerLink(id.trim()) : `#/answers?${query(chosen)}`;
+export const answerList = (results) =>
+  list(["Received", "Status", "Result", "Speaker", "Group", "Item", "Transcript"], results.map((result) => [
+    h("a", { href: answerLink(result.id) }, when(result.created_at)),
+    [badge(result.status), result.needs_review && badge("flagged"), result.settled && badge("settled")],
+    summary(result), candidateLink(result.speaker), result.group, result.item_id,
+    result.transcript && h("span", { class: "clipped" }, result.transcript.text),
+  ]));
+
+// The moment at which a day of the viewer's calendar begins, or `later` days after it.
+function startOf(day, later = 0) {
+  const [year, month, date] = day.split("-").map(Number);
+  return new Date(year, month - 1, date + later).toISOString();
+}
+
+export async function answersPage({ cursor, ...chosen }) {
+  const { status, speaker, group, item_id, flag, from, to } = chosen;
+  const filters = {
+    status, group, item_id,
+    speaker_contains: speaker,
+    flag: flag?.toLowerCase().replaceAll(" ", "_"),
+    created_since: from && startOf(from),
+    created_before: to && startOf(to, 1),
   };
-  const options = STATUSES.map((name) => h("option", { selected: name === status }, name));
+  const page = await get(`v1/responses?${query({ ...filters, cursor, limit: 50 })}`);
+  const find = (data) => {
+    const id = data.get("id").trim();
+    if (id) location.hash = answerLink(id);
+    else filterBy("answers")(data);
+  };
+  const nothing = Object.values(filters).some(Boolean)
+    ? note("No answer matches these filters. ", h("a", { href: "#/answers" }, "Show all."))
+    : note("No answers yet. ", hasRole("full") && h("a", { href: "#/try" }, "Record one."));
   return [
     heading("Answers"),
     card(null,
-      form({ class: "row" }, filter,
-        field("Status", h("select", { name: "status" }, h("option", { value: "" }, "any"), options)),
-        field("Speaker", h("input", { name: "speaker", value: speaker })),
+      form({ class: "filters" }, find,
+        field("Speaker, or part of the id", h("input", { name: "speaker", value: speaker })),
+        field("Status", select("status", { "": "any", ...Object.fromEntries(STATUSES.map((s) => [s, s])) }, status)),
+        field("Flag", h("input", { name: "flag", value: flag, list: "flags", placeholder: "any" })),
+        h("datalist", { id: "flags" }, FLAGS.map((code) => h("option", { value: words(code) }))),
+        field("Group", h("input", { name: "group", value: group })),
         field("Item", h("input", { name: "item_id", value: item_id })),
+        field("From", h("input", { name: "from", type: "date", value: from, max: "9998-12-31" })),
+        field("To", h("input", { name: "to", type: "date", value: to, max: "9998-12-31" })),
         field("Answer id", h("input", { name: "id" })),
         h("button", {}, "Find")),
-      page.items.length
-        ? table(["Received", "Status", "Result", "Speaker", "Item", "Transcript"], page.items.map((result) => [
-            h("a", { href: answerLink(result.id) }, when(result.created_at)),
-            [badge(result.status), result.needs_review && badge("flagged")],
-            summary(result), result.speaker, result.item_id,
-            h("span", { class: "clipped" }, result.transcript?.text),
-          ]))
-        : note("No answers. ", h("a", { href: "#/try" }, "Record one.")),
-      nextPage("answers", filters, page.next_cursor)),
-  ];
-}
-
-export async function reviewPage({ why, cursor }) {
-  const queue = await get(`v1/review?${query({ why, cursor })}`);
-  const choice = (value, label, count) =>
-    h("a", { href: `#/review?${query({ why: value })}`, "aria-current": value === why && "true" },
-      `${label} ${number(count)}`);
-  return [
-    heading("Review queue",
-      h("div", { class: "choices" },
-        choice(undefined, "All", queue.flagged + queue.audit),
-        choice("flagged", "Flagged", queue.flagged),
-        choice("audit", "Audit", queue.audit))),
-    card(null,
-      note("A flagged answer waits for a final rating. An audit answer was drawn at random, and any rating clears it."),
-      queue.items.length
-        ? table(["Received", "Why", "Flags", "Speaker", "Item"], queue.items.map((entry) => [
-            h("a", { href: answerLink(entry.id, entry.why) }, when(entry.created_at)),
-            badge(entry.why),
-            entry.flags.map(({ code }) => words(code)).join(", ") || null,
-            entry.speaker, entry.item_id,
-          ]))
-        : note("Nothing is waiting."),
-      nextPage("review", { why }, queue.next_cursor)),
+      page.items.length ? answerList(page.items) : nothing,
+      nextPage("answers", chosen, page.next_cursor)),
   ];
 }

@@ -22,10 +22,24 @@ export const heading = (title, ...beside) => h("div", { class: "heading" }, h("h
 
 export const field = (label, input) => h("label", {}, h("span", {}, label), input);
 
+export const select = (name, options, chosen) =>
+  h("select", { name }, Object.entries(options).map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+
+export const banner = (title, detail, tone = "") => h("p", { class: `banner ${tone}` }, h("b", {}, title, ":"), " ", detail);
+
+// A card of the labelled values that are not empty, or nothing if all are.
+export function facts(title, entries) {
+  const given = entries.filter(([, value]) => value != null && value !== "");
+  return given.length > 0 && card(title, h("dl", {}, given.map(([label, value]) => [h("dt", {}, label), h("dd", {}, value)])));
+}
+
+export const metadataFacts = (metadata) =>
+  Object.entries(metadata).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
+
 const TONES = {
-  ok: "good", scored: "good", live: "good", right: "good",
-  doubtful: "warn", unscorable: "warn", flagged: "warn",
-  drift: "bad", failing: "bad", failed: "bad", wrong: "bad",
+  ok: "good", scored: "good", live: "good", right: "good", pass: "good", finished: "good",
+  doubtful: "warn", unscorable: "warn", flagged: "warn", borderline: "warn", provisional: "warn",
+  drift: "bad", failing: "bad", failed: "bad", wrong: "bad", fail: "bad",
 };
 
 export const words = (code) => code.replaceAll("_", " ");
@@ -40,20 +54,54 @@ export const table = (columns, rows) =>
 
 export const problem = (error) => h("p", { class: "problem", role: "alert" }, error.message);
 
+// A table whose rows become blocks of labelled values on a narrow screen.
+export function list(columns, rows) {
+  const node = table(columns, rows);
+  node.classList.add("list");
+  rows.forEach((cells, index) => {
+    for (const cell of node.querySelector("tbody").rows[index].cells) {
+      cell.dataset.label = columns[cell.cellIndex];
+      cell.classList.toggle("empty", cells[cell.cellIndex] == null);
+    }
+  });
+  return node;
+}
+
+const NOTICE_MS = 12_000;
+
+// Says what an action did. It stays in view across a change of page.
+export function notify(text, tone = "good") {
+  const notice = h("p", { class: `banner ${tone}`, onclick: () => notice.remove() }, text);
+  document.querySelector("#notices").replaceChildren(notice);
+  if (tone !== "bad") setTimeout(() => notice.remove(), NOTICE_MS);
+}
+
+// A button that runs one action at a time, and says if it fails.
+export function action(label, run, attributes = { class: "quiet" }) {
+  const onclick = async () => {
+    if (button.ariaDisabled) return;
+    button.ariaDisabled = "true";
+    await run().catch((error) => notify(error.message, "bad"));
+    button.ariaDisabled = null;
+  };
+  const button = h("button", { ...attributes, type: "button", onclick }, label);
+  return button;
+}
+
 // A form that shows its action's error in place, and cannot be sent twice at once.
 export function form(attributes, action, ...children) {
   const outcome = h("div", { class: "outcome" });
   const onsubmit = async (event) => {
     event.preventDefault();
-    const buttons = [...node.querySelectorAll("button:enabled")];
-    for (const button of buttons) button.disabled = true;
+    if (node.ariaBusy) return;
+    node.ariaBusy = "true"; // disabling its buttons would drop the keyboard's focus
     try {
       await action(new FormData(node), event.submitter);
       outcome.replaceChildren();
     } catch (error) {
       outcome.replaceChildren(problem(error));
     }
-    for (const button of buttons) button.disabled = false;
+    node.ariaBusy = null;
   };
   const node = h("form", { ...attributes, onsubmit }, children, outcome);
   return node;

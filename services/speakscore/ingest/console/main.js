@@ -1,47 +1,68 @@
 import { agreementPage } from "./agreement.js";
 import { answerPage } from "./answer.js";
-import { answersPage, reviewPage } from "./answers.js";
-import { forgetKey, get, hasKey, setKey } from "./api.js";
+import { answersPage } from "./answers.js";
+import { forgetKey, get, hasKey, session, setKey } from "./api.js";
+import { candidatePage, candidatesPage } from "./candidates.js";
 import { card, field, form, h, note, problem } from "./dom.js";
 import { driftPage } from "./drift.js";
 import { overviewPage } from "./overview.js";
+import { ratersPage } from "./raters.js";
+import { reviewPage } from "./review.js";
+import { testPage, testsPage } from "./tests.js";
 import { tryPage } from "./try.js";
 
-// A page takes its parameters, `again` (which draws it anew, after a delay in ms) and a signal that it was left.
-const PAGES = new Map(Object.entries({
-  overview: overviewPage,
-  drift: driftPage,
-  agreement: agreementPage,
-  answers: answersPage,
-  answer: answerPage,
-  review: reviewPage,
-  try: tryPage,
-}));
+const READERS = ["full", "read"];
+const RATERS = [...READERS, "rater"];
+// `draw` takes the page's parameters, `again` (which draws it anew, after a delay in ms) and a signal that it was left.
+// A page with a `title` is in the menu, and a role starts at its first.
+const PAGES = [
+  { name: "overview", title: "Overview", draw: overviewPage, roles: READERS },
+  { name: "drift", title: "Drift", draw: driftPage, roles: READERS },
+  { name: "agreement", title: "Agreement", draw: agreementPage, roles: READERS },
+  { name: "raters", title: "Raters", draw: ratersPage, roles: READERS },
+  { name: "answers", title: "Answers", draw: answersPage, roles: READERS },
+  { name: "tests", title: "Tests", draw: testsPage, roles: READERS },
+  { name: "candidates", title: "Candidates", draw: candidatesPage, roles: READERS },
+  { name: "review", title: "Review", draw: reviewPage, roles: RATERS },
+  { name: "try", title: "Try it", draw: tryPage, roles: ["full"] },
+  { name: "answer", draw: answerPage, roles: RATERS },
+  { name: "test", draw: testPage, roles: READERS },
+  { name: "candidate", draw: candidatePage, roles: READERS },
+];
 const RETRY_MS = 5000;
+const FOCUSABLE = "a[href], button, input, select, textarea, summary, audio";
 let visit = new AbortController();
 
 function signInPage() {
-  const signIn = async (data) => {
+  const signIn = (data) => {
     setKey(data.get("key"));
-    named = false;
-    await get("v1/responses?limit=1");
-    await show();
+    return show();
   };
   return h("div", { class: "narrow" },
     card("Sign in",
+      session.refused && problem(new Error("This key is not valid: it is mistyped, revoked or past its end. Ask for a new one.")),
       form({}, signIn,
         field("API key", h("input", { name: "key", type: "password", required: true, pattern: "[ -~]+" })),
         h("button", {}, "Sign in")),
-      note("speakscore serve prints the key when it starts. The console shows that key's tenant.")));
+      note("speakscore serve prints the key when it starts, and speakscore keys add makes one for a rater.")));
 }
 
-let named = false;
+// Replaces a node's content, and gives the focus to the control that takes the place of the one that had it.
+function redraw(node, content) {
+  const focused = document.activeElement;
+  const identity = (control) => `${control.tagName} ${control.getAttribute("href") ?? control.getAttribute("name") ?? control.textContent}`;
+  const twins = () => [...node.querySelectorAll(FOCUSABLE)].filter((control) => identity(control) === identity(focused));
+  const place = twins().indexOf(focused);
+  node.replaceChildren(...content);
+  twins()[place]?.focus({ preventScroll: true });
+}
 
-async function nameTenant() {
-  if (!hasKey() || named) return;
-  const { tenant } = await get("v1/activity").catch(() => ({}));
-  named = Boolean(tenant);
-  document.querySelector("#sign-out").textContent = named ? `Sign out of ${tenant}` : "Sign out";
+function drawHeader(pages, current) {
+  const { tenant, rater } = session.caller ?? {};
+  document.body.classList.toggle("signed-out", !hasKey());
+  document.querySelector("#sign-out").textContent = tenant ? `Sign out ${rater ?? `of ${tenant}`}` : "Sign out";
+  redraw(document.querySelector("nav"), pages.filter(({ title }) => title).map(({ name, title }) =>
+    h("a", { href: `#/${name}`, "aria-current": name === current?.name && "page" }, title)));
 }
 
 async function show() {
@@ -49,27 +70,31 @@ async function show() {
   const { signal } = (visit = new AbortController());
   if (location.hash.startsWith("#key=")) {
     setKey(decodeURIComponent(location.hash.slice("#key=".length)));
-    named = false;
-    history.replaceState(null, "", "#/overview");
+    history.replaceState(null, "", "#/");
   }
   const [path, search] = location.hash.slice(2).split("?");
-  const name = PAGES.has(path) ? path : "overview";
   const again = (delay = 0) => setTimeout(() => signal.aborted || show(), delay);
-  let content;
+  let pages = [], page, content;
   try {
-    content = hasKey() && (await PAGES.get(name)(Object.fromEntries(new URLSearchParams(search)), again, signal));
+    if (hasKey()) {
+      session.caller ??= await get("v1/me");
+      pages = PAGES.filter(({ roles }) => roles.includes(session.caller.role));
+      page = pages.find(({ name }) => name === path) ?? pages[0];
+      content = page
+        ? await page.draw(Object.fromEntries(new URLSearchParams(search)), again, signal)
+        : problem(new Error("This key can only send answers. The console needs one that can read or rate."));
+    }
   } catch (error) {
     content = problem(error);
-    if (hasKey()) again(RETRY_MS);
+    if (!(error.status < 500)) again(RETRY_MS);
   }
   if (signal.aborted) return;
-  nameTenant();
-  document.body.classList.toggle("signed-out", !hasKey());
-  document.querySelector("main").replaceChildren(h("div", { class: `page ${name}` }, hasKey() ? content : signInPage()));
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
+  drawHeader(pages, page);
+  redraw(document.querySelector("main"), [h("div", { class: `page ${page?.name ?? ""}` }, hasKey() ? content : signInPage())]);
 }
 
 addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));
+addEventListener("keyrefused", show);
 document.querySelector("#sign-out").addEventListener("click", () => {
   forgetKey();
   show();

@@ -9,6 +9,8 @@ from speakscore.errors import NotFound
 from speakscore.ingest.printable import STYLE_POLICY
 from speakscore.models.measures import Measure
 from speakscore.monitoring.findings import RESULT_MEASURES
+from speakscore.ratings.agreement import GROUP_THRESHOLDS, THRESHOLDS
+from speakscore.ratings.thresholds import LABELS, rule
 
 router = APIRouter(include_in_schema=False)
 
@@ -36,6 +38,12 @@ async def console() -> FileResponse:
 @router.get("/console/measures.json")
 async def measure_catalogue() -> dict[str, Measure]:
     return RESULT_MEASURES
+
+
+@router.get("/console/thresholds.json")
+async def agreement_thresholds() -> dict[str, object]:
+    thresholds = {name: rule(accepted) for name, accepted in THRESHOLDS.items()}
+    return {"labels": LABELS, "thresholds": thresholds, "group_threshold": rule(GROUP_THRESHOLDS["smd"])}
 
 
 @router.get("/console/{name}")

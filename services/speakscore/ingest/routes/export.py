@@ -12,19 +12,21 @@ from speakscore.responses.export import csv_chunks
 from speakscore.responses.queries import Filter
 from speakscore.responses.store import Store
 from speakscore.result import Result
+from speakscore.workflow.exporting import Cells, related_cells
 
 _PAGE = 200
 
 router = APIRouter(tags=["responses"])
 
 
-def _results(store: Store, tenant: str, filters: Filter) -> Iterator[Result]:
+def _results(store: Store, tenant: str, filters: Filter) -> Iterator[tuple[Cells, Result]]:
     """Yield every matching result, holding a connection for only one page at a time."""
     cursor = None
     while True:
         with store.read() as conn:
             page = responses.page(conn, tenant, filters, _PAGE, cursor)
-        yield from page.items
+            related = related_cells(conn, [result.id for result in page.items])
+        yield from ((related[result.id], result) for result in page.items)
         if (cursor := page.next_cursor) is None:
             return
 
@@ -32,7 +34,7 @@ def _results(store: Store, tenant: str, filters: Filter) -> Iterator[Result]:
 @router.get("/v1/export", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
 def export_results(store: StoreDep, tenant: Tenant, filters: FilterDep) -> StreamingResponse:
     """Export each answer's latest result as CSV that is safe to open in a spreadsheet, in list order."""
-    chunks = csv_chunks(({}, result) for result in _results(store, tenant, filters))
+    chunks = csv_chunks(_results(store, tenant, filters))
     # The first piece comes after the last read, so an outage is a problem document and not half a table.
     first = next(chunks)
     headers = {"Content-Disposition": 'attachment; filename="results.csv"', "Cache-Control": "no-store"}

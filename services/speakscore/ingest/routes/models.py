@@ -8,6 +8,7 @@ from speakscore.ingest.fields import Name
 from speakscore.models import queries as bundles
 from speakscore.models import rollout
 from speakscore.models.rollout import Model
+from speakscore.workflow import promotion
 
 router = APIRouter(prefix="/v1/models", tags=["models"])
 
@@ -32,10 +33,9 @@ def add_model(request: Request, store: StoreDep, tenant: Tenant, bundle: UploadF
 
 
 @router.post("/{model}/promote")
-def promote_model(store: StoreDep, tenant: Tenant, model: Name) -> Model:
+def promote_model(store: StoreDep, tenant: Tenant, model: Name) -> promotion.Promoted:
     """Make it the live model of its language. Answers in flight finish on the model that they began with."""
-    with store.write() as conn:
-        return rollout.deploy(conn, tenant, model, "live")
+    return promotion.promote(store, tenant, model)
 
 
 @router.post("/{model}/shadow")

@@ -15,7 +15,7 @@ from speakscore.ingest.dependencies import CallerDep, FilterDep, StoreDep, Tenan
 from speakscore.ingest.fields import Keyword, Name, Text
 from speakscore.languages import language_code
 from speakscore.models import queries as bundles
-from speakscore.records import Task
+from speakscore.records import MAX_ANSWER_S, Task
 from speakscore.responses import erasure
 from speakscore.responses import queries as responses
 from speakscore.responses.queries import UNFINISHED, Page
@@ -47,15 +47,29 @@ def _split(value: Any) -> Any:
     )
 
 
+def _empty_examples(schema: dict[str, Any]) -> None:
+    """Leave the optional fields of the form at `/docs` empty. It would fill each with the word "string"."""
+    for name, field in schema["properties"].items():
+        if name != "audio" and not field.get("default"):
+            field["examples"] = [[] if field.get("type") == "array" else ""]
+
+
 class Upload(BaseModel):
     # A misspelt `text` would be scored without its text, and nobody would know.
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", json_schema_extra=_empty_examples)
 
     audio: UploadFile = Field(description="The recording. Its name and media type are ignored.")
     text: Text | None = Field(None, description="What was to be read aloud.")
     language: Name | None = Field(None, description="`en`, or that of `model`, if left out.")
     prompt: Text | None = Field(None, description="The question that was asked.")
     keywords: Annotated[list[Keyword], BeforeValidator(_split)] = Field([], max_length=200)
+    topic: Text | None = Field(
+        None, description="What the answer should be about, if the prompt does not say."
+    )
+    samples: list[Text] = Field([], max_length=20, description="Good answers. Repeat the field for each.")
+    answer_s: float | None = Field(
+        None, ge=1, le=MAX_ANSWER_S, description="The seconds allowed; the recording's length if left out."
+    )
     item_id: Name | None = None
     speaker: Name | None = Field(None, description="The candidate. Drift tests are sharper with it.")
     group: Name | None = Field(None, description="For fairness figures, such as a first language.")
@@ -87,7 +101,13 @@ def _accept(store: Store, tenant: str, upload: Upload, idempotency_key: str | No
         tenant=tenant,
         audio=upload.audio.file.read(),
         task=Task(
-            language or Task.language, text, upload.prompt or None, tuple(filter(None, upload.keywords))
+            language or Task.language,
+            text,
+            upload.prompt or None,
+            tuple(filter(None, upload.keywords)),
+            tuple(sample for sample in upload.samples if sample.strip()),
+            topic=(upload.topic or "").strip() or None,
+            answer_s=upload.answer_s,
         ),
         item_id=upload.item_id,
         speaker=upload.speaker,

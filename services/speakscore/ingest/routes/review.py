@@ -27,7 +27,9 @@ _FROM_ITEM = ("kind", "options", "correct", "accepted", "audio", "picture", "pic
 class Asked(BaseModel):
     text: str | None
     prompt: str | None
+    topic: str | None
     keywords: list[str]
+    answer_s: float | None
     kind: str | None = Field(None, description="This and the next six are those of the answer's item.")
     options: list[str] = []
     correct: str | None = None
@@ -94,7 +96,8 @@ def get_task(store: StoreDep, caller: CallerDep, response_id: str) -> Asked:
         deciding_trait = results.deciding_trait(conn, response, item)
         why = review.why_waiting(conn, caller.tenant, response_id)
     task = response.task
-    asked: dict[str, object] = {"text": task.text, "prompt": task.prompt, "keywords": task.keywords}
+    asked: dict[str, object] = {"text": task.text, "prompt": task.prompt, "topic": task.topic}
+    asked |= {"keywords": task.keywords, "answer_s": task.answer_s}
     if item:
         asked |= {name: getattr(item, name) for name in (*_FROM_ITEM, "text")}
         asked["prompt"] = item.prompt or task.prompt

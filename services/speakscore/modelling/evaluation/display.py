@@ -4,28 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from speakscore.ratings.agreement import GROUP_THRESHOLDS, THRESHOLDS
+from speakscore.ratings.thresholds import LABELS, rule
 
 Grid = tuple[list[str], list[list[str]]]  # a header and its rows
 
-LABELS = {
-    "r": "Pearson r",
-    "qwk": "Quadratic weighted kappa",
-    "smd": "Standardised mean difference",
-    "rmse": "RMSE",
-    "exact": "Exact agreement",
-    "adjacent": "Adjacent agreement",
-    "prmse": "PRMSE",
-    "degradation_r": "Degradation in r",
-    "degradation_qwk": "Degradation in QWK",
-    "human_r": "Human-human r",
-    "human_qwk": "Human-human QWK",
-    "human_exact": "Human-human exact agreement",
-    "human_adjacent": "Human-human adjacent agreement",
-    "machine_mean": "Mean, machine",
-    "rating_mean": "Mean, raters",
-    "machine_sd": "SD, machine",
-    "rating_sd": "SD, raters",
-}
 _VERDICTS = {True: "pass", False: "FAIL", None: ""}
 
 
@@ -37,13 +19,6 @@ def _interval(estimate: Mapping[str, Any]) -> str:
     return "" if estimate["low"] is None else f"{figure(estimate['low'])} to {figure(estimate['high'])}"
 
 
-def _rule(accepted: tuple[float, float] | None) -> str:
-    if accepted is None:
-        return ""
-    low, high = accepted
-    return f"within ±{high:.2f}" if low == -high else f"at least {low:.2f}"
-
-
 def statistics_grid(trait: Mapping[str, Any]) -> Grid:
     """Tabulate a trait's statistics, leaving out any that cannot be computed (PRMSE with one rater)."""
     rows = [
@@ -51,7 +26,7 @@ def statistics_grid(trait: Mapping[str, Any]) -> Grid:
             label,
             figure(estimate["value"]),
             _interval(estimate),
-            _rule(THRESHOLDS.get(name)),
+            rule(THRESHOLDS.get(name)),
             _VERDICTS[estimate["passed"]],
         ]
         for name, label in LABELS.items()
@@ -71,7 +46,7 @@ def groups_grid(trait: Mapping[str, Any]) -> Grid:
         rows.append(
             [name, str(group["answers"]), *figures, _interval(smd), _VERDICTS[smd["passed"]] or "too few"]
         )
-    verdict = f"SMD {_rule(GROUP_THRESHOLDS['smd'])}"
+    verdict = f"SMD {rule(GROUP_THRESHOLDS['smd'])}"
     return ["Group", "Answers", "r", "QWK", "RMSE", "Exact", "SMD", "95% interval", verdict], rows
 
 
