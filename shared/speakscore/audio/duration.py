@@ -38,7 +38,7 @@ def declared_s(
 
 def estimated_s(data: bytes, container: av.container.InputContainer, track: av.AudioStream) -> float:
     """Estimate the length from the first packets and their share of the file. Browsers write no length."""
-    packets = []
+    packets: list[av.Packet] = []
     with suppress(av.FFmpegError):  # decoding will name the damage
         packets.extend(islice(container.demux(track), _SAMPLED_PACKETS))
     times = [packet.pts for packet in packets if packet.pts is not None]

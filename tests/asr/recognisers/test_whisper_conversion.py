@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from ml_dtypes import bfloat16
 from safetensors.numpy import load_file, save_file
+from threadpoolctl import threadpool_limits
 
 from speakscore.asr.recognisers.base import RecogniserError
 from speakscore.asr.recognisers.whisper import Whisper, convert
@@ -48,3 +49,12 @@ def test_a_sharded_distilled_checkpoint_converted_for_a_gpu_transcribes(checkpoi
     (checkpoint / SHARDS[1]).unlink()
     with pytest.raises(RecogniserError, match=f"lacks {SHARDS[1]}"):
         convert.fetch(str(checkpoint))
+
+
+def test_the_converted_model_does_not_depend_on_the_number_of_threads(tmp_path, monkeypatch):
+    silences = []
+    for threads in (1, 2):
+        monkeypatch.setenv("SPEAKSCORE_MODEL_DIR", str(tmp_path / str(threads)))
+        with threadpool_limits(threads):
+            silences.append((convert.converted("openai/whisper-tiny") / "silence.npy").read_bytes())
+    assert silences[0] == silences[1]

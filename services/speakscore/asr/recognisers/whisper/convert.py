@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from speakscore.asr.recognisers.base import RecogniserError
 from speakscore.asr.recognisers.whisper.encoder import ALL_FRAMES, Encoder
@@ -48,7 +49,7 @@ def fetch(model: str) -> Path:
 def read_weights(checkpoint: Path, part: str) -> Weights:
     from safetensors import safe_open
 
-    prefix, weights = f"model.{part}.", {}
+    prefix, weights = f"model.{part}.", dict[str, np.ndarray]()
     for shard in _weight_files(checkpoint):
         with safe_open(checkpoint / shard, "np") as file:
             names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
@@ -78,7 +79,8 @@ def _write_encoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
     # The encoder's states for the silence that follows speech. One thread, so that a fork stays safe.
     encoder = Encoder(folder, config["num_mel_bins"], SpeechSettings(threads=1, device="cpu"))
     speech = find_speech(decode(SAMPLE.read_bytes())).samples[: 100 * FRAME_SAMPLES]
-    silence = encoder(speech, ALL_FRAMES - 100)[-1]
+    with threadpool_limits(1):  # or rounding, and so every later score, would depend on the cores
+        silence = encoder(speech, ALL_FRAMES - 100)[-1]
     silence[:130] = silence[130:260]
     np.save(folder / "silence.npy", silence.astype(np.float16))
 
