@@ -18,7 +18,7 @@ _CEFR_LEVELS: tuple[CefrLevel, ...] = ("A1", "A2", "B1", "B2+")
 _CEFR_CUTS = (3.5, 5.5, 8.5)
 
 
-def _interpolate(value: float, points: dict[float, float]) -> float:
+def interpolate(value: float, points: dict[float, float]) -> float:
     return float(np.interp(value, list(points), list(points.values())))
 
 
@@ -29,12 +29,12 @@ def full_answer_words(answer_s: float) -> float:
 
 def amount_ceiling(word_count: float, answer_s: float) -> float:
     """The highest `overall` that so many words of the candidate's own can earn in the time allowed."""
-    return _interpolate(word_count / full_answer_words(answer_s), _AMOUNT_CEILINGS)
+    return interpolate(word_count / full_answer_words(answer_s), _AMOUNT_CEILINGS)
 
 
 def content_ceiling(content: float) -> float:
     """The highest `overall` that an answer with this `content` can earn."""
-    return _interpolate(content, _CONTENT_CEILINGS)
+    return interpolate(content, _CONTENT_CEILINGS)
 
 
 def flag_ceiling(flag_codes: Collection[str]) -> float:

@@ -51,3 +51,7 @@ class ScorerOutput:
 
 
 Scorer = Callable[[ScorerInput, Bundle], ScorerOutput]
+
+
+def total_points(explanation: TraitExplanation) -> float:
+    return explanation.baseline + sum(factor.points for factor in explanation.factors)

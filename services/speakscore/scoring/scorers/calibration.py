@@ -7,6 +7,7 @@ from speakscore.result import Score
 Values = np.ndarray | float
 Scale = tuple[float, float]
 SCALE: Scale = (0.0, 10.0)  # of the shipped traits
+REACH_SD = 1.645  # of a normal distribution's 90% interval, on either side
 
 
 def calibrate(

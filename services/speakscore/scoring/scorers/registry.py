@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 from speakscore.models.bundle import Bundle
+from speakscore.scoring.scorers import speaking, timing
 from speakscore.scoring.scorers.base import Scorer, ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.delivery import scorer as delivery
 from speakscore.scoring.scorers.feature_based import scorer as feature_based
 
 SCORERS: dict[str, Scorer] = {
     "delivery": delivery.score,
+    "timing": timing.score,
+    "speaking": speaking.score,
     "feature_based": feature_based.score,
 }
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from speakscore.models.bundle import Bundle
 from speakscore.records import Recognition
-from speakscore.result import Factor, Flag
+from speakscore.result import Factor, Flag, TraitExplanation
 from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.delivery.calibration import load_calibration
 from speakscore.scoring.scorers.delivery.factors import explain_spans
@@ -48,14 +48,19 @@ def score(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
     share_read = _share_read(answer)
     values = calibration.values(pooled, hesitation.per_word_s, share_read)
     unread_points = values - calibration.values(pooled, hesitation.per_word_s, 1.0)
-    explanations = explain_spans(recognition, prediction, weights, calibration)
+    scores = calibration.scores(values)
+    in_spans = explain_spans(recognition, prediction, weights, calibration)
+    explanations = {}
     for trait, cost, points in zip(TRAITS, calibration.hesitation_cost, unread_points, strict=True):
-        explanations[trait].factors += [
-            hesitation.factor(_HESITATION, cost),
-            Factor(label=_UNREAD, points=points, value=1 - share_read, unit="share", usual=(0, 0)),
-        ]
+        unread = Factor(label=_UNREAD, points=points, value=1 - share_read, unit="share", usual=(0, 0))
+        factors = [*in_spans[trait].factors, hesitation.factor(_HESITATION, cost), unread]
+        explanations[trait] = TraitExplanation(baseline=in_spans[trait].baseline, factors=factors)
+    # For later scorers: `overall` by the name that it keeps, and the traits without the pauses between spans.
+    scores["delivery"], explanations["delivery"] = scores["overall"], explanations["overall"]
+    for trait, without_pauses in calibration.scores(calibration.values(pooled, 0.0, share_read)).items():
+        scores[f"{trait}_in_spans"], explanations[f"{trait}_in_spans"] = without_pauses, in_spans[trait]
     return ScorerOutput(
-        scores=calibration.scores(values),
+        scores=scores,
         explanations=explanations,
         flags=_flags(recognition, weights @ prediction.distances, bundle),
         transcript_word_scores=prediction.transcript_words.tolist(),
