@@ -12,7 +12,7 @@ from speakscore.audio.pitch import track_pitch
 from speakscore.errors import SpeakscoreError
 from speakscore.features.families import FAMILIES
 from speakscore.features.stage import measure
-from speakscore.models.measures import MEASURES, grows_with_length
+from speakscore.models.measures import MEASURES, SCORE_MEASURES, grows_with_length
 from speakscore.records import Features, Phone, Recipe, Recognition, Span, Task, Word, pack, unpack
 from tests.support.measured import evenly, features_of, measures_of, recognised, voice
 from tests.support.paths import ROOT
@@ -69,13 +69,14 @@ def test_with_the_pitch_given_the_readable_measures_need_no_audio():
 def test_the_catalogue_and_the_manual_cover_every_measure():
     names = [name for family in FAMILIES.values() for name in family.names or ()]
     assert len(names) == len(set(names))
-    assert list(MEASURES) == [name for f in FAMILIES.values() if f.readable for name in f.names]
+    measures = {name: entry for name, entry in MEASURES.items() if name not in SCORE_MEASURES}
+    assert list(measures) == [name for f in FAMILIES.values() if f.readable for name in f.names]
     manual = (ROOT / "docs/measures.md").read_text("utf-8")
     rows = re.findall(r"^\| `(\w+)`( †)? \|.*\| (.+) \| (higher|lower|neither) \|$", manual, re.MULTILINE)
     directions = {1: "higher", -1: "lower", 0: "neither"}
     assert rows == [
         (name, " †" * entry.grows_with_length, entry.unit, directions[entry.direction])
-        for name, entry in MEASURES.items()
+        for name, entry in measures.items()
     ]
 
 

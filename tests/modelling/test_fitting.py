@@ -10,6 +10,7 @@ from speakscore.modelling.training import estimators
 from speakscore.modelling.training.estimators import ESTIMATORS, TrainingSet
 from speakscore.modelling.training.plan import TrainingError, candidates
 from speakscore.models.bundle import open_bundle
+from speakscore.scoring.scorers.base import ScorerInput
 from speakscore.scoring.scorers.feature_based import scorer
 from tests.support import rated
 
@@ -22,6 +23,10 @@ def training_set(count, width, seed=0):
     return TrainingSet(rows, (5 + target / target.std())[:, None], np.ones(count), np.zeros(width), seed)
 
 
+def overall(features, bundle):
+    return scorer.score(ScorerInput(rated.recognition(), features), bundle).scores["overall"]
+
+
 def with_ratings(example, **ratings):
     return replace(example, answer=replace(example.answer, ratings=ratings))
 
@@ -30,7 +35,7 @@ def with_ratings(example, **ratings):
 def test_each_estimator_learns_and_its_bundle_scores_new_speakers(estimator, tmp_path):
     bundle = open_bundle(rated.trained(rated.examples(100), estimator).write(tmp_path).folder)
     people = rated.population(60, seed=1)
-    scores = [scorer.score(person[2], bundle, rated.recognition())[0]["overall"] for person in people]
+    scores = [overall(person[2], bundle) for person in people]
     assert np.corrcoef([score.value for score in scores], [person[1] for person in people])[0, 1] > 0.65
     assert all(1 <= score.low <= score.value <= score.high <= 6 for score in scores)
 
@@ -38,7 +43,7 @@ def test_each_estimator_learns_and_its_bundle_scores_new_speakers(estimator, tmp
 def test_intervals_hold_nine_in_ten_and_scores_spread_like_ratings(tmp_path):
     bundle = rated.trained(rated.examples(600)).write(tmp_path)
     people = rated.population(600, seed=1)
-    scores = [scorer.score(person[2], bundle, rated.recognition())[0]["overall"] for person in people]
+    scores = [overall(person[2], bundle) for person in people]
     human = np.array([np.mean(person[3]) for person in people])
     held = [score.low <= mark <= score.high for score, mark in zip(scores, human, strict=True)]
     assert 0.86 <= np.mean(held) <= 0.94

@@ -7,12 +7,18 @@ from typing import Literal
 from speakscore.errors import SpeakscoreError
 from speakscore.features.families import ACOUSTIC, DECODED, FAMILIES, check_families
 from speakscore.modelling.datasets.ratings import Scales
-from speakscore.models.bundle import BundleError, Manifest, open_bundle, shipped_bundles
+from speakscore.models.bundle import Bundle, BundleError, Manifest, find_bundle, open_bundle, shipped_bundles
 from speakscore.models.libraries import measurable_families, require_libraries
 from speakscore.models.recipe import best_aligner, configured_recognisers
 from speakscore.records import FEATURE_VERSIONS, Recipe
+from speakscore.scoring.scorers.feature_based.scores import SCORES
 
 FAMILY_SETS = {"ono": (*DECODED, *ACOUSTIC), "decoded": DECODED, "acoustic": ACOUSTIC}
+
+
+def _asked(families: str | None) -> list[str]:
+    written = re.findall(r"[^,\s]+", (families or "").lower())
+    return [family for name in written for family in FAMILY_SETS.get(name, [name])]
 
 
 def training_recipe(
@@ -27,9 +33,8 @@ def training_recipe(
     aligner = best_aligner("" if any_recogniser else recogniser, language)
     has_encoder = recogniser.startswith("whisper:") and not any_recogniser
     offered = [name for name in FAMILIES if name != "encoder" or has_encoder]
-    written = re.findall(r"[^,\s]+", (families or "").lower())
-    asked = [family for name in written for family in FAMILY_SETS.get(name, [name])]
-    asked = asked or measurable_families(offered, language)
+    asked = _asked(families) or measurable_families(offered, language)
+    asked = [family for family in asked if family != SCORES]
     check_families(asked)
     if not set(asked) <= set(offered):
         raise SpeakscoreError(
@@ -39,6 +44,20 @@ def training_recipe(
     recipe = Recipe(recogniser, second_recogniser, aligner, chosen, unit, FEATURE_VERSIONS[-1])
     require_libraries(recipe, language)
     return recipe
+
+
+def base_model(families: str | None, language: str, recipe: Recipe) -> Bundle | None:
+    """The shipped model whose scores are to be features, if the `scores` family is asked for."""
+    if SCORES not in _asked(families):
+        return None
+    if (base := find_bundle(None, language)) is None:
+        raise SpeakscoreError(f"The `scores` family needs a shipped model, and {language!r} has none.")
+    needed = base.manifest.recipe
+    if (recipe.recogniser, recipe.aligner) != (needed.recogniser, needed.aligner):
+        raise SpeakscoreError(
+            f"The `scores` family needs {needed.recogniser}, and rules out --any-recogniser."
+        )
+    return base
 
 
 def bundle_name(name: str | None, out: Path) -> str:

@@ -12,7 +12,15 @@ class Measure:
     grows_with_length: bool = False
 
 
-MEASURES = {
+# The traits of the shipped model, for a model that is trained on them.
+SCORE_MEASURES = {
+    f"{trait}_score": Measure(f"the shipped model's {trait} score", "points", 1)
+    for trait in (
+        *("overall", "delivery", "pronunciation", "fluency", "prosody"),
+        *("grammar", "vocabulary", "proficiency", "content"),
+    )
+}
+MEASURES = SCORE_MEASURES | {
     "wdpchk": Measure("length of runs between pauses", "words", 1),
     "wpsec": Measure("speed while speaking", "words/s", 1),
     "silpwd": Measure("silence for each word", "s/word", -1),

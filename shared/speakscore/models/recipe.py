@@ -55,3 +55,12 @@ def _configured_recipe(bundle: Bundle | None, language: str) -> Recipe:
                 f"SPEAKSCORE_RECOGNISERS ({', '.join(configured)})."
             )
     return recipe
+
+
+def with_base(recipe: Recipe, base: Bundle | None) -> Recipe:
+    """The recipe of a model that also reads the scores of a `base` model, which must get what it needs."""
+    if base is None:
+        return recipe
+    needed = base.manifest.recipe
+    families = tuple(dict.fromkeys((*recipe.families, *needed.families)))
+    return replace(needed, second_recogniser=recipe.second_recogniser, families=families, unit=recipe.unit)

@@ -16,11 +16,12 @@ from speakscore.modelling.extraction import (
     cached_extract,
 )
 from speakscore.models.bundle import Bundle
-from speakscore.models.recipe import recipe_for
+from speakscore.models.recipe import recipe_for, with_base
 from speakscore.records import Features, Recipe
 from speakscore.runtime.parallel import in_order
 from speakscore.runtime.progress import with_progress
 from speakscore.scoring.scorers.feature_based.inputs import Layout, answer_inputs
+from speakscore.scoring.scorers.feature_based.scores import SCORES, with_scores
 from speakscore.scoring.screening import screen
 from speakscore.scoring.stage import assess, result_measures
 
@@ -58,16 +59,25 @@ class RatedSet:
             else:
                 yield answer, *outcome
 
-    def examples(self, recipe: Recipe, workers: int) -> tuple[list[Example], Layout]:
-        """Extract the training examples, leaving out the answers that the service would refuse to score."""
+    def examples(
+        self, recipe: Recipe, workers: int, base: Bundle | None = None
+    ) -> tuple[list[Example], Layout]:
+        """Extract the training examples, leaving out the answers that the service would refuse to score.
+
+        With a `base` model, its scores are one more family.
+        """
+        families = (*recipe.families, SCORES) if base else recipe.families
         examples: list[Example] = []
         layout: Layout = {}
-        for answer, cached, features in self._extracted(recipe, workers):
+        for answer, cached, features in self._extracted(with_base(recipe, base), workers):
             recognition = cached.recognition
             if reason := screen(recognition, features, answer.task):
                 self.leave_out(f"unscorable ({reason.code})", f"{answer.place}: {reason.detail}")
                 continue
-            layout = layout or {name: table.names for name, table in features.families.items()}
+            if base:
+                scores = assess(recognition, features, answer.task, base).scores or {}
+                features = with_scores(features, scores, recognition, recipe.unit)
+            layout = layout or {name: features.families[name].names for name in families}
             inputs = answer_inputs(features, recognition, layout, recipe.unit)
             measures = result_measures(recognition, features)
             examples.append(

@@ -19,7 +19,8 @@ MIN_GROUP_ANSWERS = 30  # in a smaller group, chance alone would fail the thresh
 
 
 def rated_for(trait: str, scored: Sequence[ScoredAnswer]) -> list[ScoredAnswer]:
-    return [case for case in scored if trait in case.answer.ratings]
+    """The answers that have both a rating and a score. One of a few words has no `grammar`, for example."""
+    return [case for case in scored if trait in case.answer.ratings and trait in case.scores]
 
 
 def score_pairs(trait: str, scored: Sequence[ScoredAnswer]) -> tuple[np.ndarray, np.ndarray]:

@@ -9,16 +9,18 @@ import numpy as np
 
 from speakscore.modelling.datasets.examples import Example, ScoredAnswer
 from speakscore.modelling.datasets.provenance import trained_on
-from speakscore.modelling.evaluation.findings import evaluate
+from speakscore.modelling.evaluation.findings import evaluate, overlap_warnings
 from speakscore.modelling.training.card import model_card
 from speakscore.modelling.training.fitting import Fitted, fit, usable_layout
 from speakscore.modelling.training.plan import Plan
 from speakscore.models.bundle import Bundle, Manifest, write_bundle
 from speakscore.models.measures import MEASURES, grows_with_length
+from speakscore.models.recipe import with_base
 from speakscore.monitoring.reference import Observation, build_reference
 from speakscore.scoring.scorers.calibration import score_with_margins
 from speakscore.scoring.scorers.feature_based.inputs import Layout, feature_names, standardised
 from speakscore.scoring.scorers.feature_based.scorer import distances
+from speakscore.scoring.scorers.feature_based.scores import SCORES
 
 _USUAL_SHARE = 0.9  # a measure that this share of the training answers had is expected of every answer
 _FEW_SPEAKERS = 30
@@ -34,13 +36,20 @@ class Trained:
     out_of_fold: list[ScoredAnswer]
     documents: dict[str, Any]
     card: str
+    base: Bundle | None = None  # the shipped model whose scores it reads, and which it then holds whole
 
     def write(self, folder: Path) -> Bundle:
-        return write_bundle(folder, self.manifest, self.fitted.model.arrays(), self.documents, self.card)
+        arrays = (self.base.arrays if self.base else {}) | self.fitted.model.arrays()
+        return write_bundle(folder, self.manifest, arrays, self.documents, self.card)
 
 
 def train(
-    examples: Sequence[Example], layout: Layout, manifest: Manifest, plan: Plan, left_out: Mapping[str, int]
+    examples: Sequence[Example],
+    layout: Layout,
+    manifest: Manifest,
+    plan: Plan,
+    left_out: Mapping[str, int],
+    base: Bundle | None = None,
 ) -> Trained:
     """Train the model that `manifest` describes. The result lists only the families that it reads."""
     # Sorted, so that the order of a table's rows does not decide the folds.
@@ -52,9 +61,16 @@ def train(
     layout, columns, fitted = _narrowed(layout, fitted)
     examples = _with_columns(examples, columns)
 
-    recipe = replace(manifest.recipe, families=tuple(layout))
-    parameters = manifest.parameters | {"feature_based": _familiar(examples, layout, fitted, unit)}
-    manifest = manifest.model_copy(update={"recipe": recipe, "parameters": parameters})
+    base = base if SCORES in layout else None
+    recipe = replace(manifest.recipe, families=tuple(family for family in layout if family != SCORES))
+    familiar = _familiar(examples, layout, fitted, unit)
+    manifest = manifest.model_copy(
+        update={
+            "recipe": with_base(recipe, base),
+            "scorers": (*(base.manifest.scorers if base else ()), *manifest.scorers),
+            "parameters": (base.manifest.parameters if base else {}) | {"feature_based": familiar},
+        }
+    )
     scored = [_out_of_fold(example, index, fitted, scales) for index, example in enumerate(examples)]
     evaluation: dict[str, Any] = evaluate(scored, scales, left_out) | {
         "method": "cross-validation split by speaker",
@@ -75,6 +91,8 @@ def train(
             (example.answer.speaker for example in examples), (example.recording for example in examples)
         ),
     }
+    if base:
+        evaluation["warnings"] += overlap_warnings(scored, base)
     if 0 < evaluation["speakers"] < _FEW_SPEAKERS:
         evaluation["warnings"].append(
             f"With only {evaluation['speakers']} speakers, the model may have learnt their voices. "
@@ -85,7 +103,7 @@ def train(
     )
     card = model_card(manifest, layout, fitted, evaluation, [example.duration_s for example in examples])
     documents = {"features": layout, "evaluation": evaluation, "reference": reference}
-    return Trained(manifest, layout, fitted, scored, documents, card)
+    return Trained(manifest, layout, fitted, scored, documents, card, base)
 
 
 def observation(scored: ScoredAnswer, duration_s: float) -> Observation:

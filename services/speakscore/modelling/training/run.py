@@ -45,11 +45,12 @@ def train_model(source: Source, request: TrainingRequest, workers: int) -> bundl
             request.second_recogniser,
             request.any_recogniser,
         )
+        base = specification.base_model(request.families, language, recipe)
         fitting.check_enough(rated.answers, scales)
         name = specification.bundle_name(request.name, request.out)
-        examples, layout = rated.examples(recipe, workers)
+        examples, layout = rated.examples(recipe, workers, base)
     manifest = specification.wanted_manifest(
         name, language, scales, recipe, request.construct, request.any_recogniser
     )
     plan = Plan(request.estimator, request.seed, workers, with_progress("Cross-validating"))
-    return bundling.train(examples, layout, manifest, plan, rated.left_out)
+    return bundling.train(examples, layout, manifest, plan, rated.left_out, base)

@@ -10,6 +10,7 @@ from speakscore.scoring.scorers.calibration import calibrate, score_with_margins
 from speakscore.scoring.scorers.feature_based.factors import contributions, measured_factors
 from speakscore.scoring.scorers.feature_based.inputs import answer_inputs, standardised
 from speakscore.scoring.scorers.feature_based.model import load_model
+from speakscore.scoring.scorers.feature_based.scores import SCORES, with_scores
 from speakscore.scoring.scorers.hesitation import long_breaks
 
 _MOSTLY_READ = 0.65
@@ -17,13 +18,17 @@ _HESITATION = "long pauses between sentences"
 
 
 def score(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
-    features, recognition = answer.features, answer.recognition
-    manifest, layout = bundle.manifest, bundle.document("features")
+    manifest, layout, recognition = bundle.manifest, bundle.document("features"), answer.recognition
+    features = with_scores(answer.features, answer.scores, recognition, manifest.recipe.unit)
     model = load_model(bundle.arrays, manifest.traits)
     inputs = answer_inputs(features, recognition, layout, manifest.recipe.unit)
     rows = standardised(inputs.rows, model.centre, model.spread)
     factors, parts = measured_factors(model, inputs, layout)
-    output = ScorerOutput(flags=_flags(answer, inputs.weights @ distances(rows), bundle))
+    flags = _flags(features.measures, inputs.weights @ distances(rows), bundle)
+    if SCORES not in layout and answer.reading and (share := answer.reading.completeness) < _MOSTLY_READ:
+        detail = f"Only {share:.0%} of the text was read, and the model does not judge that."
+        flags.append(Flag(code="unread_text", detail=detail))
+    output = ScorerOutput(flags=flags, construct=manifest.rates)
     for name, trait in model.traits.items():
         predicted = inputs.weights @ trait.predictor.predict(rows[:, trait.columns])[:, 0]
         gain, offset, cost = trait.calibration_for(len(recognition.words))
@@ -48,8 +53,8 @@ def distances(rows: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])
 
 
-def _flags(answer: ScorerInput, distance: float, bundle: Bundle) -> list[Flag]:
-    measures, known, flags = answer.features.measures, bundle.manifest.parameters["feature_based"], []
+def _flags(measures: dict[str, float], distance: float, bundle: Bundle) -> list[Flag]:
+    known, flags = bundle.manifest.parameters["feature_based"], []
     if missing := [MEASURES[name].label for name in known["expected_measures"] if name not in measures]:
         detail = f"These could not be measured, and were taken as average: {'; '.join(missing)}."
         detail += "".join(f" Send `{field}`." for field in ("keywords", "prompt") if field in detail)
@@ -64,7 +69,4 @@ def _flags(answer: ScorerInput, distance: float, bundle: Bundle) -> list[Flag]:
         flags.append(
             Flag(code="unfamiliar", detail=f"The answer is unlike those that the model learnt from: {cause}.")
         )
-    if answer.reading and (share := answer.reading.completeness) < _MOSTLY_READ:
-        detail = f"Only {share:.0%} of the text was read, and the model does not judge that."
-        flags.append(Flag(code="unread_text", detail=detail))
     return flags
