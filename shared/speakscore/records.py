@@ -177,6 +177,21 @@ class TextAlignment(msgspec.Struct, frozen=True):
     predictions: FramePredictions | None = msgspec.field(default=None, name="marks")
 
 
+@dataclass(frozen=True)
+class Landmarks:
+    """The peaks of loudness in a recording. They tell one recording from another, and not who speaks."""
+
+    times_cs: np.ndarray  # in hundredths of a second
+    codes: np.ndarray  # 64 bits each, of which a copy keeps most
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    landmarks: Landmarks
+    keys: np.ndarray  # under which the recording is indexed
+    probes: np.ndarray  # the keys that an original of this recording may have
+
+
 class Recognition(msgspec.Struct, frozen=True):
     """The ASR stage's output."""
 
@@ -198,6 +213,8 @@ class Recognition(msgspec.Struct, frozen=True):
     text_alignment: TextAlignment | None = msgspec.field(default=None, name="fit")
     choice: int | None = None  # index of the choice that `text_alignment` is about
     filling: int | None = None  # index of the task's filling that was heard
+    fingerprint: Fingerprint | None = None
+    second_voice: tuple[Interval, ...] = ()  # if there are two voices, the turns of the one that says less
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The one result shape of the API, the callbacks and `--json`."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -28,9 +28,20 @@ class Reason(BaseModel):
     detail: str
 
 
+def _if_given(description: str) -> Any:
+    """Describe an optional field that is left out where it does not apply."""
+    return Field(description=description, exclude_if=lambda value: value is None)
+
+
 class Flag(BaseModel):
     code: str
     detail: str
+    start_s: Annotated[float | None, _if_given("With `end_s`, the part that the flag is about.")] = None
+    end_s: Annotated[float | None, _if_given("See `start_s`.")] = None
+    other_id: Annotated[str | None, _if_given("The matching answer. It may have been erased since.")] = None
+    other_start_s: Annotated[float | None, _if_given("With `other_end_s`, the part to compare with.")] = None
+    other_end_s: Annotated[float | None, _if_given("In the answer `other_id`, or else in this one.")] = None
+    listed_text: Annotated[str | None, _if_given("The id of the listed text that it matches.")] = None
 
 
 class SpokenWord(BaseModel):

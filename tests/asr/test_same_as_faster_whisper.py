@@ -6,7 +6,7 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.vad import get_vad_model
 
 from speakscore.asr import silero
-from speakscore.asr.recognisers.whisper.encoder import mel_filters
+from speakscore.asr.spectrogram import mel_filters
 from speakscore.audio.decoding import decode
 from speakscore.sample import SAMPLE
 
@@ -14,7 +14,7 @@ from speakscore.sample import SAMPLE
 @pytest.mark.parametrize("band_count", [80, 128])
 def test_the_mel_filters_are_equal(band_count):
     expected = FeatureExtractor.get_mel_filters(16000, 400, band_count).astype(np.float32)
-    assert np.array_equal(mel_filters(band_count), expected)
+    assert np.array_equal(mel_filters(band_count, 400), expected)
 
 
 @pytest.mark.parametrize("length", [320, 512, 40 * 512, 40 * 512 - 30, 50_001, 10_010 * 512])

@@ -10,6 +10,7 @@ from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.alignment.blanks import spoken_filling
 from speakscore.asr.alignment.encoder import Alignment
 from speakscore.asr.encoded_window import EncodedWindow
+from speakscore.asr.integrity.evidence import with_evidence
 from speakscore.asr.pooling import spans_of
 from speakscore.asr.recognisers.base import RecogniserError
 from speakscore.asr.recognisers.loading import load_recogniser, prepare_recogniser
@@ -69,14 +70,14 @@ def aligned_by_encoder(windows: Sequence[EncodedWindow], task: Task, phone_model
     return _with_language(recognition, spoken_language(windows), task.language)
 
 
-def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
+def _aligned(speech: Speech, task: Task, recipe: Recipe) -> tuple[Recognition, Sequence[EncodedWindow]]:
     language = get_language(task.language)
     if recipe.aligner == "encoder":
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
         windows = default_whisper().encode_and_decode(speech, language)
         aligned = aligned_by_encoder(windows, task, shipped_phone_model(recipe.feature_version))
-        return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows)
+        return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows), windows
     transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
     words = transcription.words
     if recipe.aligner == "sphinx":
@@ -85,7 +86,7 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
 
         words = align_words(speech, words)
     recognition = Recognition(words=words, spans=spans_of(words, transcription.windows))
-    return _with_language(recognition, transcription.languages, task.language)
+    return _with_language(recognition, transcription.languages, task.language), transcription.windows
 
 
 def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech, task: Task) -> Recognition:
@@ -101,7 +102,11 @@ def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech
 
 def recognise_samples(samples: np.ndarray, task: Task, recipe: Recipe) -> Recognition:
     language, speech = get_language(task.language), find_speech(samples)
-    recognition = _aligned(speech, task, recipe) if speech.windows else Recognition()
+    recognition, windows = _aligned(speech, task, recipe) if speech.windows else (Recognition(), ())
+    if recognition.words:
+        recognition = with_evidence(
+            recognition, speech, windows if recipe.recogniser == DEFAULT_RECOGNISER else ()
+        )
     if recognition.words and recipe.second_recogniser and task.keywords:
         second = load_recogniser(recipe.second_recogniser).transcribe(speech, language)
         recognition = structs.replace(

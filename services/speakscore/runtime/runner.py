@@ -17,6 +17,7 @@ from speakscore.records import Features, Recipe, Recognition, Task, pack, unpack
 from speakscore.responses import jobs
 from speakscore.responses import queries as responses
 from speakscore.responses.jobs import PRIORITIES, Lease, Stage
+from speakscore.responses.queries import Response
 from speakscore.responses.store import Store
 from speakscore.responses.tables import stage_runs
 from speakscore.result import Assessment, Reason
@@ -37,8 +38,12 @@ class Work:
 
     store: Store
     lease: Lease
-    task: Task
+    response: Response
     outputs: dict[Stage, bytes]
+
+    @property
+    def task(self) -> Task:
+        return self.response.task
 
     @property
     def recipe(self) -> Recipe:
@@ -99,10 +104,10 @@ class Runner:
         try:
             with self._store.read() as conn:
                 outputs = jobs.outputs(conn, lease)
-                task = responses.get(conn, job.tenant, job.response_id).task
+                response = responses.get(conn, job.tenant, job.response_id)
         except NotFound:
             return  # erased
-        work = Work(self._store, lease, task, outputs)
+        work = Work(self._store, lease, response, outputs)
         limit = self._store.settings.max_attempts
         if lease.attempt > limit:
             detail = f"The {lease.stage} stage died or ran out of time in the last of {limit} tries."

@@ -6,6 +6,7 @@ from speakscore.errors import SpeakscoreError
 from speakscore.models.recipe import configured_recognisers
 from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Features, Recipe
 from speakscore.responses.jobs import Stage, stage_queue
+from speakscore.result import Assessment
 from speakscore.runtime.runner import Work
 from speakscore.runtime.worker import StageWorker
 
@@ -52,12 +53,15 @@ def features_worker() -> StageWorker:
 
 
 def scoring_worker() -> StageWorker:
+    from speakscore.integrity.comparison import compare
     from speakscore.languages import get_language
     from speakscore.scoring.stage import assess
 
-    return StageWorker(
-        "scoring",
-        _queues("scoring"),
-        lambda work: assess(work.recognition(), work.features(), work.task, work.bundle()),
-        lambda: get_language("en").syllables("a"),
-    )
+    def score(work: Work) -> Assessment:
+        recognition = work.recognition()
+        assessment = assess(recognition, work.features(), work.task, work.bundle())
+        if work.lease.job.purpose == "shadow":  # only its scores are kept
+            return assessment
+        return compare(work.store, work.response, recognition, assessment)
+
+    return StageWorker("scoring", _queues("scoring"), score, lambda: get_language("en").syllables("a"))

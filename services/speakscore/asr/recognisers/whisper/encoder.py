@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from speakscore.asr.spectrogram import mel_filters
 from speakscore.asr.vad import FRAME_SAMPLES
 from speakscore.inference.onnx_session import Session
-from speakscore.records import SAMPLE_RATE_HZ
 from speakscore.settings.speech import SpeechSettings
 
 _FFT, _HOP = 400, 160
@@ -14,22 +14,10 @@ _TAIL_FRAMES = 15
 ALL_FRAMES = 1500
 
 
-def mel_filters(band_count: int) -> np.ndarray:
-    """Return Slaney's mel filterbank, as bands by FFT bins. librosa has it too, but is slow to import."""
-    # The scale is linear up to 1 kHz, which is 15 mels, and then takes 27 mels for each factor of 6.4.
-    log_step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE_HZ / 2 / 1000) / log_step, band_count + 2)
-    edges_hz = np.where(mels < 15, mels * (200 / 3), 1000 * np.exp(log_step * (mels - 15)))[:, None]
-    low, centre, high = edges_hz[:-2], edges_hz[1:-1], edges_hz[2:]
-    bins_hz = np.fft.rfftfreq(_FFT, 1 / SAMPLE_RATE_HZ)
-    triangles = np.minimum((bins_hz - low) / (centre - low), (high - bins_hz) / (high - centre))
-    return (np.where(triangles > 0, triangles, 0) * (2 / (high - low))).astype(np.float32)
-
-
 class Encoder:
     def __init__(self, folder: Path, band_count: int, settings: SpeechSettings) -> None:
         self._session = Session(folder / "encoder.onnx", settings.threads, settings.device)
-        self._filters = mel_filters(band_count)
+        self._filters = mel_filters(band_count, _FFT)
         self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 
     def __call__(self, samples: np.ndarray, tail_frames: int = _TAIL_FRAMES) -> list[np.ndarray]:

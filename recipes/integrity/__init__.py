@@ -1,0 +1,1 @@
+"""Builds the weights of the integrity checks: the audio fingerprint and the speaker embeddings."""
