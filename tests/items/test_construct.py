@@ -17,6 +17,7 @@ from speakscore.responses.tables import responses
 from speakscore.settings import Settings
 
 OPEN = {"kind": "open_answer", "prompt": "Describe your street."}
+SENTENCE = {"kind": "sentence_generation", "required_words": ["rain"]}
 CALIBRATED = {"calibrated": True, "discrimination": 1.2, "thresholds": [-1, 0, 1]}
 
 
@@ -53,6 +54,7 @@ def test_items_and_their_answers_from_before_the_speaking_score_stay_on_delivery
         config.set_main_option("script_location", str(MIGRATIONS))
         command.upgrade(config, "0005")
         conn.execute(insert(item_versions).values(tenant="t", id="street", version=1, item=OPEN))
+        conn.execute(insert(item_versions).values(tenant="t", id="rain", version=1, item=SENTENCE))
         row = {"tenant": "t", "status": "scored", "pending": False, "revision": 1, "language": "en"}
         row |= {"priority": "live", "fingerprint": "", "needs_review": False, "lottery": 0.5}
         row |= {"updated_at": now(), "task": {"prompt": "Café?"}, "metadata": {"note": "\0"}}
@@ -60,5 +62,6 @@ def test_items_and_their_answers_from_before_the_speaking_score_stay_on_delivery
         conn.execute(insert(responses), [row | {"id": key, "context": c} for key, c in contexts.items()])
         command.upgrade(config, "0006")
         assert items.get(conn, "t", "street", 1).rates == "delivery"
+        assert items.get(conn, "t", "rain", 1).without_words == "graded"
         tasks = conn.scalars(select(responses.c.task).order_by(responses.c.id)).all()
     assert tasks == [{"prompt": "Café?", "rates": "delivery"}, {"prompt": "Café?"}]

@@ -47,10 +47,15 @@ _OPTIONAL: dict[Kind, set[str]] = {
     "reading": {"cuts"},
     "multiple_choice": {"text"},
     "blank_filling": set(),
-    "sentence_generation": {"required_words", "samples", "topic", "cuts"},
+    "sentence_generation": {"required_words", "samples", "topic", "cuts", "without_words"},
     "open_answer": {"keywords", "samples", "topic", "cuts", "rates"},
 }
 _KIND_SPECIFIC = set().union(*_REQUIRED.values(), *_OPTIONAL.values())
+# Fields that decide what a category means: the kind that has each, its default, and the rule of release 0.2.
+MARKING_DEFAULTS = {
+    "rates": ("open_answer", "speaking", "delivery"),
+    "without_words": ("sentence_generation", "lowest", "graded"),
+}
 _PARAMETERS = {"discrimination", "thresholds", "calibrated"}
 
 
@@ -70,6 +75,9 @@ class Item(BaseModel):
     correct: Sentence | None = Field(None, description="The right option, written out.")
     accepted: tuple[Phrase, ...] = Field((), max_length=50, description="What may fill the blank.")
     required_words: tuple[Phrase, ...] = Field((), max_length=20)
+    without_words: Literal["lowest", "graded"] | None = Field(
+        None, description="A sentence without its required words. `lowest`, unless the item is calibrated."
+    )
     keywords: tuple[Phrase, ...] = Field((), max_length=200)
     samples: tuple[Passage, ...] = Field((), max_length=20, description="Good answers.")
     topic: Passage | None = Field(None, description="Not shown. Relevance is measured against it.")
@@ -89,7 +97,7 @@ class Item(BaseModel):
     def _complete(self) -> Self:
         self._check_fields()
         self._fill_categories()
-        self._fill_construct()
+        self._fill_marking()
         return self
 
     def _check_fields(self) -> None:
@@ -140,11 +148,12 @@ class Item(BaseModel):
             if any(low >= high for low, high in pairwise(getattr(self, name))):
                 raise ValueError(f"{name} must rise, unlike {list(getattr(self, name))}")
 
-    def _fill_construct(self) -> None:
-        """A calibrated item that names no construct was calibrated when `overall` meant delivery."""
-        if self.kind == "open_answer" and self.rates is None:
-            self.rates = "delivery" if self.calibrated else "speaking"
-            self.model_fields_set.discard("rates")
+    def _fill_marking(self) -> None:
+        """A calibrated item without such a field predates it, and so keeps the earlier rule."""
+        for name, (kind, default, earlier) in MARKING_DEFAULTS.items():
+            if self.kind == kind and getattr(self, name) is None:
+                setattr(self, name, earlier if self.calibrated else default)
+                self.model_fields_set.discard(name)
 
     @property
     def categories(self) -> int:

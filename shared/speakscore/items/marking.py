@@ -5,6 +5,7 @@ from typing import Any
 
 from speakscore.items.blanks import find_filling
 from speakscore.items.item import CONTENT_TRAITS, BankItem
+from speakscore.items.sentences import task_not_done
 from speakscore.languages import get_language
 from speakscore.languages.phrases import distinct_phrases, find_phrases, spoken_words
 from speakscore.result import Flag, ItemOutcome, Result, Vocabulary
@@ -32,7 +33,9 @@ def mark(item: BankItem, result: Result) -> Result:
     elif item.trait in CONTENT_TRAITS[item.kind] and content.get(item.trait) is not None:
         outcome.value = float(content[item.trait])
 
-    if outcome.value is not None:
+    if item.kind == "sentence_generation" and flags and not _is_rated(result, item.trait):
+        outcome.credit, outcome.category = 0.0, 0
+    elif outcome.value is not None:
         outcome.credit = round(min(1.0, max(0.0, (outcome.value - low) / (high - low))), 4)
         outcome.category = bisect_right(item.cuts, outcome.value) if item.cuts else int(outcome.credit > 0.5)
     elif reason and reason.kind == "no_attempt":
@@ -40,6 +43,15 @@ def mark(item: BankItem, result: Result) -> Result:
     if item.trait == "correct" and outcome.category is not None:
         outcome.correct = outcome.category == 1
     return flagged(result.model_copy(update={"item": outcome}), flags)
+
+
+def _is_rated(result: Result, trait: str) -> bool:
+    """Whether a final rating gave the trait's score, directly or through another trait."""
+    if not (settled := result.settled):
+        return False
+    return trait in settled.raters or (result.scores or {}).get(trait) != (settled.machine_scores or {}).get(
+        trait
+    )
 
 
 def check_time_limit(item: BankItem, result: Result) -> Result:
@@ -52,7 +64,7 @@ def check_time_limit(item: BankItem, result: Result) -> Result:
 
 def flagged(result: Result, flags: list[Flag]) -> Result:
     """Add flags to a result, and ask for review unless a rater has settled it already."""
-    new = [flag for flag in flags if flag not in result.flags]
+    new = [flag for flag in flags if flag.code not in {known.code for known in result.flags}]
     needs_review = result.needs_review or (bool(flags) and result.settled is None)
     return result.model_copy(update={"flags": [*result.flags, *new], "needs_review": needs_review})
 
@@ -81,13 +93,15 @@ def _content(item: BankItem, result: Result) -> tuple[dict[str, Any], list[Flag]
         used = find_phrases(wanted, said, language)
         content |= {"words_used": used, "words_missing": [word for word in wanted if word not in used]}
         content["coverage"] = round(len(used) / len(wanted), 4)
-    if item.kind == "open_answer":
-        words = [word for word in spoken_words(said, language) if word not in language.fillers]
-        content["vocabulary"] = Vocabulary(
-            words=len(words),
-            distinct_words=len(set(words)),
-            rare_word_share=result.measures.get("rare_word_share"),
-        )
+    if item.kind == "sentence_generation":
+        flag = task_not_done(item, said, content.get("words_used", ()), content.get("words_missing", ()))
+        return content, [flag] if flag else []
+    words = [word for word in spoken_words(said, language) if word not in language.fillers]
+    content["vocabulary"] = Vocabulary(
+        words=len(words),
+        distinct_words=len(set(words)),
+        rare_word_share=result.measures.get("rare_word_share"),
+    )
     return content, []
 
 

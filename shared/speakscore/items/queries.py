@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, Select, delete, insert, select, tuple_, 
 from speakscore.db.engine import upsert
 from speakscore.errors import NotFound
 from speakscore.items.checks import ItemError, check_trait, check_wording
-from speakscore.items.item import BankItem, Item
+from speakscore.items.item import MARKING_DEFAULTS, BankItem, Item
 from speakscore.items.tables import item_kind_models, item_media, item_versions, items
 from speakscore.models import queries as bundles
 from speakscore.result import Kind
@@ -137,8 +137,10 @@ def _is_unchanged(stored: BankItem, item: Item, keep_calibration: bool) -> bool:
 
     Uncalibrated parameters do not replace calibrated ones, so a file can be imported again after calibration.
     """
-    if "rates" not in item.model_fields_set:  # nor does a default change what its scores have meant
-        item = item.model_copy(update={"rates": stored.rates})
+    unset = (
+        MARKING_DEFAULTS.keys() - item.model_fields_set
+    )  # nor does a default change what scores have meant
+    item = item.model_copy(update={name: getattr(stored, name) for name in unset})
     keeps_parameters = keep_calibration and stored.calibrated and not item.calibrated
     return stored.content == item.content and (keeps_parameters or stored.parameters == item.parameters)
 

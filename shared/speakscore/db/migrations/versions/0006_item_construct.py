@@ -1,4 +1,4 @@
-"""Stored items, and stored answers to them, go on being marked on delivery."""
+"""Stored items, and stored answers to them, go on being marked as before."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +10,7 @@ _ITEMS = sa.table(
     "item_versions", sa.column("tenant"), sa.column("id"), sa.column("version"), sa.column("item", sa.JSON)
 )
 _ANSWERS = sa.table("responses", sa.column("task"), sa.column("context", sa.JSON))
+_EARLIER_RULES = {"open_answer": {"rates": "delivery"}, "sentence_generation": {"without_words": "graded"}}
 _TASK_WITH_CONSTRUCT = {
     "sqlite": "json_set(task, '$.rates', 'delivery')",
     "postgresql": "(task::jsonb || jsonb_build_object('rates', 'delivery'))::json",
@@ -19,10 +20,10 @@ _TASK_WITH_CONSTRUCT = {
 def upgrade() -> None:
     conn = op.get_bind()
     for row in conn.execute(
-        sa.select(_ITEMS).where(_ITEMS.c.item["kind"].as_string() == "open_answer")
+        sa.select(_ITEMS).where(_ITEMS.c.item["kind"].as_string().in_(_EARLIER_RULES))
     ).all():
         this = sa.update(_ITEMS).filter_by(tenant=row.tenant, id=row.id, version=row.version)
-        conn.execute(this.values(item=row.item | {"rates": "delivery"}))
+        conn.execute(this.values(item=row.item | _EARLIER_RULES[row.item["kind"]]))
     op.execute(
         sa.update(_ANSWERS)
         .where(_ANSWERS.c.context["item_version"].as_integer().is_not(None))
