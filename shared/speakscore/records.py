@@ -226,11 +226,30 @@ class FeatureTable:
 
 
 @dataclass(frozen=True)
+class MeasureWords:
+    """The words that most raised and most lowered what a measure adds to a score, by their indices."""
+
+    raising: tuple[int, ...] = ()
+    lowering: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class ErrorMark:
+    """An error of grammar in the transcript's words. A missing word is marked on the word after it."""
+
+    first_word: int
+    last_word: int
+    kind: str
+
+
+@dataclass(frozen=True)
 class Features:
-    """The feature stage's output. Both parts are empty for an answer without words."""
+    """The feature stage's output. It is empty for an answer without words."""
 
     measures: dict[str, float] = field(default_factory=dict)  # readable, about the whole answer
     families: dict[str, FeatureTable] = field(default_factory=dict)  # those of the recipe, in its unit
+    measure_words: dict[str, MeasureWords] = field(default_factory=dict)  # for the measures that have any
+    error_marks: tuple[ErrorMark, ...] = ()
 
 
 Record = TypeVar("Record")
