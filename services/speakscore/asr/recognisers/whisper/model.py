@@ -76,14 +76,17 @@ class Whisper:
         end = max(max(len(last), speech_frames) + _MIN_SILENCE_FRAMES, _MIN_DECODER_FRAMES)
         return np.concatenate([last, self._silence[len(last) : end]], dtype=np.float32)
 
+    def encode(self, speech: Speech, window: np.ndarray) -> EncodedWindow:
+        """Encode a window without decoding it."""
+        *inner, last = self.encoder(speech.window_samples(window))
+        standardised = np.stack([_standardised(layer[: len(window)]) for layer in inner])
+        return EncodedWindow(window, standardised, last.astype(np.float16), (), {})
+
     def _encode_and_decode_batch(
         self, speech: Speech, windows: Sequence[np.ndarray], language: Language
     ) -> list[EncodedWindow]:
-        inners, lasts = [], []
-        for window in windows:
-            *inner, last = self.encoder(speech.window_samples(window))
-            inners.append(np.stack([_standardised(layer[: len(window)]) for layer in inner]))
-            lasts.append(last.astype(np.float16))
+        encoded = [self.encode(speech, window) for window in windows]
+        lasts = [window.last for window in encoded]
         longest = max(map(len, lasts))
         max_tokens = _max_tokens(longest, language.code)
         results = search(
@@ -95,9 +98,10 @@ class Whisper:
             else result.hypotheses
             for window, result in zip(windows, results, strict=True)
         ]
-        return list(
-            map(EncodedWindow, windows, inners, lasts, hypotheses, (result.languages for result in results))
-        )
+        return [
+            replace(window, hypotheses=n_best, languages=result.languages)
+            for window, n_best, result in zip(encoded, hypotheses, results, strict=True)
+        ]
 
     def _decode_at_full_length(
         self, speech: Speech, window: np.ndarray, language: Language, max_tokens: int
