@@ -73,6 +73,7 @@ class TestWithoutExtras:
             prepare_recogniser("vosk:folder")
 
     def test_japanese_names_its_extra(self, monkeypatch):
-        monkeypatch.delitem(sys.modules, "speakscore.languages.ja", raising=False)
+        for name in [name for name in sys.modules if name.startswith("speakscore.languages.ja")]:
+            monkeypatch.delitem(sys.modules, name)
         with pytest.raises(LanguageError, match=r"pip install '\.\[ja\]'"):
             get_language.__wrapped__("ja")

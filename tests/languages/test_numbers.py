@@ -4,7 +4,8 @@ import re
 import pytest
 from num2words import num2words
 
-from speakscore.languages import en_numbers, ja_numbers
+from speakscore.languages import en_numbers
+from speakscore.languages.ja import numbers as ja_numbers
 
 
 def numbers(max_digits):

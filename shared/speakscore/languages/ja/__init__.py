@@ -2,15 +2,11 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 from os.path import commonprefix
-from threading import Lock
-from typing import NamedTuple
 
-import fugashi
-import unidic_lite
-
-from speakscore.languages.ja_numbers import cardinal
+from speakscore.languages.ja.morphemes import Morpheme, analyse
+from speakscore.languages.ja.numbers import cardinal
 
 _MORA = re.compile(
     "(?![ァィゥェォャュョヮぁぃぅぇぉゃゅょゎ])[ァ-ヴぁ-ゔー]"
@@ -24,37 +20,6 @@ _ENDING_WORDS = frozenset({"て", "ん", "まし", "う", "たら", "れ", "ら�
 _FILLER = re.compile("え[えー]*っ?とー?|え[えー]+|あー+|[あそ]の[ーう]|うー+ん|んー+")
 _INFLECTED = ("動詞", "形容詞")
 _ENDINGS = ("ます", "た", "だ", "ない", "ば", "")
-_TAGGER_LOCK = Lock()  # a tagger has one lattice, and the API calls from several threads
-
-
-class _Morpheme(NamedTuple):
-    written: str
-    space_before: str
-    part_of_speech: str
-    lemma: str  # empty for a word outside the dictionary
-    written_base: str  # the dictionary form in this word's own spelling
-    pronunciation: str
-
-
-@cache
-def _tagger() -> fugashi.Tagger:
-    # Named outright, since fugashi would prefer the full UniDic, which splits some words otherwise.
-    return fugashi.Tagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"')
-
-
-def _analyse(text: str) -> list[_Morpheme]:
-    with _TAGGER_LOCK:
-        return [
-            _Morpheme(
-                node.surface,
-                node.white_space,
-                node.feature.pos1,
-                (node.feature.lemma or "").partition("-")[0],  # a loanword's lemma ends with its source
-                node.feature.orthBase or "",
-                node.feature.pron or "",
-            )
-            for node in _tagger()(text.replace("\0", " "))
-        ]
 
 
 def _in_kanji(number: re.Match[str]) -> str:
@@ -72,23 +37,23 @@ def _bare(word: str) -> str:
 
 
 @lru_cache(20_000)
-def _morphemes(word: str) -> tuple[_Morpheme, ...]:
+def _morphemes(word: str) -> tuple[Morpheme, ...]:
     """Analyse one word. Alone, the 読み of 読みます is taken for a noun, so endings are tried on it."""
     bare = _bare(word)
     if bare in _ENDING_WORDS:
-        return (_Morpheme(bare, "", _GRAMMATICAL[0], bare, bare, bare),)
+        return (Morpheme(bare, "", _GRAMMATICAL[0], bare, bare, bare),)
     # UniDic prefers the formal reading, watakushi.
-    alone = [m._replace(pronunciation="ワタシ") if m.written == "私" else m for m in _analyse(bare)]
+    alone = [m._replace(pronunciation="ワタシ") if m.written == "私" else m for m in analyse(bare)]
     if not alone or (len(alone) == 1 and alone[0].part_of_speech in _GRAMMATICAL and bare != "し"):
         return tuple(alone)
     for ending in _ENDINGS:
-        first = _analyse(bare + ending)[0]
+        first = analyse(bare + ending)[0]
         if first.written == bare and first.part_of_speech in _INFLECTED:
             return (first,)
     return tuple(alone)
 
 
-def _standard_spelling(morpheme: _Morpheme) -> str:
+def _standard_spelling(morpheme: Morpheme) -> str:
     """Normalise a spelling, but not its inflection: わかり and 分かり are one, as are りんご and 林檎."""
     if not morpheme.lemma or morpheme.part_of_speech in _GRAMMATICAL:
         return morpheme.written
@@ -101,7 +66,7 @@ def _standard_spelling(morpheme: _Morpheme) -> str:
     return morpheme.lemma.removesuffix(ending) + morpheme.written[shared:]
 
 
-def _morae(morpheme: _Morpheme) -> int:
+def _morae(morpheme: Morpheme) -> int:
     if counted := len(_MORA.findall(morpheme.pronunciation)):
         return counted
     # Outside the dictionary: kana are read as written, a kanji has about two morae and a letter about one.
@@ -123,7 +88,7 @@ class Japanese:
     def split(self, text: str) -> list[str]:
         words: list[str] = []
         waiting = ""
-        for morpheme in _analyse(text):
+        for morpheme in analyse(text):
             written = morpheme.written
             if not written.strip():
                 continue
