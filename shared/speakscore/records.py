@@ -19,6 +19,8 @@ FEATURE_VERSIONS = (1,)
 MAX_ANSWER_S = 3600  # the longest time that a task may allow
 DEFAULT_RECOGNISER = "whisper:openai/whisper-base"
 
+Aligner = Literal["encoder", "sphinx", "mora", "none"]
+
 
 @dataclass(frozen=True)
 class Task:
@@ -51,9 +53,9 @@ class Recipe:
 
     recogniser: str = DEFAULT_RECOGNISER  # "whisper:<hub name or folder>" or "vosk:<name or folder>"
     second_recogniser: str | None = None  # feeds the keyword features only
-    # "encoder" needs the default recogniser and English, "sphinx" needs English,
-    # and "none" keeps the recogniser's own word times.
-    aligner: Literal["encoder", "sphinx", "none"] = "encoder"
+    # "encoder" needs the default recogniser and English, "sphinx" needs English, "mora" needs
+    # whisper-small and Japanese, and "none" keeps the recogniser's own word times.
+    aligner: Aligner = "encoder"
     families: tuple[str, ...] = ()
     unit: Literal["span", "answer"] = "answer"
     feature_version: int = 1  # also that of a stored recipe that names none
@@ -66,7 +68,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Phone:
-    symbol: str  # ARPAbet, without stress
+    symbol: str  # ARPAbet without stress, or for Japanese one of `ja.kana.PHONES`
     start_s: float
     end_s: float
     log_likelihood: float  # natural log, summed over the phone's frames
@@ -172,7 +174,8 @@ class TextAlignment(msgspec.Struct, frozen=True):
 
     words: tuple[Word, ...]  # one for each word of the text; an omitted one has no phones and no length
     embeddings: np.ndarray | None = None  # the encoder's states and then the decoder's, a row for each word
-    # Nats for each frame of speech by which the alignment falls short of the likeliest phones.
+    # Nats by which the alignment falls short of the likeliest phones: for each frame of speech, or from the
+    # "mora" aligner for each phone that was heard.
     alignment_cost: float = msgspec.field(default=0.0, name="misfit")
     predictions: FramePredictions | None = msgspec.field(default=None, name="marks")
 
@@ -190,6 +193,16 @@ class Fingerprint:
     landmarks: Landmarks
     keys: np.ndarray  # under which the recording is indexed
     probes: np.ndarray  # the keys that an original of this recording may have
+
+
+@dataclass(frozen=True)
+class FillingAlignment:
+    """The forced alignment of the filling that fits a blank best, with the words that were said around it."""
+
+    index: int  # among the task's fillings
+    words: tuple[Word, ...]
+    start: int  # of the filling's own words
+    end: int
 
 
 class Recognition(msgspec.Struct, frozen=True):
@@ -213,6 +226,9 @@ class Recognition(msgspec.Struct, frozen=True):
     text_alignment: TextAlignment | None = msgspec.field(default=None, name="fit")
     choice: int | None = None  # index of the choice that `text_alignment` is about
     filling: int | None = None  # index of the task's filling that was heard
+    # From the "mora" aligner only.
+    decoded_phones: tuple[Phone, ...] = ()  # the likeliest, without any text or language model
+    filling_alignment: FillingAlignment | None = None
     fingerprint: Fingerprint | None = None
     second_voice: tuple[Interval, ...] = ()  # if there are two voices, the turns of the one that says less
 

@@ -46,6 +46,7 @@ class Flag(BaseModel):
 
 class SpokenWord(BaseModel):
     text: str
+    kana: Annotated[str | None, _if_given("A Japanese word's usual reading, in hiragana.")] = None
     start_s: float
     end_s: float
     score: float | None = None
@@ -58,6 +59,9 @@ class Transcript(BaseModel):
 
 class ReadWord(BaseModel):
     text: str
+    kana: Annotated[str | None, _if_given("The reading that a Japanese word was judged by, in hiragana.")] = (
+        None
+    )
     miscue: Literal["omitted", "substituted"] | None = None
     score: float | None = None
     heard: str | None = Field(default=None, description="What was said in place of a substituted word.")
