@@ -38,6 +38,14 @@ class Task:
     topic: str | None = None  # what the answer should be about; unlike the prompt, it is not shown
     answer_s: float | None = None  # the time that was allowed; without it, the recording's length
     rates: Literal["delivery", "speaking"] | None = None  # what an item wants `overall` to rate
+    one_sentence: bool = False  # one sentence is the whole answer, and the keywords are required in it
+
+    @property
+    def has_content(self) -> bool:
+        """Whether anything says what the answer should be about."""
+        return bool(
+            (self.prompt or "").strip() or (self.topic or "").strip() or self.keywords or self.samples
+        )
 
     @property
     def is_open(self) -> bool:

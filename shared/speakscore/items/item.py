@@ -189,6 +189,7 @@ class Item(BaseModel):
             keywords=self.words,
             choices=self.options,
             samples=self.samples,
+            one_sentence=self.kind == "sentence_generation",
             brief=self.kind in RIGHT_OR_WRONG,
             fillings=self.accepted,
             around_blank=tuple(BLANK.split(self.text or "")) if self.accepted else (),
