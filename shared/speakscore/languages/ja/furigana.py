@@ -15,7 +15,8 @@ _RUBY = re.compile(r"<ruby\b[^<>]*>((?:(?!<ruby\b).)*?)</ruby\s*>", re.IGNORECAS
 _FALLBACK = re.compile(r"<rp\b[^<>]*>[^<]*(?:</rp\s*>)?|</?rb\b[^<>]*>", re.IGNORECASE)
 _ANNOTATED = re.compile(r"([^<]*)<rt\b[^<>]*>([^<]*)(?:</rt\s*>)?", re.IGNORECASE)
 _BRACKETED = re.compile(
-    f"(?:[|｜]([^|｜《》]{{1,{_MAX_BASE}}})(?=《))?[(（《\\[［【〔]([{KANA}ｦ-ﾟ][{KANA}ｦ-ﾟ・ 　]*)[)）》\\]］】〕]"
+    f"(?:[|｜]([^|｜《》]{{1,{_MAX_BASE}}})(?=《))?"  # Aozora Bunko marks where the base begins
+    f"[(（《\\[［【〔]([{KANA}ｦ-ﾟ][{KANA}ｦ-ﾟ・ 　]*)[)）》\\]］】〕]"
 )
 _BASE_RUN = re.compile(f"[{_NOT_KANA}{KANA},.]*\\Z")
 

@@ -5,7 +5,7 @@ _SCALES = {10**12: "兆", 10**8: "億", 10**4: "万", 1000: "千", 100: "百", 1
 
 
 def cardinal(number: int) -> str:
-    """Spell a number below 10**16, as 11,100 is 一万千百: a one is written only before 万 and larger units."""
+    """Spell a number below 10**16. A one is written only before 万 and larger units, as in 一万千百."""
     if number < 10:
         return _DIGITS[number]
     scale = next(scale for scale in _SCALES if scale <= number)

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, islice, product
+from itertools import accumulate, islice, pairwise, product
 from typing import NamedTuple
 
 from speakscore.languages.ja import LANGUAGE, latin, numbers
@@ -216,7 +216,7 @@ def _starts(words: Sequence[str], text: str) -> Iterator[int]:
 
 @lru_cache(256)
 def read_text(text: str) -> tuple[ReadableWord, ...]:
-    """Split a text into words, each with its readings. Furigana settle the reading of what they stand over."""
+    """Split a text into words, each with its readings. Furigana settle those of what they stand over."""
     plain, furigana = separate(text.replace("\0", " "))
     words = readable(LANGUAGE.split(plain))
     if not furigana or not words:
@@ -232,7 +232,7 @@ def read_text(text: str) -> tuple[ReadableWord, ...]:
         joined_to_previous.update(range(first + 1, last + 1))
     edges = [index for index in range(len(words) + 1) if index not in joined_to_previous]
     read = []
-    for first, end in zip(edges, edges[1:], strict=False):
+    for first, end in pairwise(edges):
         annotations = [annotation for index in range(first, end) for annotation in over.get(index, [])]
         written = plain[starts[first] : starts[end]].rstrip()
         read.append(
