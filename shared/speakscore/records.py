@@ -67,6 +67,10 @@ class Recipe:
     families: tuple[str, ...] = ()
     unit: Literal["span", "answer"] = "answer"
     feature_version: int = 1  # also that of a stored recipe that names none
+    redecode_gaps: bool = False  # the "encoder" aligner recovers skipped speech, where content counts
+
+    def redecodes_gaps_of(self, task: Task) -> bool:
+        return self.redecode_gaps and task.has_content and not task.text
 
     @property
     def for_recognition(self) -> "Recipe":

@@ -1,10 +1,11 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from speakscore.asr.acoustic.phone_model import shipped_phone_model
+from speakscore.asr.encoded_window import Hypothesis
 from speakscore.asr.recognisers.base import RecogniserError
 from speakscore.asr.stage import aligned_by_encoder, default_whisper, recognise, recognise_samples
 from speakscore.asr.vad import find_speech
@@ -71,3 +72,28 @@ def test_speech_that_the_decoder_left_out_at_either_end_is_recovered(kept):
     cut = replace(window, hypotheses=(replace(window.hypotheses[0], ids=window.hypotheses[0].ids[kept]),))
     words = [word.text.lower() for word in aligned_by_encoder([cut], Task(), shipped_phone_model(1)).words]
     assert {"season", "weather", "trees"} <= set(words)
+
+
+@pytest.mark.parametrize("kept", [np.r_[0:3, -3:0], np.r_[0:0]], ids=["the middle", "everything"])
+def test_speech_that_the_decoder_skipped_is_encoded_and_decoded_again(kept):
+    speech = find_speech(np.tile(np.pad(SPEECH, 8000), 2))
+    [window] = default_whisper().encode_and_decode(speech, LANGUAGE)
+    ids, log_probabilities = (np.array(part)[kept].tolist() for part in astuple(window.hypotheses[0])[:2])
+    skipping = replace(window, hypotheses=(Hypothesis(tuple(ids), tuple(log_probabilities)),))
+    without, words = (
+        aligned_by_encoder([skipping], Task(), shipped_phone_model(1), redecode).words
+        for redecode in (None, speech)
+    )
+    assert [word.text for word in words].count("weather") == 2 > [w.text for w in without].count("weather")
+    assert all(a.start_s <= a.end_s <= b.start_s + 1e-6 for a, b in pairwise(words))
+
+
+def test_gaps_are_decoded_again_only_for_a_recipe_that_asks_and_a_task_whose_content_counts():
+    tasks = Task(prompt="Why?"), Task(keywords=("rain",)), Task(), Task(text="Rain.", prompt="Read this.")
+    assert [Recipe(redecode_gaps=True).redecodes_gaps_of(task) for task in tasks] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert not Recipe().redecodes_gaps_of(tasks[0])

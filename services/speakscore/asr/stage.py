@@ -9,6 +9,7 @@ from speakscore.asr.acoustic.frame_scorer import shipped_frame_scorer
 from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.alignment.blanks import spoken_filling
 from speakscore.asr.alignment.encoder import Alignment
+from speakscore.asr.alignment.gaps import with_gaps_decoded
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.integrity.evidence import with_evidence
 from speakscore.asr.pooling import spans_of
@@ -57,8 +58,13 @@ def _with_language(recognition: Recognition, probabilities: dict[str, float], co
     )
 
 
-def aligned_by_encoder(windows: Sequence[EncodedWindow], task: Task, phone_model: PhoneModel) -> Recognition:
+def aligned_by_encoder(
+    windows: Sequence[EncodedWindow], task: Task, phone_model: PhoneModel, redecode: Speech | None = None
+) -> Recognition:
+    """Choose and align the transcript, and align the text. Skipped speech is decoded from `redecode`."""
     alignment = Alignment.of(default_whisper(), phone_model, windows)
+    if redecode:
+        alignment = with_gaps_decoded(alignment, redecode)
     recognition = alignment.recognition()
     if texts := task.choices or ([task.text] if task.text else []):
         best, text_alignment = alignment.align_best_text(texts)
@@ -76,7 +82,8 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> tuple[Recognition, S
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
         windows = default_whisper().encode_and_decode(speech, language)
-        aligned = aligned_by_encoder(windows, task, shipped_phone_model(recipe.feature_version))
+        redecode = speech if recipe.redecodes_gaps_of(task) else None
+        aligned = aligned_by_encoder(windows, task, shipped_phone_model(recipe.feature_version), redecode)
         return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows), windows
     transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
     words = transcription.words

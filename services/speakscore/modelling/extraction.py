@@ -90,8 +90,10 @@ def _recogniser_identity(name: str | None) -> object:
 
 def recognition_key(task: Task, recipe: Recipe) -> str:
     """A digest of all that decides a recognition, apart from the audio."""
-    recipe = (
-        recipe.for_recognition if task.keywords else replace(recipe.for_recognition, second_recogniser=None)
+    recipe = replace(
+        recipe.for_recognition,
+        second_recogniser=recipe.second_recogniser if task.keywords else None,
+        redecode_gaps=recipe.redecodes_gaps_of(task),
     )
     recognisers = [_recogniser_identity(name) for name in (recipe.recogniser, recipe.second_recogniser)]
     read_by_asr = replace(task, prompt=None, keywords=(), samples=(), topic=None, answer_s=None, rates=None)

@@ -41,7 +41,9 @@ def training_recipe(
             "The `encoder` family needs a Whisper recogniser, and rules out --any-recogniser."
         )
     chosen = tuple(name for name in offered if name in asked)
-    recipe = Recipe(recogniser, second_recogniser, aligner, chosen, unit, FEATURE_VERSIONS[-1])
+    recipe = Recipe(
+        recogniser, second_recogniser, aligner, chosen, unit, FEATURE_VERSIONS[-1], aligner == "encoder"
+    )
     require_libraries(recipe, language)
     return recipe
 
