@@ -1,10 +1,10 @@
 import pytest
 
 from tests.support.banks import BLANK, OPEN, Taker, ok, put_items, refused
-from tests.support.raters import OFF_TOPIC, flagged_answer, rate, with_traits
+from tests.support.raters import OFF_TOPIC, flagged_answer, open_answer, rate, with_traits
 from tests.support.stored import add_bundle, finish, scored, submit, unscorable
 
-TRAITS = dict.fromkeys(("overall", "delivery", "fluency"), (0, 10))
+TRAITS = dict.fromkeys(("overall", "delivery", "fluency", "content", "proficiency", "grammar"), (0, 10))
 
 
 @pytest.fixture(autouse=True)
@@ -100,3 +100,53 @@ def test_a_comment_is_kept_through_a_correction_and_a_blank_name_is_refused(api,
     assert stored(rater="ANN LEE\u200b", overall=6, comment="") == [("Ann Lee", 6, None)]
     for name in (" ", "\u3000\t", None):
         assert "name" in refused(rate(api, answer, name, overall=5))
+
+
+@pytest.mark.parametrize(
+    ("answer", "finals", "overall", "in_review"),
+    [
+        ({}, {"content": 0}, 0, False),
+        ({}, {"content": 1, "scales": {"content": [0, 4]}}, 2.5, False),
+        ({"content": 2, "flags": [OFF_TOPIC]}, {"content": 9}, 7, False),
+        ({"content": 2, "words": 15}, {"content": 9}, 3, False),
+        ({}, {"proficiency": 3}, 3, False),
+        ({"flags": [OFF_TOPIC]}, {"proficiency": 9}, 4, True),
+        ({}, {"grammar": 0}, 7, True),
+        ({}, {"grammar": 0, "content": 4}, 4, True),
+        ({}, {"content": 0, "overall": 5}, 5, False),
+    ],
+)
+def test_a_final_rating_moves_the_speaking_score_and_the_credit_or_asks_for_more(
+    api, store, answer, finals, overall, in_review
+):
+    put_items(api, {"open": OPEN | {"answer_s": 60}})
+    submit(store, item_id="open")
+    result = ok(rate(api, finish(store, open_answer(**answer)), "Ann", final=True, **finals), 201)
+    assert (result["scores"]["overall"]["value"], result["item"]["credit"]) == (overall, overall / 10)
+    assert result["needs_review"] == in_review == ("partly_settled" in codes(result))
+    assert result["cefr"]["level"] == {3: "A1", 9: "B2+"}.get(finals.get("proficiency"), "B1")
+
+
+def test_a_later_rating_of_content_reopens_an_overall_that_it_would_not_allow(api, store):
+    submit(store)
+    answer = finish(store, open_answer())
+    assert not ok(rate(api, answer, "Ann", overall=8, final=True), 201)["needs_review"]
+    assert ok(rate(api, answer, "Bob", content=0, final=True), 201)["needs_review"]
+    assert not ok(rate(api, answer, "Bob", overall=1, final=True), 201)["needs_review"]
+
+
+def test_the_level_comes_from_the_open_answers_that_do_their_task(api, store):
+    marks = [open_answer(5), open_answer(7), open_answer(9, flags=[OFF_TOPIC]), open_answer(9, content=1)]
+    ids = [submit(store) and finish(store, assessment) for assessment in marks]
+    report = ok(api.post("/v1/tests/collect", json={"responses": ids}), 201)
+    assert report["cefr"] == {"level": "B1", "low": "A2", "high": "B1", "answers": 2}
+    assert "The CEFR level rests on 2 of the 4 open answers." in report["notes"]
+    ok(rate(api, ids[2], "Ann", content=9, final=True), 201)
+    assert ok(api.get(f"/v1/tests/{report['id']}"))["cefr"] == {
+        "level": "B1",
+        "low": "B1",
+        "high": "B1",
+        "answers": 3,
+    }
+    ok(rate(api, ids[1], "Ann", overall=1, final=True), 201)
+    assert ok(api.get(f"/v1/tests/{report['id']}"))["cefr"]["level"] == "A2"

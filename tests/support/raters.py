@@ -6,9 +6,10 @@ import pytest
 from sqlalchemy import update
 
 from speakscore.db.columns import now
+from speakscore.models import speaking
 from speakscore.ratings.tables import review_claims
 from speakscore.responses.store import Store
-from speakscore.result import Flag, Score
+from speakscore.result import Flag, ModelName, Score, SpokenWord, Transcript
 from speakscore.settings.review import review_settings
 from speakscore.tenants import keys
 from tests.support.stored import finish, scored, submit
@@ -34,6 +35,18 @@ def with_traits(assessment, **values):
     """Add traits on 0 to 10, each with an interval of 1 either way."""
     scores = {trait: Score(value=v, low=v - 1, high=v + 1, scale=(0, 10)) for trait, v in values.items()}
     return assessment.model_copy(update={"scores": assessment.scores | scores})
+
+
+def open_answer(proficiency=7.0, content=9.0, words=60, flags=(), **fields):
+    """An answer to a prompt, scored by the shipped rule. It takes 60 words to fill its 60 s."""
+    spoken = [SpokenWord(text=f"w{n}", start_s=n, end_s=n + 1) for n in range(words)]
+    base = scored(flags=flags, needs_review=bool(flags), audio={"duration_s": 60}, **fields)
+    scores = with_traits(base, proficiency=proficiency, content=content, grammar=6).scores
+    ceiling = min(speaking.amount_ceiling(words, 60), speaking.flag_ceiling([flag.code for flag in flags]))
+    scores["overall"] = speaking.overall_score(scores["proficiency"], scores["content"], ceiling)
+    changes = {"scores": scores, "transcript": Transcript(text="", words=spoken)}
+    changes |= {"model": ModelName(name="own", version="1", construct="speaking")}
+    return base.model_copy(update=changes | {"cefr": speaking.cefr_of(scores["proficiency"])})
 
 
 def rate(api, response_id: str, rater: str | None = None, headers=None, **fields):

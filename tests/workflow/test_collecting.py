@@ -38,8 +38,8 @@ def test_answers_to_no_item_are_totalled_with_traits_intervals_and_a_band(api, s
         answer(store, unscorable()),
     ]
     report = ok(collect(api, ids[::-1], weights={ids[0]: 2}, bands={"high": 80, "low": 0, "mid": 40}), 201)
-    # Margins of 5 and 2.5 points, with errors that correlate at .3
-    assert report["total"] == {"value": 55, "low": 48.8, "high": 61.2, "scored_share": 1}
+    # Margins of 5 and 2.5 points, with errors that correlate at .5
+    assert report["total"] == {"value": 55, "low": 48.4, "high": 61.6, "scored_share": 1}
     assert (report["traits"]["fluency"]["value"], report["traits"]["fluency"]["answers"]) == (7.67, 2)
     assert (report["decision"]["band"], report["decision"]["passed"], report["provisional"]) == (
         "mid",

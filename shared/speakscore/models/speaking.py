@@ -1,9 +1,12 @@
 """The rules of the speaking score. They are set, not learnt: no rated audio joins language with delivery."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from speakscore.languages import get_language
+from speakscore.languages.echo import echoed_words
+from speakscore.records import Task
 from speakscore.result import Cefr, CefrLevel, Score
 
 # An answer with one of these flags has not done the task, however well it was spoken.
@@ -25,6 +28,11 @@ def interpolate(value: float, points: dict[float, float]) -> float:
 def full_answer_words(answer_s: float) -> float:
     """The number of words from which the amount of speech no longer holds `overall` down."""
     return float(np.clip(answer_s, *_FULL_ANSWER_WORDS))
+
+
+def own_word_count(words: Sequence[str], task: Task) -> int:
+    """The number of a transcript's words that do not echo the prompt."""
+    return len(words) - len(echoed_words(words, task.prompt or "", get_language(task.language)))
 
 
 def amount_ceiling(word_count: float, answer_s: float) -> float:

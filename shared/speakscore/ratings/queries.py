@@ -114,7 +114,7 @@ def record(
     if rating.comment is not None:
         comment = rating.comment.strip() or None
         conn.execute(update(ratings).where(of_answer, ratings.c.rater == rater).values(comment=comment))
-    settles = False
+    settles, moment = False, now()
     for trait, value in rating.scores.items():
         scale, before = scales.get(trait), previous.get(trait)
         if before and (before.value, before.scale) == (value, scale) and before.final >= rating.final:
@@ -127,7 +127,7 @@ def record(
             settles = True
         low, high = scale or (None, None)
         values: dict[str, object] = {"value": value, "scale_low": low, "scale_high": high}
-        values |= {"final": rating.final, "comment": comment, "created_at": now()}
+        values |= {"final": rating.final, "comment": comment, "created_at": moment}
         conn.execute(
             upsert(conn, ratings)
             .values(response_id=response_id, rater=rater, trait=trait, tenant=tenant, flagged=flagged)

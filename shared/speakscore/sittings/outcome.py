@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from speakscore.items.form import FixedForm
 from speakscore.items.item import RIGHT_OR_WRONG
+from speakscore.models import speaking
 from speakscore.result import Score
 from speakscore.sittings.decision import decide, margin
 from speakscore.sittings.pooling import pooled
@@ -11,6 +12,7 @@ from speakscore.sittings.progress import Progress, Turn, Verdict
 from speakscore.sittings.report import (
     AbilityEstimate,
     Construct,
+    Level,
     ProvisionalReason,
     ReportedTurn,
     Summary,
@@ -134,6 +136,18 @@ def _traits(counted: Counted) -> dict[str, TraitScore]:
     return traits
 
 
+def _add_level(summary: Summary, progress: Progress, counted: Counted) -> None:
+    evidence = [(w, verdict.proficiency) for w, turn, verdict in counted if turn.item.kind == "open_answer"]
+    if not (usable := [(weight, score) for weight, score in evidence if score]):
+        return
+    summary.cefr = Level(**dict(speaking.cefr_of(pooled(usable, (0, 10)))), answers=len(usable))
+    answered = sum(
+        turn.item.kind == "open_answer" and bool(turn.verdict) for turn in progress.latest.values()
+    )
+    if len(usable) < answered:
+        summary.notes.append(f"The CEFR level rests on {len(usable)} of the {answered} open answers.")
+
+
 def borderline_turns(progress: Progress, summary: Summary) -> dict[int, float]:
     """Return the turns whose rating could settle a borderline result, each with the result's margin."""
     estimate, cut = (
@@ -167,6 +181,7 @@ def summarise(progress: Progress, stop_reason: str | None) -> Summary:
         summary.ability = _ability(progress)
     elif stop_reason:
         _add_total(summary, form, progress, counted)
+    _add_level(summary, progress, counted)
     if estimate := summary.total or summary.ability:
         summary.rates = _constructs(counted)
         summary.decision = decide(form, estimate) if stop_reason in _COMPLETE else None

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from speakscore.result import Score
 
 # A model's errors on one speaker's answers are alike, so more answers narrow the interval only so far.
-# The value is set, not learnt; `benchmarks.borderline` checks the intervals that it gives.
-ERROR_CORRELATION = 0.3
+# With this value, 90% intervals hold 90% of the totals of speechocean762's training raters.
+ERROR_CORRELATION = 0.5
 
 
 def pooled(weighted: Sequence[tuple[float, Score]], scale: tuple[float, float], digits: int = 2) -> Score:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from speakscore.items.form import FixedForm, Form
 from speakscore.items.irt import Ability, Parameters, estimate_ability
 from speakscore.items.item import DEFAULT_TRAIT, BankItem
+from speakscore.models import speaking
 from speakscore.result import Kind, Result, Score
 from speakscore.sittings.pooling import pooled
 from speakscore.sittings.report import State
@@ -32,6 +33,27 @@ def _credit_without_item(scores: dict[str, Score]) -> Score:
     return pooled([(1, score) for score in counted], (0, 1), digits=4)
 
 
+def _is_low(score: Score) -> bool:
+    """Whether a score is no more than an answer earns that does not do its task."""
+    return pooled([(1, score)], (0, 10)).value <= speaking.flag_ceiling(speaking.GAMING_FLAGS)
+
+
+def _evidence_of_level(result: Result) -> Score | None:
+    """Return what an answer says of the speaker's level. One that does not do its task may be memorised."""
+    scores, rated = result.scores or {}, result.settled.raters if result.settled else {}
+    if result.cefr is None or "proficiency" not in scores:
+        return None
+    if "proficiency" in rated:
+        return scores["proficiency"]
+    speaking_score = result.model is not None and result.model.rates == "speaking"
+    if speaking_score and "overall" in rated and not _is_low(scores["overall"]):
+        return scores["overall"]
+    doubted = "content" not in rated and speaking.GAMING_FLAGS & {flag.code for flag in result.flags}
+    if doubted or ("content" in scores and _is_low(scores["content"])):
+        return None
+    return scores["overall" if speaking_score and "overall" in rated else "proficiency"]
+
+
 class Verdict(BaseModel):
     """The outcome that a test keeps of an answer. It holds nothing of what was said."""
 
@@ -43,6 +65,7 @@ class Verdict(BaseModel):
     flags: list[str] = []
     scores: dict[str, Score] = {}
     rates: str | None = None  # the model's construct
+    proficiency: Score | None = None  # as far as it counts towards the CEFR level
     settled: bool = False
 
     @classmethod
@@ -70,6 +93,7 @@ class Verdict(BaseModel):
             flags=[flag.code for flag in result.flags],
             scores=result.scores or {},
             rates=result.model.rates if result.model else None,
+            proficiency=_evidence_of_level(result),
             settled=result.settled is not None,
         )
 

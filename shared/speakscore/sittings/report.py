@@ -1,14 +1,20 @@
-"""The one shape of a test's report, in the API, the callbacks and the client."""
+"""The one shape of a test's invitation and report, in the API, the callbacks and the client."""
 
 from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from speakscore.result import Kind, Score
+from speakscore.result import Cefr, Kind, Score
 
 Status = Literal["ready", "answering", "scoring", "finished", "expired"]
 State = Literal["scored", "no_attempt", "technical", "no_model"]
+
+
+class Invitation(BaseModel):
+    id: str
+    link: str = Field(description="For the candidate. It cannot be shown again, only replaced.")
+    expires_at: datetime
 
 
 class Estimate(BaseModel):
@@ -38,6 +44,12 @@ class Construct(BaseModel):
 
 class TraitScore(Score):
     answers: int = Field(description="How many answers have the trait.")
+
+
+class Level(Cefr):
+    """The indicative CEFR level of the open answers together."""
+
+    answers: int = Field(description="How many it rests on. One that does not do its task is left out.")
 
 
 class Decision(BaseModel):
@@ -78,6 +90,7 @@ class Summary(BaseModel):
     total: Total | None = None
     rates: list[Construct] = Field(default=[], description="What the total or the ability rates.")
     traits: dict[str, TraitScore] = Field(default={}, description="Weighted means over the answers.")
+    cefr: Level | None = None
     decision: Decision | None = Field(default=None, description="If the form has a pass mark or bands.")
     provisional: bool = Field(default=False, description="An answer waits for review, and may change it.")
     notes: list[str] = Field(default=[], description="What limits the outcome, in words.")
@@ -104,3 +117,10 @@ class Report(Summary):
     created_at: datetime
     expires_at: datetime
     metadata: dict[str, Any]
+
+    def __getitem__(self, name: str) -> Any:
+        """Return a field as JSON, for programs that read a callback's report as a dict."""
+        return self.model_dump(mode="json")[name]
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self.model_dump(mode="json").get(name, default)

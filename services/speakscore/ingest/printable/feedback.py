@@ -1,17 +1,81 @@
 """What a candidate can learn from, gathered over a test's answers."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from statistics import fmean
 
 from speakscore.items.item import RIGHT_OR_WRONG
-from speakscore.result import Result
+from speakscore.result import GrammarNote, Result
 
-_MAX_WORDS = 12
+_MAX_WORDS, _MAX_EXAMPLES, _MAX_FACTORS = 12, 3, 4
+_CONTEXT_WORDS = 4
 _WEAK_BELOW = 6.0
+_TELLING_SHARE = 0.02  # of the scale: a factor that moves a trait less is not worth the candidate's attention
+_SUMMARY_TRAITS = ("overall", "delivery", "proficiency")  # their factors repeat the others', or name flags
+
+
+@dataclass(frozen=True)
+class Example:
+    answer: int
+    before: str
+    marked: str
+    after: str
 
 
 @dataclass(frozen=True)
 class Feedback:
+    helped: list[tuple[str, str]]  # traits, each with a factor's label
+    held_back: list[tuple[str, str]]
+    grammar: list[tuple[str, int, list[Example]]]  # each kind of error, with its count; the commonest first
     words_to_practise: list[str]
+
+
+def _machine_stands(result: Result, trait: str) -> bool:
+    return not (result.settled and trait in result.settled.raters)
+
+
+def _mean_factors(results: list[Result]) -> list[tuple[float, tuple[str, str]]]:
+    """Return each factor's mean effect on a trait as a share of the scale, the most harmful first."""
+    by_trait: dict[str, list[dict[str, float]]] = defaultdict(list)
+    for result in results:
+        for trait, explained in result.explanation.traits.items() if result.explanation else ():
+            if (
+                trait not in _SUMMARY_TRAITS
+                and _machine_stands(result, trait)
+                and trait in (result.scores or {})
+            ):
+                low, high = (result.scores or {})[trait].scale
+                by_trait[trait].append(
+                    {factor.label: factor.points / (high - low) for factor in explained.factors}
+                )
+    strongest: dict[str, tuple[float, tuple[str, str]]] = {}
+    for trait, answers in by_trait.items():
+        for label in {label for effects in answers for label in effects}:
+            effect = fmean(effects.get(label, 0) for effects in answers)
+            if abs(effect) >= max(_TELLING_SHARE, abs(strongest.get(label, (0,))[0])):
+                strongest[label] = effect, (trait, label)
+    return sorted(strongest.values())
+
+
+def _example(number: int, words: list[str], note: GrammarNote) -> Example:
+    start, end = note.first_word, note.last_word + 1
+    parts = (
+        words[max(0, start - _CONTEXT_WORDS) : start],
+        words[start:end],
+        words[end : end + _CONTEXT_WORDS],
+    )
+    return Example(number, *map(" ".join, parts))
+
+
+def _grammar(answers: dict[int, Result]) -> list[tuple[str, int, list[Example]]]:
+    by_kind: dict[str, list[Example]] = defaultdict(list)
+    for number, result in answers.items():
+        if result.feedback and result.transcript:
+            words = [word.text for word in result.transcript.words]
+            for note in result.feedback.grammar:
+                by_kind[note.kind].append(_example(number, words, note))
+    kinds = [(kind, len(examples), examples[:_MAX_EXAMPLES]) for kind, examples in by_kind.items()]
+    return sorted(kinds, key=lambda kind: -kind[1])
 
 
 def _words_to_practise(results: list[Result]) -> list[str]:
@@ -24,4 +88,11 @@ def _words_to_practise(results: list[Result]) -> list[str]:
 def feedback(answers: dict[int, Result]) -> Feedback:
     """Gather feedback from answers by their number. Right-or-wrong items would give their keys away."""
     usable = {n: r for n, r in answers.items() if not (r.item and r.item.kind in RIGHT_OR_WRONG)}
-    return Feedback(words_to_practise=_words_to_practise(list(usable.values())))
+    results = list(usable.values())
+    factors = _mean_factors(results)
+    return Feedback(
+        helped=[factor for effect, factor in factors[::-1] if effect > 0][:_MAX_FACTORS],
+        held_back=[factor for effect, factor in factors if effect < 0][:_MAX_FACTORS],
+        grammar=_grammar(usable),
+        words_to_practise=_words_to_practise(results),
+    )

@@ -48,7 +48,11 @@ def _split(value: Any) -> Any:
 
 
 def _empty_examples(schema: dict[str, Any]) -> None:
-    """Leave the optional fields of the form at `/docs` empty. It would fill each with the word "string"."""
+    """Make the form at `/docs` work as it opens.
+
+    It would fill each optional field with the word "string", and ask for `metadata` as a file.
+    """
+    schema["properties"]["metadata"]["anyOf"][0] = {"type": "string"}
     for name, field in schema["properties"].items():
         if name != "audio" and not field.get("default"):
             field["examples"] = [[] if field.get("type") == "array" else ""]

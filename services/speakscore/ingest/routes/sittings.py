@@ -1,6 +1,6 @@
 """Tests: starting one, taking it through the API, and its report."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
@@ -17,7 +17,7 @@ from speakscore.items.form import MAX_LENGTH, Cuts, Weight
 from speakscore.sittings import queries as sittings
 from speakscore.sittings.links import candidate_link
 from speakscore.sittings.queries import Sitting
-from speakscore.sittings.report import Report
+from speakscore.sittings.report import Invitation, Report
 from speakscore.workflow import collecting, sitting_intake
 from speakscore.workflow.sitting_intake import DEFAULT_LIFETIME, MAX_LIFETIME, Enrolment
 
@@ -59,12 +59,6 @@ class Collection(Cuts, Candidate):
         if self.form and (self.weights or self.cut_scores or not self.review_borderline):
             raise ValueError("a form gives its own weights and cut scores, so leave out either them or it")
         return self
-
-
-class Invitation(BaseModel):
-    id: str
-    link: str = Field(description="For the candidate. It cannot be shown again, only replaced.")
-    expires_at: datetime
 
 
 class ReportPage(BaseModel):

@@ -7,8 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from speakscore.languages import get_language
-from speakscore.languages.echo import echoed_words
 from speakscore.models import speaking
 from speakscore.models.bundle import Bundle
 from speakscore.result import Factor, Score, TraitExplanation
@@ -64,7 +62,7 @@ def _overall(
     answer: ScorerInput, proficiency: Score, explanation: TraitExplanation
 ) -> tuple[Score, TraitExplanation]:
     task, texts = answer.task, [word.text for word in answer.recognition.words]
-    word_count = len(texts) - len(echoed_words(texts, task.prompt or "", get_language(task.language)))
+    word_count = speaking.own_word_count(texts, task)
     answer_s, content = task.answer_s or answer.recognition.signal.duration_s, answer.scores.get("content")
     codes = sorted(speaking.GAMING_FLAGS.intersection(flag.code for flag in answer.flags))
     full = speaking.full_answer_words(answer_s)
