@@ -13,6 +13,7 @@ from speakscore.languages import get_language
 from speakscore.languages.phrases import spoken_words
 from speakscore.records import Features, Recognition, Signal, Task
 from speakscore.result import Flag, Reason
+from speakscore.scoring.content_checks import content_flags
 from speakscore.scoring.miscues import text_of, text_overlap
 
 # Each pair is the limit for a refusal, then the one for a flag.
@@ -181,12 +182,12 @@ def _flag_details(recognition: Recognition, features: Features, task: Task) -> I
         yield "doubtful_language", f"The speech may be in {recognition.likeliest_language!r}."
     if _text_mismatch(recognition, task) is Severity.DOUBTFUL:
         yield "doubtful_text", "The speech may not be the given text."
-    if _too_little_speech(recognition, features, task) is Severity.DOUBTFUL:
+    by_similarity = "relevance" not in features.families  # otherwise `content_flags` has the better checks
+    if by_similarity and _too_little_speech(recognition, features, task) is Severity.DOUBTFUL:
         yield "short_answer", "The answer is only a few words, which are little to judge by."
     unaligned_share = features.measures.get("unaligned_share", 0)
-    has_content = task.prompt or task.keywords or task.samples
     skipped = (
-        has_content
+        task.has_content
         and unaligned_share > _SKIPPED_SHARE
         and unaligned_share * _speech_s(recognition) > _SKIPPED_S
     )
@@ -194,7 +195,7 @@ def _flag_details(recognition: Recognition, features: Features, task: Task) -> I
         yield "unclear_speech", f"No words were made out in {unaligned_share:.0%} of the speech."
     if text_of(recognition, task) or task.brief:
         return
-    relevance = _relevance(features)
+    relevance = _relevance(features) if by_similarity else None
     if relevance is not None and relevance < _OFF_TOPIC and not features.measures.get("keyword_coverage"):
         yield "off_topic", "The answer does not seem to be about the prompt."
     if (repeated := features.measures.get("repeated_share", 0)) >= _REPEATED_SHARE:
@@ -202,4 +203,5 @@ def _flag_details(recognition: Recognition, features: Features, task: Task) -> I
 
 
 def screening_flags(recognition: Recognition, features: Features, task: Task) -> list[Flag]:
-    return [Flag(code=code, detail=detail) for code, detail in _flag_details(recognition, features, task)]
+    flags = [Flag(code=code, detail=detail) for code, detail in _flag_details(recognition, features, task)]
+    return [*flags, *content_flags(recognition, features, task)]

@@ -1,0 +1,1 @@
+"""Builds the weights of the `relevance` features: `python -m recipes.content`."""
