@@ -1,6 +1,6 @@
 """One API process under a steady rate of 200 kB uploads, with no worker running.
 
-    python -m benchmarks.uploads [--rate 100] [--seconds 20] [--cluster]
+    python -m benchmarks.uploads [--rate 100] [--seconds 20] [--cluster] [--exports 4]
 
 Requests leave on schedule whether or not earlier ones have been answered, and each is timed from when it
 was due, so a stall counts against every request that it delays.
@@ -8,9 +8,10 @@ was due, so a stall counts against every request that it delays.
 
 import asyncio
 import tempfile
+import threading
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -21,11 +22,13 @@ import typer
 
 from tests.support.cluster import Process, is_ready
 from tests.support.servers import PostgresServer, RedisServer, eventually, free_port
-from tests.support.service import KEY, SPEAKSCORE, environment
+from tests.support.service import KEY, SPEAKSCORE, environment, open_store
 from tests.support.stored import wav
+from tests.support.traffic import add_model, population, store_answers
 
 UPLOAD_BYTES = 200_000
 WARM_UP = 20
+EXPORTED = 10_000
 
 
 async def _load(port: int, rate: float, count: int) -> list[tuple[int, float]]:
@@ -51,10 +54,18 @@ async def _load(port: int, rate: float, count: int) -> list[tuple[int, float]]:
         return await asyncio.gather(*(upload(start + number / rate) for number in range(count)))
 
 
+def _keep_exporting(port: int) -> None:
+    with suppress(httpx.TransportError):
+        while True:
+            headers = {"authorization": f"Bearer {KEY}"}
+            httpx.get(f"http://127.0.0.1:{port}/v1/export", headers=headers, timeout=None, trust_env=False)
+
+
 def main(
     rate: float = 100,
     seconds: float = 20,
     cluster: Annotated[bool, typer.Option("--cluster", help="On PostgreSQL and Redis.")] = False,
+    exports: Annotated[int, typer.Option(help="Clients that export stored answers meanwhile.")] = 0,
 ) -> None:
     with ExitStack() as stack:
         folder, port = Path(stack.enter_context(tempfile.TemporaryDirectory())), free_port()
@@ -66,6 +77,11 @@ def main(
         api = stack.enter_context(Process(command, environment(folder / "data", **settings), folder / "log"))
         eventually(lambda: is_ready(f"http://127.0.0.1:{port}/readyz"))
         asyncio.run(_load(port, 10, WARM_UP))
+        if exports:
+            with closing(open_store(folder / "data", database_url=settings.get("database_url"))) as store:
+                store_answers(store, add_model(store, folder, None), population(0, EXPORTED // 20, 20))
+        for _ in range(exports):
+            threading.Thread(target=_keep_exporting, args=[port], daemon=True).start()
         used = psutil.Process(api.process.pid).cpu_times
         before_s = sum(used()[:2])
         psutil.cpu_times_percent()

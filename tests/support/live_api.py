@@ -8,11 +8,15 @@ from contextlib import contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
+from speakscore.ingest.connections import TimedProtocol
+
 
 @contextmanager
-def live_api(app: ASGIApp) -> Iterator[str]:
+def live_api(app: ASGIApp, **options: object) -> Iterator[str]:
     """Yields its URL."""
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", lifespan="off"))
+    server = uvicorn.Server(
+        uvicorn.Config(app, http=TimedProtocol, log_config=None, ws="none", lifespan="off", **options)
+    )
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

@@ -8,6 +8,7 @@ from fastapi import Depends, FastAPI
 from speakscore.ingest import problems, routes
 from speakscore.ingest.dependencies import refuse_unknown_parameters
 from speakscore.ingest.gate import Gate
+from speakscore.ingest.pacing import Pacer
 from speakscore.ingest.routes import callbacks
 from speakscore.ingest.waiter import Waiter
 from speakscore.models.bundle import BundleCheck
@@ -36,6 +37,7 @@ def create_app(store: Store, check_bundle: BundleCheck) -> FastAPI:
     app.state.store = store
     app.state.check_bundle = check_bundle
     app.state.waiter = Waiter(store)
+    app.state.pacer = Pacer()
     app.add_middleware(Gate, store=store)
     problems.install(app)
     for router in routes.routers():

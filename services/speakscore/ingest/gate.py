@@ -123,6 +123,8 @@ class Gate:
                 raise Unauthorised("Send a valid API key, as `Authorization: Bearer KEY`.")
             if scope["method"] == "POST":
                 self._rate.take(caller.tenant)
+        if scope["method"] in ("POST", "PUT"):
+            scope["app"].state.pacer.note_upload()
         return _limited(receive, headers, _size_limit(path, headers))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -8,6 +8,7 @@ from types import FrameType
 import uvicorn
 
 from speakscore.ingest.app import create_app
+from speakscore.ingest.connections import TimedProtocol
 from speakscore.models.bundle import BundleCheck
 from speakscore.responses.store import Store
 from speakscore.tenants import keys
@@ -28,7 +29,13 @@ def run(store: Store, listener: socket.socket, check_bundle: BundleCheck) -> Non
     key_from = "SPEAKSCORE_API_KEY" if store.settings.api_key else keys.default_key_path(store.settings)
     log.info("listening", extra={"port": listener.getsockname()[1], "operator_key_in": key_from})
     config = uvicorn.Config(
-        app, log_config=None, access_log=False, ws="none", timeout_keep_alive=75, timeout_graceful_shutdown=20
+        app,
+        http=TimedProtocol,
+        log_config=None,
+        access_log=False,
+        ws="none",
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=20,
     )
     gc.freeze()  # or each full collection walks every imported module, and stalls all requests
     Server(config).run([listener])

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from typing import Any
 
 from speakscore.result import Result
@@ -14,6 +14,7 @@ from speakscore.tabular.reader import column_name
 # Spreadsheets skip leading blanks, and Japanese ones also take the full-width signs.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 MEASURE_PREFIX, _MACHINE_PREFIX = "measure_", "machine_"
+STEP_ROWS = 100
 _CHUNK_CHARACTERS = 1 << 16
 
 _ITEM_FIELDS = ("version", "correct", "credit", "category")
@@ -37,16 +38,17 @@ def cell(value: Any) -> Any:
 
 def csv_chunks(
     results: Iterable[tuple[Mapping[str, Any], Result]], extra_columns: Iterable[str] = ()
-) -> Iterator[bytes]:
+) -> Generator[bytes, None, None]:
     """Yield the CSV in chunks. Each result comes with the cells that it lacks. `extra_columns` go first.
 
     The traits and measures are known only after the last result, so the rows wait in a temporary file.
+    Empty chunks come meanwhile, at which the caller may pause or stop.
     """
     scores: dict[str, None] = {}
     machine: dict[str, None] = {}
     measures: dict[str, None] = {}
     with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
-        for extra_values, result in results:
+        for count, (extra_values, result) in enumerate(results, 1):
             scored = _scores(result)
             measured = {MEASURE_PREFIX + name: value for name, value in result.measures.items()}
             by_machine = _machine_scores(result)
@@ -55,6 +57,8 @@ def csv_chunks(
             measures.update(dict.fromkeys(measured))
             cells = {**_fixed_cells(result), **scored, **by_machine, **measured, **extra_values}
             spool.write(json.dumps(cells) + "\n")
+            if count % STEP_ROWS == 0:
+                yield b""
         spool.seek(0)
 
         columns = [*extra_columns, *_FIRST_COLUMNS, *scores, *_LAST_COLUMNS, *machine, *measures]
