@@ -13,6 +13,7 @@ from speakscore.monitor import faults
 from speakscore.monitor.rank_shift import Criterion, Part, parts_of, rank_drift
 from speakscore.monitoring.findings import DriftReport, FeatureDrift
 from speakscore.monitoring.reference import (
+    ADJUSTED_SPEED,
     MIN_ANSWERS,
     MIN_SPEAKERS,
     SCORE_PREFIX,
@@ -28,6 +29,8 @@ from speakscore.monitoring.reference import (
 MAX_ANSWERS_PER_SPEAKER = 20  # so that one busy speaker, such as a test account, cannot fill a window
 LATEST_ANSWERS = 30
 _FEWEST_TESTED = 20
+# Audio that plays at the wrong speed shows in this feature alone, so it gets about half of each rate.
+_WEIGHTS = {ADJUSTED_SPEED: 30}
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,13 @@ class _Tests:
 
 
 _WHOLE = _Tests(
-    {"level": Criterion(0.005, 0.35), "spread": Criterion(0.001, 0.5)},
-    Criterion(0.008, 0.1),
+    {"level": Criterion(0.004, 0.35), "spread": Criterion(0.001, 0.5)},
+    Criterion(0.007, 0.1),
     MIN_ANSWERS,
     MIN_SPEAKERS,
     by_item=False,
 )
-_LATEST = _Tests({"level": Criterion(0.003, 0.5)}, Criterion(0.003, 0.4), _FEWEST_TESTED, 2, by_item=True)
+_LATEST = _Tests({"level": Criterion(0.005, 0.5)}, Criterion(0.003, 0.4), _FEWEST_TESTED, 2, by_item=True)
 
 
 def bundled_reference(bundle: Bundle) -> Reference:
@@ -124,7 +127,11 @@ def _with_open_answers(
     others = [answer for answer in earlier if answer.is_open and answer.speaker not in speakers]
     if shortage(others):
         return reference
-    return reference.model_copy(update={"open_strata": Reference.of(others).open_strata})
+    strata = Reference.of(others).open_strata or {}
+    for stratum in strata.values():  # the other measures follow the prompt, which may not have been sent
+        watched = (name for name in stratum.features if name.startswith((SCORE_PREFIX, ADJUSTED_SPEED)))
+        stratum.features = {name: stratum.features[name] for name in watched}
+    return reference.model_copy(update={"open_strata": strata})
 
 
 def _test(
@@ -150,10 +157,10 @@ def _test(
     same_kind = list(reference.matching(sample))
     ranked = {name: parts_of(sample, name, same_kind) for name in names if name not in faults.HARMS}
     ranked = {name: parts for name, parts in ranked.items() if _is_enough(parts, tests)}
+    weights = {name: _WEIGHTS.get(name, 1) for name in ranked}
     for name, parts in ranked.items():
-        criteria = {
-            statistic: rule.share(chance_share / len(ranked)) for statistic, rule in tests.ranks.items()
-        }
+        share = chance_share * weights[name] / sum(weights.values())
+        criteria = {statistic: rule.share(share) for statistic, rule in tests.ranks.items()}
         tested.append(rank_drift(name, parts, criteria, tests.by_item))
     return tested
 
