@@ -25,6 +25,16 @@ groups:
           description: "A live answer has waited {{ $value | humanizeDuration }} for its result."
           runbook_url: docs/runbook.md#speakscorebacklogold
 
+      # No `for`: the metric itself waits 20 s for a heartbeat.
+      - alert: SpeakscoreStageDown
+        expr: >
+          speakscore_stage_up{stage!="callbacks"} == 0
+          or (speakscore_stage_up{stage="callbacks"} == 0 and ignoring (stage) speakscore_pending_callbacks > 0)
+        labels: {severity: critical}
+        annotations:
+          description: "The {{ $labels.stage }} stage has no worker that takes its work."
+          runbook_url: docs/runbook.md#speakscorestagedown
+
       - alert: SpeakscoreStageStalled
         expr: >
           sum by (stage) (speakscore_backlog_answers) > 0

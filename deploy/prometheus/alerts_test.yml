@@ -52,6 +52,34 @@ tests:
               description: A live answer has waited 5m 0s for its result.
               runbook_url: docs/runbook.md#speakscorebacklogold
 
+  - name: SpeakscoreStageDown
+    interval: 1m
+    input_series:
+      - series: 'speakscore_stage_up{stage="asr"}'
+        values: 1x4
+      - series: 'speakscore_stage_up{stage="scoring"}'
+        values: 1 1 0 1 1
+      - series: 'speakscore_stage_up{stage="callbacks"}'
+        values: 0x4
+      - series: 'speakscore_pending_callbacks'
+        values: 0 0 0 2 2
+    alert_rule_test:
+      - {alertname: SpeakscoreStageDown, eval_time: 1m}
+      - alertname: SpeakscoreStageDown
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {stage: scoring, severity: critical}
+            exp_annotations:
+              description: The scoring stage has no worker that takes its work.
+              runbook_url: docs/runbook.md#speakscorestagedown
+      - alertname: SpeakscoreStageDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {stage: callbacks, severity: critical}
+            exp_annotations:
+              description: The callbacks stage has no worker that takes its work.
+              runbook_url: docs/runbook.md#speakscorestagedown
+
   - name: SpeakscoreStageStalled
     interval: 1m
     input_series:

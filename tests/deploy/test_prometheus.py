@@ -7,10 +7,11 @@ from pathlib import Path
 
 import httpx
 import yaml
-from sqlalchemy import update
+from sqlalchemy import delete, update
 
 from speakscore.db.columns import now
 from speakscore.ingest.app import create_app
+from speakscore.monitoring.tables import worker_heartbeats
 from speakscore.responses.tables import jobs as jobs_table
 from speakscore.runtime.bundle_check import check_bundle
 from tests.support.live_api import live_api
@@ -19,7 +20,14 @@ from tests.support.servers import Server, eventually, kill_tree
 from tests.support.service import KEY, SPEAKSCORE, environment
 from tests.support.stored import finish, submit
 from tests.support.tools import need
-from tests.support.traffic import add_model, marks_near, population, store_answers, store_ratings
+from tests.support.traffic import (
+    add_model,
+    marks_near,
+    population,
+    report_alive,
+    store_answers,
+    store_ratings,
+)
 
 PROMETHEUS, GRAFANA = ROOT / "deploy" / "prometheus", ROOT / "deploy" / "grafana"
 DASHBOARDS = [json.loads(path.read_text()) for path in sorted(GRAFANA.glob("dashboards/*.json"))]
@@ -113,7 +121,7 @@ def test_prometheus_sees_the_alerts_fire_and_answers_every_dashboard_query(store
         )
         eventually(lambda: prometheus.query("speakscore_drift_detected == 0"), every_s=0.5)
         eventually(lambda: prometheus.query("speakscore_agreement_failing == 0"), every_s=0.5)
-        eventually(lambda: not prometheus.firing(), every_s=0.5)
+        eventually(lambda: report_alive(store) or not prometheus.firing(), every_s=0.5)
 
         store_answers(store, bundle, population(2, shift={"snr_db": -3}), item_id="q1")
         submit(store)
@@ -121,7 +129,9 @@ def test_prometheus_sees_the_alerts_fire_and_answers_every_dashboard_query(store
         submit(store)
         with store.write() as conn:
             conn.execute(update(jobs_table).values(created_at=now() - timedelta(minutes=5)))
-        eventually(lambda: {"SpeakscoreDrift", "SpeakscoreBacklogOld"} <= prometheus.firing(), every_s=0.5)
+            conn.execute(delete(worker_heartbeats).filter_by(queue="scoring"))
+        expected = {"SpeakscoreDrift", "SpeakscoreBacklogOld", "SpeakscoreStageDown"}
+        eventually(lambda: expected <= prometheus.firing(), every_s=0.5)
 
         queries = [
             target["expr"] for board in DASHBOARDS for panel in board["panels"] for target in panel["targets"]

@@ -1,3 +1,4 @@
+import json
 import signal
 import subprocess
 import threading
@@ -5,9 +6,11 @@ import threading
 import pytest
 
 from speakscore.db.columns import now
+from speakscore.errors import SpeakscoreError
 from speakscore.monitor.service import PeriodicTask, check_tenants, run_tasks
 from speakscore.monitoring import queries as monitoring
 from speakscore.monitoring.findings import AgreementFindings
+from speakscore.settings.logs import JsonFormatter
 from tests.support.servers import eventually, kill_tree
 from tests.support.service import SPEAKSCORE, environment, new_tenant
 
@@ -35,7 +38,7 @@ def test_a_stuck_or_failing_task_holds_up_no_other(store):
         thread.join()
 
 
-def test_one_tenants_failure_leaves_the_others_their_findings(store):
+def test_one_tenants_failure_leaves_the_others_their_findings_and_is_logged(store, caplog):
     new_tenant(store, "other")
 
     def find(tenant: str) -> AgreementFindings:
@@ -43,8 +46,14 @@ def test_one_tenants_failure_leaves_the_others_their_findings(store):
             raise ValueError("constructed")
         return AgreementFindings(checked_at=now())
 
-    with pytest.raises(ExceptionGroup, match="1 of 2 tenants"):
+    with pytest.raises(SpeakscoreError, match="1 of 2 tenants"):
         check_tenants(store, "agreement", find)
+    entry = json.loads(JsonFormatter().format(caplog.records[0]))
+    assert (entry["tenant"], entry["error"], entry["stack"][-1].split()[-1]) == (
+        "default",
+        "ValueError",
+        "find",
+    )
     with store.read() as conn:
         assert monitoring.agreement(conn, "other").checked_at
 

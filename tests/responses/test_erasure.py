@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 from speakscore.db.columns import now
 from speakscore.errors import NotFound, Unavailable
 from speakscore.ratings import queries as ratings
-from speakscore.responses import erasure, sweeper
+from speakscore.responses import erasure
 from speakscore.responses.store import EMPTIED
 from speakscore.responses.tables import jobs as jobs_table
 from speakscore.responses.tables import responses as responses_table
@@ -47,7 +47,7 @@ def test_erasure_leaves_no_byte_of_it_in_the_data_folder(store):
     assert traces() == [False, False]
 
 
-def test_the_sweeper_finishes_an_erasure_that_an_outage_cut_short(store, monkeypatch):
+def test_the_monitor_finishes_an_erasure_that_an_outage_cut_short(store, monkeypatch):
     def down(key):
         raise Unavailable("The audio store cannot be used.")
 
@@ -56,7 +56,7 @@ def test_the_sweeper_finishes_an_erasure_that_an_outage_cut_short(store, monkeyp
     with pytest.raises(Unavailable):
         erasure.erase(store, "default", response_id)
     monkeypatch.undo()
-    sweeper.sweep(store)
+    erasure.delete_orphaned_audio(store)
     assert not list(store.blobs.folder.rglob(response_id))
 
 

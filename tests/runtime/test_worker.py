@@ -12,6 +12,7 @@ from queue import Empty
 import pytest
 
 from speakscore.errors import Unavailable
+from speakscore.monitoring import status
 from speakscore.queues.broker import MAX_MESSAGES, make_celery
 from speakscore.records import Task
 from speakscore.responses import rework, sweeper
@@ -77,6 +78,11 @@ def release(store):
     (store.settings.data_dir / "released").touch()
 
 
+def worker_counts(store):
+    with store.read() as conn:
+        return [stage.workers for stage in status.stages(conn)]
+
+
 def messages(store):
     with make_celery(store.settings).connection_for_write() as connection:
         return connection.default_channel.queue_declare(QUEUES[0]).message_count
@@ -89,6 +95,7 @@ def test_a_backlog_drains_without_the_sweeper_and_sigterm_finishes_the_answer_in
         assert all(len(runs(queued, one)) == 1 for one in backlog)
 
         in_hand = [held(queued), held(queued)]
+        eventually(lambda: worker_counts(queued) == [2, 2, 2, 0])
         waiting = submit(queued)
         worker.terminate()
         time.sleep(1)

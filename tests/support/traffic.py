@@ -15,6 +15,8 @@ from speakscore.models import archives, rollout
 from speakscore.models import queries as bundles
 from speakscore.models.queries import StoredBundle
 from speakscore.monitor.service import periodic_tasks
+from speakscore.monitoring import queries as monitoring
+from speakscore.monitoring import workers
 from speakscore.monitoring.reference import Observation, build_reference
 from speakscore.ratings.tables import ratings as ratings_table
 from speakscore.records import Task
@@ -24,6 +26,7 @@ from speakscore.responses.tables import revisions as revisions_table
 from speakscore.result import AudioFacts, Result, Score, SpokenWord, Transcript
 from speakscore.settings.monitor import MonitorSettings
 from tests.support.stored import make_bundle
+from tests.support.toy_worker import QUEUES
 
 # Mean, SD, and the share of variance between speakers.
 MEASURES = {
@@ -166,3 +169,12 @@ def check(store: Store, **settings: object) -> None:
 
     for task in periodic_tasks(store, MonitorSettings(**settings)):
         task.work()
+
+
+def report_alive(store: Store) -> None:
+    """Leave the signs of life of a worker for each stage, and of the monitor."""
+    with store.write() as conn:
+        for queue in (*QUEUES, workers.CALLBACKS):
+            workers.beat(conn, queue, [queue])
+        for task in monitoring.TASKS:
+            monitoring.record_success(conn, task)

@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 from speakscore.db.columns import now
 from speakscore.errors import Busy, Conflict, DiskFull, KeyReused, Unavailable
 from speakscore.records import Task
-from speakscore.responses import sweeper
+from speakscore.responses import erasure
 from speakscore.responses.submission import Submission
 from speakscore.responses.tables import jobs as jobs_table
 from speakscore.responses.tables import loose_audio
@@ -97,12 +97,12 @@ def test_a_disk_that_fills_during_the_write_leaves_nothing_in_the_end(store, mon
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(DiskFull):
         submit(store)
-    sweeper.sweep(store)
+    erasure.delete_orphaned_audio(store)
     assert len(recordings(store)) == 1  # it could be an upload in progress
 
     with store.write() as conn:
         conn.execute(update(loose_audio).values(delete_at=now()))
-    sweeper.sweep(store)
+    erasure.delete_orphaned_audio(store)
     assert recordings(store) == []
     assert count(store, responses_table) == count(store, loose_audio) == 0
 
@@ -127,7 +127,7 @@ def test_audio_is_kept_when_the_commit_went_through_but_its_reply_was_lost(store
     with pytest.raises(Unavailable):
         submit(store, idempotency_key="k")
     monkeypatch.undo()
-    sweeper.sweep(store)
+    erasure.delete_orphaned_audio(store)
     assert [path.name for path in recordings(store)] == [submit(store, idempotency_key="k")]
 
 

@@ -19,6 +19,7 @@ from speakscore.callbacks.claims import Delivery, Outcome
 from speakscore.callbacks.sender import Reply, Sender
 from speakscore.db.columns import now
 from speakscore.errors import Unavailable
+from speakscore.monitoring import workers
 from speakscore.responses.store import Store
 from speakscore.settings import load_settings, logs
 from speakscore.settings.callbacks import CallbackSettings
@@ -123,7 +124,9 @@ def run() -> None:
     logs.configure()
     settings = load_settings(CallbackSettings)
     sender = Sender(Guard.allowing(settings.callback_allowed_hosts), settings.callback_timeout_s)
-    worker = Worker(Store.open(wait=True), sender, settings.callback_retry_hours * 3600)
+    store = Store.open(wait=True)
+    worker = Worker(store, sender, settings.callback_retry_hours * 3600)
+    workers.start_heartbeat(store, [workers.CALLBACKS])
 
     async def until_stopped() -> None:
         for number in (signal.SIGTERM, signal.SIGINT):

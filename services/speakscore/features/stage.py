@@ -13,6 +13,7 @@ from speakscore.features.vocabulary import fetch_word_list, zipf_frequencies
 from speakscore.languages import get_language
 from speakscore.languages.en import pronunciations
 from speakscore.models.libraries import require_libraries
+from speakscore.preemption import checkpoint
 from speakscore.records import Features, FeatureTable, Recipe, Recognition, Task
 
 
@@ -31,6 +32,11 @@ def warm() -> None:
     pronunciations("a")
 
 
+def _values(family: Family, segment: Segment) -> Values:
+    checkpoint()
+    return family.measure(segment)
+
+
 def _table(family: Family, rows: list[Values]) -> FeatureTable:
     names = family.names or tuple(rows[0] if rows else ())
     values = np.array([[row.get(name, 0.0) for name in names] for row in rows], np.float32)
@@ -45,14 +51,14 @@ def measure(
     if not recognition.words:
         return Features()
     whole = Segment(AnswerAnalysis(recognition, task, samples))
-    readable = {name: family.measure(whole) for name, family in FAMILIES.items() if family.readable}
+    readable = {name: _values(family, whole) for name, family in FAMILIES.items() if family.readable}
     segments = (
         [Segment(whole.answer, span) for span in recognition.spans] if recipe.unit == "span" else [whole]
     )
     tables = {}
     for name in recipe.families:
         family = FAMILIES[name]
-        rows = [readable[name] if s is whole and family.readable else family.measure(s) for s in segments]
+        rows = [readable[name] if s is whole and family.readable else _values(family, s) for s in segments]
         tables[name] = _table(family, rows)
     measures = {name: float(value) for values in readable.values() for name, value in values.items()}
     return Features(measures, tables)

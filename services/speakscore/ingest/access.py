@@ -26,7 +26,7 @@ OPEN_TO: dict[Role, frozenset[str]] = {
         "list_revisions export_results list_ratings list_raters list_review_queue list_speakers",
         "list_tests get_test get_printable_report list_forms get_form",
         "list_items get_item get_item_models get_media list_models list_callbacks get_callback",
-        "get_activity get_drift get_agreement get_metrics",
+        "get_activity get_status get_drift get_agreement get_metrics",
     ),
 }
 _PURPOSES: dict[Role, str] = {

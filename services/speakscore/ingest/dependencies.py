@@ -9,7 +9,7 @@ from fastapi.security import HTTPBearer
 
 from speakscore.errors import Forbidden, Refusal, Unauthorised
 from speakscore.ingest.fields import Keyword, Moment, Name
-from speakscore.responses.queries import Filter, Status
+from speakscore.responses.queries import Filter, StatusFilter
 from speakscore.responses.store import Store
 from speakscore.tenants import raters
 from speakscore.tenants.keys import Caller
@@ -66,7 +66,7 @@ async def _operator(request: Request, _: Annotated[object, _BEARER]) -> Caller:
 
 
 async def _filter(
-    status: Status | None = None,
+    status: Annotated[StatusFilter | None, Query(description="`unfinished` is queued or processing.")] = None,
     speaker: Name | None = None,
     item_id: Name | None = None,
     needs_review: bool | None = None,

@@ -12,12 +12,12 @@ from functools import partial
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from speakscore.errors import Unavailable
+from speakscore.errors import SpeakscoreError, Unavailable
 from speakscore.monitor.agreement_pass import find_agreement
 from speakscore.monitor.drift_pass import find_drift
-from speakscore.monitoring import activity, counters
+from speakscore.monitoring import activity, counters, workers
 from speakscore.monitoring import queries as monitoring
-from speakscore.responses import sweeper
+from speakscore.responses import erasure, sweeper
 from speakscore.responses.store import Store
 from speakscore.settings.monitor import MonitorSettings
 from speakscore.tenants.tables import tenants as tenants_table
@@ -42,7 +42,7 @@ def check_tenants(store: Store, kind: str, find: Callable[[str], BaseModel]) -> 
     """Run a check for each tenant and save its findings. One tenant's failure does not stop the others."""
     with store.read() as conn:
         tenants = conn.scalars(select(tenants_table.c.tenant)).all()
-    failures = []
+    failures = 0
     for tenant in tenants:
         try:
             findings = find(tenant)
@@ -50,11 +50,11 @@ def check_tenants(store: Store, kind: str, find: Callable[[str], BaseModel]) -> 
                 monitoring.save(conn, tenant, kind, findings)
         except Unavailable:
             raise
-        except Exception as error:
-            error.add_note(f"tenant: {tenant}")
-            failures.append(error)
+        except Exception:
+            log.exception("%s failed", kind, extra={"tenant": tenant})
+            failures += 1
     if failures:
-        raise ExceptionGroup(f"{kind} failed for {len(failures)} of {len(tenants)} tenants", failures)
+        raise SpeakscoreError(f"The {kind} check failed for {failures} of {len(tenants)} tenants.")
 
 
 def record_activity(store: Store) -> None:
@@ -67,6 +67,7 @@ def record_activity(store: Store) -> None:
 def _delete_expired(store: Store) -> None:
     with store.write() as conn:
         activity.forget_old(conn)
+        workers.forget_silent(conn)
     retention.apply_retention(store)
 
 
@@ -75,6 +76,8 @@ def periodic_tasks(store: Store, settings: MonitorSettings) -> list[PeriodicTask
     passes = {"drift": find_drift, "agreement": find_agreement}
     return [
         PeriodicTask("sweep", partial(sweeper.sweep, store), sweeper.INTERVAL_S),
+        PeriodicTask("clock", partial(sweeper.follow_clock, store), 5.0),
+        PeriodicTask("erasure", partial(erasure.delete_orphaned_audio, store), sweeper.INTERVAL_S),
         PeriodicTask("retention", partial(_delete_expired, store), 60.0),
         PeriodicTask("activity", partial(record_activity, store), min(interval_s, 5.0)),
         *(

@@ -1,10 +1,10 @@
 """Running one stage of one job: lease, load, call a plain function, save."""
 
-import itertools
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -13,18 +13,18 @@ from sqlalchemy import Connection, insert
 from speakscore.errors import NotFound, SpeakscoreError, Unavailable
 from speakscore.models import queries as bundles
 from speakscore.models.bundle import Bundle
+from speakscore.preemption import at_checkpoints
 from speakscore.records import Features, Recipe, Recognition, Task, pack, unpack
 from speakscore.responses import jobs
 from speakscore.responses import queries as responses
-from speakscore.responses.jobs import PRIORITIES, Lease, Stage
+from speakscore.responses.jobs import Lease, Stage
 from speakscore.responses.queries import Response
 from speakscore.responses.store import Store
 from speakscore.responses.tables import stage_runs
 from speakscore.result import Assessment, Reason
+from speakscore.runtime import scheduling
 from speakscore.workflow import results
 
-# One job in this many is taken from the lower priorities first, so that live answers cannot starve them.
-_LOW_PRIORITY_EVERY = 10
 _OUTAGE_RETRY_S = 5
 _SAVE_TIMEOUT_S = 60
 _LOG_RUN = insert(stage_runs)
@@ -74,11 +74,26 @@ Ending = Callable[[Connection], list[str] | None]
 
 
 class Runner:
-    def __init__(self, store: Store, function: StageFunction) -> None:
+    """Runs jobs one at a time. A long one pauses for short live jobs from any of `queues`."""
+
+    def __init__(
+        self,
+        store: Store,
+        function: StageFunction,
+        queues: Sequence[str] = (),
+        stopping: Callable[[], bool] = lambda: False,
+    ) -> None:
         self._store = store
         self._function = function
-        self._claims = itertools.count(1)
+        self._queues = deque(queues)
+        self._stopping = stopping
+        self._share = scheduling.PriorityShare()
+        self._jobs_in_hand = 0
+        self._ended_at = time.monotonic()
         self.saw_more = False  # other jobs were due when the last was taken
+
+    def idle_s(self) -> float:
+        return 0.0 if self._jobs_in_hand else time.monotonic() - self._ended_at
 
     def run_next(self, queue: str) -> bool:
         """Run the queue's next job. Returns False if none was due."""
@@ -87,17 +102,45 @@ class Runner:
             with store.read() as conn:
                 if not jobs.any_due(conn, queue):
                     return False
-        order = PRIORITIES if next(self._claims) % _LOW_PRIORITY_EVERY else (*PRIORITIES[1:], PRIORITIES[0])
         with store.write() as conn:
-            lease = jobs.claim(conn, queue, store.settings.lease_s, order)
+            lease = jobs.claim(conn, queue, store.settings.lease_s, self._share.order)
             self.saw_more = jobs.any_due(conn, queue)
         if lease is None:
             return False
         if self.saw_more:
             store.broker.wake(queue)
-        with self._renewing(lease):
-            self._run(lease)
+        self._hold(lease)
         return True
+
+    def _run_short(self, max_audio_s: int) -> bool:
+        """Run one short live job inside another job, which none of its errors may reach."""
+        store = self._store
+        self._queues.rotate()
+        try:
+            with store.read() as conn:
+                queue = next((q for q in self._queues if jobs.any_short_live(conn, q, max_audio_s)), None)
+            if queue is None or self._stopping():
+                return False
+            with store.write() as conn:
+                lease = jobs.claim_short_live(conn, queue, max_audio_s, store.settings.lease_s)
+            if lease:
+                self._hold(lease)
+            return lease is not None
+        except Unavailable:
+            return False
+        except Exception:
+            log.exception("a job could not be ended")
+            return False
+
+    def _hold(self, lease: Lease) -> None:
+        self._share.charge(lease.job)
+        self._jobs_in_hand += 1
+        try:
+            with self._renewing(lease):
+                self._run(lease)
+        finally:
+            self._ended_at = time.monotonic()
+            self._jobs_in_hand -= 1
 
     def _run(self, lease: Lease) -> None:
         started, job = time.perf_counter(), lease.job
@@ -115,8 +158,11 @@ class Runner:
             return
         if lease.previous_worker_died:
             log.warning("taking over from a worker that died", extra=_log_fields(lease))
+        pauses = scheduling.Pauses(lease, self._store.settings, self._run_short)
         try:
-            self._end(lease, "done", started, self._success(work, self._function(work)))
+            with at_checkpoints(pauses if self._jobs_in_hand <= scheduling.MAX_DEPTH else None):
+                output = self._function(work)
+            self._end(lease, "done", started + pauses.total_s, self._success(work, output))
         except Unavailable:
             log.exception("the store is down", extra=_log_fields(lease))
             self._end(lease, "error", started, _retry(lease, _OUTAGE_RETRY_S, counted=False))

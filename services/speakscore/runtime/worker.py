@@ -15,6 +15,7 @@ from typing import Any
 from celery import signals
 
 from speakscore.errors import SpeakscoreError, Unavailable
+from speakscore.monitoring import workers
 from speakscore.queues.broker import TASK, make_celery
 from speakscore.responses.store import Store
 from speakscore.runtime.runner import Runner, StageFunction
@@ -58,7 +59,9 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
         # Celery would only log an exception, and let the child spend every answer's attempts.
         try:
             stage.warm()
-            runners.append(Runner(Store(settings), stage.function))
+            store = Store(settings)
+            runners.append(Runner(store, stage.function, stage.queues, lambda: bool(stopping.value)))
+            workers.start_heartbeat(store, stage.queues, runners[0].idle_s)
             log.info("ready", extra={"stage": stage.name})
         except Exception:
             log.exception("the models cannot be loaded", extra={"stage": stage.name})

@@ -10,6 +10,7 @@ import numpy as np
 
 from speakscore.audio import duration
 from speakscore.errors import SpeakscoreError
+from speakscore.preemption import checkpoint
 from speakscore.records import SAMPLE_RATE_HZ
 
 MAX_BYTES = 50 * 2**20
@@ -122,6 +123,7 @@ def _samples(frames: Iterator[av.AudioFrame]) -> np.ndarray:
             raise AudioError("undecodable", f"The recording has more than {_MAX_CHANNELS} channels.")
         resampler, blocks = av.AudioResampler("flt", rate=SAMPLE_RATE_HZ), []
         for second in _one_second_frames(segment_frames):
+            checkpoint()
             for block in resampler.resample(second):
                 blocks.append(block.to_ndarray().reshape(-1, channel_count))
                 if (count := count + block.samples) > _MAX_SAMPLES:

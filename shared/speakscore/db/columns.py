@@ -45,6 +45,10 @@ class UtcTime(TypeDecorator[datetime]):
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
 
 
+# As a due time, this has passed whatever the clock says.
+AT_ONCE = datetime(1970, 1, 1, tzinfo=UTC)
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 

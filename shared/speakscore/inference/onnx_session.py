@@ -13,6 +13,7 @@ import numpy as np
 import onnxruntime
 
 from speakscore.errors import SpeakscoreError
+from speakscore.preemption import checkpoint
 
 # ONNX Runtime would keep the memory of its largest run for good. Taking it anew for each run is slower.
 _SHRINK_EVERY_S = 3.0
@@ -66,6 +67,7 @@ class Session:
         return onnxruntime.OrtValue.ortvalue_from_numpy(array, self._device)
 
     def run(self, inputs: Mapping[str, np.ndarray | onnxruntime.OrtValue]) -> list[np.ndarray]:
+        checkpoint()
         options = None
         if time.monotonic() - self._shrunk_at > _SHRINK_EVERY_S:
             options, self._shrunk_at = _SHRINK_ARENA, time.monotonic()

@@ -18,7 +18,6 @@ from speakscore.tenants.tables import tenants
 
 KEPT_HOURS = 7 * 24
 _POINTS = 60
-_SILENT_AFTER = timedelta(minutes=1)
 _MINUTE = monitor_minutes.c
 # Shadow scoring and rescoring keep nobody waiting.
 AWAITED = jobs.c.priority != "background"
@@ -109,13 +108,12 @@ def recent(conn: Connection, tenant: str, hours: int) -> Activity:
     monitored = set(conn.scalars(samples))
     waiting = select(func.count(), func.min(jobs.c.created_at)).where(jobs.c.tenant == tenant, AWAITED)
     backlog, oldest = conn.execute(waiting).one()
-    swept_at = monitoring.last_successes(conn).get("sweep")
     return Activity(
         tenant=tenant,
         step_s=step * 60,
         points=[_point(first + index * step, steps[index], index in monitored) for index in range(_POINTS)],
         total=_point(first, total, bool(monitored)),
         backlog=backlog,
-        oldest_s=(moment - oldest).total_seconds() if oldest else None,
-        monitor_running=swept_at is not None and moment - swept_at < _SILENT_AFTER,
+        oldest_s=max(0.0, (moment - oldest).total_seconds()) if oldest else None,
+        monitor_running="sweep" not in monitoring.stale_tasks(conn),
     )

@@ -11,7 +11,16 @@ from speakscore.monitoring.findings import AgreementFindings, DriftFindings
 from speakscore.monitoring.tables import monitor_findings, monitor_tasks
 from speakscore.tenants.queries import DEFAULT_TENANT
 
-TASKS = ("sweep", "retention", "activity", "drift", "agreement")
+# For each, the seconds without a success after which it is stale. A costly check pauses for up to 5 minutes.
+TASKS = {
+    "sweep": 40,
+    "clock": 60,
+    "erasure": 60,
+    "retention": 300,
+    "activity": 60,
+    "drift": 420,
+    "agreement": 420,
+}
 _UNCHECKED = DriftFindings(status="insufficient_data", detail="The monitor has yet to check these answers.")
 
 
@@ -45,3 +54,9 @@ def record_success(conn: Connection, task: str) -> None:
 
 def last_successes(conn: Connection) -> dict[str, datetime]:
     return {row.task: row.succeeded_at for row in conn.execute(select(monitor_tasks))}
+
+
+def stale_tasks(conn: Connection) -> list[str]:
+    """List the tasks that have not succeeded lately. A time in the future is from before a clock change."""
+    ages_s = {task: abs((now() - moment).total_seconds()) for task, moment in last_successes(conn).items()}
+    return [task for task, limit_s in TASKS.items() if ages_s.get(task, limit_s) >= limit_s]

@@ -48,5 +48,16 @@ monitor_tasks = Table(
     Column("succeeded_at", UtcTime, nullable=False),
 )
 
+# A row for each queue of each worker process.
+worker_heartbeats = Table(
+    "worker_heartbeats",
+    metadata,
+    Column("worker", String, primary_key=True),
+    Column("queue", String, primary_key=True),
+    tenant_column(),
+    Column("seen_at", UtcTime, nullable=False),
+    Column("idle_s", Double, nullable=False),
+)
+
 # Finds the audit sample without reading the other answers.
 Index(None, responses.c.tenant, responses.c.lottery, responses.c.created_at)

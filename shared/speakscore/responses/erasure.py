@@ -4,7 +4,7 @@ import logging
 
 from sqlalchemy import ColumnElement, delete, insert, select
 
-from speakscore.db.columns import now
+from speakscore.db.columns import AT_ONCE, now
 from speakscore.errors import NotFound, Unavailable
 from speakscore.responses.queries import audio_key
 from speakscore.responses.store import Store
@@ -42,14 +42,14 @@ def delete_orphaned_audio(store: Store) -> None:
 
 
 def erase_where(store: Store, condition: ColumnElement[bool]) -> int:
-    store.refuse_wrong_audio_store()  # if it is only down, the sweeper deletes the audio later
+    store.refuse_wrong_audio_store()  # if it is only down, the monitor deletes the audio later
     with store.write() as conn:
         rows = conn.execute(
             delete(responses).where(condition).returning(responses.c.tenant, responses.c.id)
         ).all()
         if not rows:
             return 0
-        loose = [{"key": audio_key(*row), "tenant": row.tenant, "delete_at": now()} for row in rows]
+        loose = [{"key": audio_key(*row), "tenant": row.tenant, "delete_at": AT_ONCE} for row in rows]
         conn.execute(insert(loose_audio), loose)
     for row in rows:
         log.info("erased", extra={"id": row.id, "tenant": row.tenant})

@@ -1,8 +1,8 @@
 """The job table: scheduling of waiting work, and the leases on it.
 
 A job is available when `available_at` has passed, whether it is new, due for a retry, or left by a worker
-that died. Tenants are served round-robin: a job's `turn` is one past its tenant's last in that queue, or, for
-a tenant with nothing waiting, the turn that is being served.
+that died. Tenants share a queue by seconds of audio (start-time fair queueing): a job's `turn` is where its
+tenant's last in that queue ends, or, for a tenant with nothing waiting, the turn that is being served.
 """
 
 import hashlib
@@ -13,9 +13,9 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 import msgspec
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
 
-from speakscore.db.columns import now
+from speakscore.db.columns import AT_ONCE, now
 from speakscore.records import Recipe
 from speakscore.responses.tables import handoffs, jobs, responses
 
@@ -34,6 +34,7 @@ class Job:
     priority: str
     bundle_id: int | None
     recipe: Recipe
+    audio_s: int  # an estimate, of at least 1
 
     def queue(self, stage: Stage) -> str:
         return stage_queue(stage, self.recipe)
@@ -74,8 +75,15 @@ _HEAD = select(jobs).where(_IN_QUEUE, _DUE).order_by(jobs.c.turn, jobs.c.id).lim
 _TAKE_HEAD = _HEAD.with_for_update(skip_locked=True)
 _TURNS = select(
     _HEAD.with_only_columns(jobs.c.turn).scalar_subquery(),
-    select(func.max(jobs.c.turn)).where(_IN_QUEUE, jobs.c.tenant == bindparam("tenant")).scalar_subquery(),
+    select(jobs.c.turn + jobs.c.audio_s)
+    .where(_IN_QUEUE, jobs.c.tenant == bindparam("tenant"))
+    .order_by(jobs.c.turn.desc())
+    .limit(1)
+    .scalar_subquery(),
 )
+# One that has been tried before may be what killed its worker.
+_SHORT_HEAD = _HEAD.where(jobs.c.audio_s <= bindparam("max_audio_s"), jobs.c.attempts == 0)
+_TAKE_SHORT_HEAD = _SHORT_HEAD.with_for_update(skip_locked=True)
 _ADD = insert(jobs).returning(jobs.c.id)
 _ANY_DUE = select(jobs.c.id).where(jobs.c.queue == bindparam("queue"), _DUE).limit(1)
 _BY_ID = jobs.c.id == bindparam("job_id")
@@ -92,10 +100,10 @@ def _queue_columns(conn: Connection, job: Job, stage: Stage) -> dict[str, Any]:
     """Return the column values that queue a job for a stage."""
     moment, queue = now(), job.queue(stage)
     parameters = {"queue": queue, "priority": job.priority, "tenant": job.tenant, "now": moment}
-    served, tenant_last = conn.execute(_TURNS, parameters).one()
-    turn = max(served or 0, 0 if tenant_last is None else tenant_last + 1)
+    served, tenant_end = conn.execute(_TURNS, parameters).one()
+    turn = max(served or 0, tenant_end or 0)
     columns = {"stage": stage, "queue": queue, "turn": turn, "attempts": 0, "lease": None}
-    return columns | {"available_at": moment, "queued_at": moment}
+    return columns | {"available_at": AT_ONCE, "queued_at": moment}
 
 
 def add(conn: Connection, job: Job, done: dict[Stage, bytes] | None = None) -> str:
@@ -130,8 +138,25 @@ def claim(
     heads = (
         conn.execute(_TAKE_HEAD, {"queue": queue, "priority": p, "now": moment}).first() for p in priorities
     )
-    if (row := next(filter(None, heads), None)) is None:
-        return None
+    row = next(filter(None, heads), None)
+    return _lease(conn, row, moment, lease_s) if row else None
+
+
+def _short_live(queue: str, max_audio_s: int) -> dict[str, Any]:
+    return {"queue": queue, "priority": "live", "max_audio_s": max_audio_s, "now": now()}
+
+
+def any_short_live(conn: Connection, queue: str, max_audio_s: int) -> bool:
+    return conn.execute(_SHORT_HEAD, _short_live(queue, max_audio_s)).first() is not None
+
+
+def claim_short_live(conn: Connection, queue: str, max_audio_s: int, lease_s: float) -> Lease | None:
+    """Take the next live job that is this short and has not been tried."""
+    row = conn.execute(_TAKE_SHORT_HEAD, _short_live(queue, max_audio_s)).first()
+    return _lease(conn, row, now(), lease_s) if row else None
+
+
+def _lease(conn: Connection, row: Row[Any], moment: datetime, lease_s: float) -> Lease:
     token, until = secrets.token_hex(8), moment + timedelta(seconds=lease_s)
     conn.execute(
         _LEASE, {"job_id": row.id, "lease": token, "attempts": row.attempts + 1, "available_at": until}
@@ -140,7 +165,7 @@ def claim(
         conn.execute(_START, {"answer": row.response_id, "status": "processing", "updated_at": moment})
     recipe = msgspec.convert(row.recipe, Recipe)
     return Lease(
-        job=Job(row.tenant, row.response_id, row.purpose, row.priority, row.bundle_id, recipe),
+        job=Job(row.tenant, row.response_id, row.purpose, row.priority, row.bundle_id, recipe, row.audio_s),
         job_id=row.id,
         stage=row.stage,
         token=token,

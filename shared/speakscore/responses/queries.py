@@ -28,6 +28,7 @@ from speakscore.responses.tables import response_features, responses, revisions
 from speakscore.result import Assessment, Result
 
 Status = Literal["queued", "processing", "scored", "unscorable", "failed"]
+StatusFilter = Literal[Status, "unfinished"]
 UNFINISHED = ("queued", "processing")
 # The key in an answer's context that names the model that its request or its item asked for.
 CHOSEN_MODEL = "model"
@@ -55,6 +56,7 @@ class Response:
     callback_url: str | None
     metadata: dict[str, Any]
     bundle_id: int | None
+    audio_s: int | None
     needs_review: bool
     created_at: datetime
     updated_at: datetime
@@ -95,7 +97,7 @@ _CONDITIONS: dict[str, Callable[[Any], ColumnElement[bool]]] = {
 
 @dataclass(frozen=True)
 class Filter:
-    status: Status | None = None
+    status: StatusFilter | None = None
     speaker: str | None = None
     item_id: str | None = None
     needs_review: bool | None = None
@@ -119,7 +121,12 @@ class Filter:
         )
         columns: list[ColumnElement[Any]] = [responses.c[name] for name in names]
         columns[1:] = [cast(column, column.type) for column in columns[1:]]
-        conditions = [column == getattr(self, name) for name, column in zip(names, columns, strict=True)]
+        conditions = [
+            column.in_(UNFINISHED)
+            if (name, self.status) == ("status", "unfinished")
+            else column == getattr(self, name)
+            for name, column in zip(names, columns, strict=True)
+        ]
         return conditions + [
             condition(value) for name, condition in _CONDITIONS.items() if (value := getattr(self, name))
         ]

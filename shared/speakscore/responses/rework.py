@@ -14,6 +14,7 @@ from speakscore.responses import jobs
 from speakscore.responses import queries as responses
 from speakscore.responses.queries import CHOSEN_MODEL, Filter, Response, model_columns
 from speakscore.responses.store import Store
+from speakscore.responses.tables import UNKNOWN_AUDIO_S
 from speakscore.responses.tables import responses as responses_table
 from speakscore.result import Result
 
@@ -31,7 +32,8 @@ def _start(
         changes |= {"status": "queued", "updated_at": now(), **model_columns(bundle)}
     conn.execute(update(responses_table).where(_ROW.id == response.id).values(changes))
     priority = response.priority if purpose == "requeue" else "background"
-    job = jobs.Job(response.tenant, response.id, purpose, priority, bundle.id if bundle else None, recipe)
+    bundle_id, audio_s = bundle.id if bundle else None, response.audio_s or UNKNOWN_AUDIO_S
+    job = jobs.Job(response.tenant, response.id, purpose, priority, bundle_id, recipe, audio_s)
     return jobs.add(conn, job)
 
 

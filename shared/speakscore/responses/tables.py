@@ -28,6 +28,8 @@ from speakscore.models.tables import bundle_column
 
 _FLAGGED = text("flags IS NOT NULL")
 
+UNKNOWN_AUDIO_S = 60
+
 responses = Table(
     "responses",
     metadata,
@@ -49,6 +51,7 @@ responses = Table(
     Column("model_version", String),
     Column("needs_review", Boolean, nullable=False),
     Column("flags", String),  # the latest revision's codes, with spaces between them
+    Column("audio_s", Integer),  # estimated at the upload, for scheduling; earlier releases left none
     Column("lottery", Double, nullable=False),  # uniform from 0 to 1, for drawing samples
     created_at_column(index=True),
     Column("updated_at", UtcTime, nullable=False),
@@ -125,6 +128,7 @@ jobs = Table(
     Column("queue", String, nullable=False),
     Column("priority", String, nullable=False),
     Column("turn", BigInteger, nullable=False),
+    Column("audio_s", Integer, nullable=False, server_default=str(UNKNOWN_AUDIO_S)),
     Column("attempts", Integer, nullable=False),  # at this stage
     Column("lease", String),
     Column("available_at", UtcTime, nullable=False),  # the end of the lease, or of the wait for a retry
@@ -143,7 +147,7 @@ handoffs = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
-# Orphaned audio: being uploaded, or being erased. After a crash, the sweeper deletes it.
+# Orphaned audio: being uploaded, or being erased. After a crash, the monitor deletes it.
 loose_audio = Table(
     "loose_audio",
     metadata,

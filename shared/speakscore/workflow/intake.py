@@ -68,7 +68,12 @@ def _earlier_result(conn: Connection, submission: Submission, fingerprint: str) 
 
 
 def _insert(
-    conn: Connection, result: Result, submission: Submission, fingerprint: str, bundle: StoredBundle | None
+    conn: Connection,
+    result: Result,
+    submission: Submission,
+    fingerprint: str,
+    bundle: StoredBundle | None,
+    audio_s: int,
 ) -> bool:
     """Insert the answer's row. Returns False if a retry with the same idempotency key got there first."""
     copied = ("tenant", "item_id", "speaker", "group", "priority", "callback_url", "idempotency_key")
@@ -77,7 +82,12 @@ def _insert(
     row |= {"id": result.id, "created_at": result.created_at, "updated_at": result.created_at}
     row |= {"status": "queued", "pending": True, "revision": 0, "needs_review": False}
     row |= {"language": submission.task.language, "task": asdict(submission.task)}
-    row |= {"fingerprint": fingerprint, "lottery": random.random(), **model_columns(bundle)}
+    row |= {
+        "fingerprint": fingerprint,
+        "lottery": random.random(),
+        "audio_s": audio_s,
+        **model_columns(bundle),
+    }
     return conn.scalar(_INSERT_UNLESS_RETRIED[conn.dialect.name], row) is not None
 
 
@@ -94,7 +104,7 @@ def submit(
         if earlier := _earlier_result(conn, submission, fingerprint):
             return earlier
         check_metadata_and_callback(submission.metadata, submission.callback_url)
-        decoding.check(submission.audio)
+        audio_s = max(1, round(decoding.check(submission.audio)))
         if submission.item_id is not None:
             submission = answers.with_item(conn, submission)
         language = get_language(submission.task.language).code
@@ -116,13 +126,15 @@ def submit(
         updated_at=moment,
     )
     key = responses.audio_key(tenant, result.id)
-    job = jobs.Job(tenant, result.id, "first", submission.priority, bundle.id if bundle else None, recipe)
+    job = jobs.Job(
+        tenant, result.id, "first", submission.priority, bundle.id if bundle else None, recipe, audio_s
+    )
     with store.write() as conn:
         conn.execute(_ADD_ORPHAN, {"key": key, "tenant": tenant, "delete_at": moment + _UPLOAD_GRACE})
     try:
         store.blobs.put(key, submission.audio)
         with store.write() as conn:
-            if _insert(conn, result, submission, fingerprint, bundle):
+            if _insert(conn, result, submission, fingerprint, bundle, audio_s):
                 if not conn.execute(_REMOVE_ORPHAN, {"key": key}).rowcount:
                     raise Unavailable("Storing the audio took too long. Send it again.")
                 jobs.add(conn, job)
@@ -131,7 +143,7 @@ def submit(
             elif (earlier := _earlier_result(conn, submission, fingerprint)) is None:
                 raise Unavailable("The answer with this Idempotency-Key was being erased. Send it again.")
     except Unavailable:
-        raise  # The commit may have gone through. If it has not, the sweeper deletes the audio.
+        raise  # The commit may have gone through. If it has not, the monitor deletes the audio.
     except Exception:
         _discard(store, key)
         raise

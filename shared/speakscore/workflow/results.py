@@ -60,7 +60,9 @@ def _start_shadow(conn: Connection, job: Job, language: str, outputs: dict[Stage
     elif recipe != job.recipe:
         outputs = {stage: data for stage, data in outputs.items() if stage == "asr"}
     return jobs.add(
-        conn, Job(job.tenant, job.response_id, "shadow", "background", candidate.id, recipe), outputs
+        conn,
+        replace(job, purpose="shadow", priority="background", bundle_id=candidate.id, recipe=recipe),
+        outputs,
     )
 
 

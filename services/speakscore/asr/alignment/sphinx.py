@@ -10,6 +10,7 @@ from pocketsphinx import Decoder
 
 from speakscore.asr.vad import Speech
 from speakscore.languages.en import written_pronunciations
+from speakscore.preemption import checkpoint
 from speakscore.records import FRAME_S, Phone, Word
 
 _STEP_S = 0.01
@@ -38,6 +39,7 @@ def _phones(word: Any, starts_s: np.ndarray) -> tuple[Phone, ...]:
 
 
 def _align_window(speech: Speech, window: np.ndarray, words: Sequence[Word]) -> Sequence[Word]:
+    checkpoint()
     # A new decoder each time, since a used one remembers the noise of what it heard before.
     decoder = Decoder(lm=None, dict=None, bestpath=False, loglevel="FATAL", **_SEARCH)
     for index, word in enumerate(words):

@@ -113,6 +113,7 @@ def health() -> None:
     from contextlib import closing
 
     from speakscore.errors import SpeakscoreError
+    from speakscore.responses import erasure
     from speakscore.responses.store import Store
     from speakscore.runtime.store import NEEDS_SETTINGS, has_database
     from speakscore.settings import load_settings, spelling
@@ -124,5 +125,6 @@ def health() -> None:
         )
     with closing(Store(load_settings())) as store:
         store.check()
+        erasure.check(store)
         store.broker.check()
     print("ok")

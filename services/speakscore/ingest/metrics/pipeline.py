@@ -10,6 +10,7 @@ from sqlalchemy import Connection, func, select
 from speakscore.db.columns import now
 from speakscore.ingest.metrics.families import counter, gauge, histogram
 from speakscore.monitoring import queries as monitoring
+from speakscore.monitoring import status
 from speakscore.monitoring.counters import CALLBACK_RESULTS, SECONDS_BUCKETS, Labels, Totals
 from speakscore.responses.jobs import PRIORITIES, STAGES
 from speakscore.responses.tables import jobs
@@ -59,6 +60,20 @@ def waiting(conn: Connection) -> Iterator[Metric]:
         ages[priority,] = max(ages[priority,], _age_s(oldest))
     yield gauge("backlog_answers", "Unfinished answers, waiting or in work.", ("stage", "priority"), sizes)
     yield gauge("oldest_unfinished_age_seconds", "Age of the oldest unfinished answer.", ("priority",), ages)
+
+    stages = {(stage.stage,): stage for stage in status.stages(conn)}
+    yield gauge(
+        "stage_workers",
+        "Worker processes that reported lately.",
+        ("stage",),
+        {key: stage.workers for key, stage in stages.items()},
+    )
+    yield gauge(
+        "stage_up",
+        "Whether a stage has workers that take its work.",
+        ("stage",),
+        {key: stage.state == "ok" for key, stage in stages.items()},
+    )
 
     outbox = select(func.count(), func.min(callback_events.c.created_at))
     size, oldest = conn.execute(outbox.where(callback_events.c.due_at.is_not(None))).one()

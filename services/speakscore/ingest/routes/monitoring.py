@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from speakscore.ingest.dependencies import StoreDep, Tenant
+from speakscore.ingest.dependencies import CallerDep, StoreDep, Tenant
 from speakscore.ingest.fields import Moment, Name
-from speakscore.monitoring import activity, baselines
+from speakscore.monitoring import activity, baselines, status
 from speakscore.monitoring import queries as monitoring
 from speakscore.monitoring.findings import AgreementFindings, DriftFindings
 
@@ -60,3 +60,10 @@ def get_activity(
     """Report throughput, latency and backlog, in sixty steps up to now."""
     with store.read() as conn:
         return activity.recent(conn, tenant, hours)
+
+
+@router.get("/status")
+def get_status(store: StoreDep, caller: CallerDep) -> status.ServiceStatus:
+    """Report each stage's workers and waiting work, and which of the monitor's tasks are stale."""
+    with store.read() as conn:
+        return status.service_status(conn, None if caller.operator else caller.tenant)
