@@ -2,7 +2,7 @@ import { get, hasRole, query } from "./api.js";
 import { badge, card, field, fixed, form, h, heading, list, note, select, when, words } from "./dom.js";
 import { answerLink, candidateLink, filterBy, nextPage } from "./links.js";
 
-const STATUSES = ["queued", "processing", "scored", "unscorable", "failed"];
+const STATUSES = ["unfinished", "queued", "processing", "scored", "unscorable", "failed"];
 const FLAGS = [
   "off_topic", "prompt_echo", "incoherent", "short_answer", "memorised", "duplicate_audio", "second_speaker",
   "over_time", "several_answers", "partly_settled",

@@ -39,7 +39,7 @@ export const metadataFacts = (metadata) =>
 const TONES = {
   ok: "good", scored: "good", live: "good", right: "good", pass: "good", finished: "good",
   doubtful: "warn", unscorable: "warn", flagged: "warn", borderline: "warn", provisional: "warn",
-  drift: "bad", failing: "bad", failed: "bad", wrong: "bad", fail: "bad",
+  stopped: "bad", stalled: "bad", drift: "bad", failing: "bad", failed: "bad", wrong: "bad", fail: "bad",
 };
 
 export const words = (code) => code.replaceAll("_", " ");

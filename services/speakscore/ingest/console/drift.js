@@ -7,6 +7,15 @@ const direction = ({ direction }) => ({ wider: "more varied", narrower: "less va
 
 const SHOWN_FIRST = 8;
 const UNCHECKED_POLL_MS = 1000;
+const POLL_MS = 5000;
+
+// A recording measure is judged by the share of answers past a limit, and so are refusals.
+function move(feature) {
+  const { effect_size: effect, threshold, limit, unit } = feature;
+  if (limit == null) return [`${signed(effect)} SD ${direction(feature)}`, number(threshold)];
+  const past = limit ? [feature.direction === "lower" ? " under " : " over ", quantity(limit, unit)] : "";
+  return [[quantity(Math.abs(effect), "share"), " more", past], quantity(threshold, "share")];
+}
 
 const effects = (points) =>
   Object.entries(points).map(([trait, value]) => `${trait} ${signed(value)}`).join(", ");
@@ -18,7 +27,7 @@ export const distributions = (features) => [
         h("figcaption", {}, feature.label),
         h("small", { class: feature.drifted && "moved" },
           quantity(feature.reference_mean, feature.unit)[0], " → ", quantity(feature.live_mean, feature.unit),
-          feature.drifted && `, ${direction(feature)}`),
+          feature.drifted && `, ${direction(feature)}`, feature.window === "latest" && " in the latest answers"),
         distributionChart(feature)))),
   legend(DISTRIBUTIONS),
 ];
@@ -46,15 +55,15 @@ function modelCard(report, again) {
   return card([`${report.model} `, h("code", {}, report.version), badge(report.status)],
     h("p", {}, report.detail),
     features.length > 0 && [
-      note(`${number(report.answers)} answers from ${number(report.speakers)} speakers. `,
-        `Mean scores against the reference: ${effects(report.score_shift)}.`),
+      note(`${number(report.answers)} answers from ${number(report.speakers)} speakers, and ${number(report.refused)} unscorable. `,
+        effects(report.score_shift) && `Mean scores against the reference: ${effects(report.score_shift)}.`),
       distributions(features.slice(0, shown)),
       h("details", {}, h("summary", {}, `All ${features.length} features`),
-        table(["Feature", "Reference", "Live", "Move (SD)", "Threshold", "Estimated effect on scores"],
+        table(["Feature", "Reference", "Live", "Move", "Threshold", "Estimated effect on scores"],
           features.map((feature) => [
             h("span", { class: feature.drifted && "moved" }, feature.label),
             quantity(feature.reference_mean, feature.unit), quantity(feature.live_mean, feature.unit),
-            `${signed(feature.effect_size)} ${direction(feature)}`, number(feature.threshold),
+            ...move(feature),
             effects(feature.score_effect),
           ]))),
     ],
@@ -65,9 +74,12 @@ function modelCard(report, again) {
     baselineForm(report, again));
 }
 
-export async function driftPage(_, again) {
+export async function driftPage(_, again, signal) {
   const { checked_at: checked, models, detail } = await get("v1/drift");
-  if (!checked) again(UNCHECKED_POLL_MS);
+  // Drawing anew would empty the form.
+  const isTyping = () => [...document.querySelectorAll("main input")].some((input) => input.value || input.matches(":focus"));
+  const refresh = () => signal.aborted || (isTyping() ? setTimeout(refresh, POLL_MS) : again());
+  setTimeout(refresh, checked ? POLL_MS : UNCHECKED_POLL_MS);
   return [
     heading("Drift", checked && note(`Checked ${when(checked)}`)),
     models.length ? models.map((report) => modelCard(report, again)) : card(null, note(detail)),

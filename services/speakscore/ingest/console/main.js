@@ -8,6 +8,7 @@ import { driftPage } from "./drift.js";
 import { overviewPage } from "./overview.js";
 import { ratersPage } from "./raters.js";
 import { reviewPage } from "./review.js";
+import { pageDrawn } from "./status.js";
 import { testPage, testsPage } from "./tests.js";
 import { tryPage } from "./try.js";
 
@@ -32,6 +33,7 @@ const PAGES = [
 const RETRY_MS = 5000;
 const FOCUSABLE = "a[href], button, input, select, textarea, summary, audio";
 let visit = new AbortController();
+let drawnHash = null;
 
 function signInPage() {
   const signIn = (data) => {
@@ -55,6 +57,15 @@ function redraw(node, content) {
   const place = twins().indexOf(focused);
   node.replaceChildren(...content);
   twins()[place]?.focus({ preventScroll: true });
+}
+
+// Opens and closes the sections of a page that is drawn again as the user had them.
+function keepSections(node, content) {
+  const summaries = (root) => [...root.querySelectorAll("details > summary")];
+  const before = summaries(node);
+  summaries(content).forEach((summary, index) => {
+    if (before[index]?.textContent === summary.textContent) summary.parentNode.open = before[index].parentNode.open;
+  });
 }
 
 function drawHeader(pages, current) {
@@ -90,7 +101,12 @@ async function show() {
   }
   if (signal.aborted) return;
   drawHeader(pages, page);
-  redraw(document.querySelector("main"), [h("div", { class: `page ${page?.name ?? ""}` }, hasKey() ? content : signInPage())]);
+  const main = document.querySelector("main");
+  const drawn = h("div", { class: `page ${page?.name ?? ""}` }, hasKey() ? content : signInPage());
+  if (drawnHash === location.hash) keepSections(main, drawn);
+  drawnHash = location.hash;
+  redraw(main, [drawn]);
+  pageDrawn(hasKey() && page?.name, ["answer", "try"].includes(page?.name) ? null : show);
 }
 
 addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));

@@ -3,6 +3,7 @@ import { get, query } from "./api.js";
 import { timeChart } from "./charts.js";
 import { badge, card, duration, fixed, h, heading, note, number } from "./dom.js";
 import { distributions } from "./drift.js";
+import { stagesCard } from "./status.js";
 
 const RANGES = { 1: "1 hour", 24: "24 hours", 168: "7 days" };
 const REFRESH_MS = 5000;
@@ -11,8 +12,8 @@ const tile = (href, label, value, detail) =>
   h("a", { class: "card tile", href }, h("span", {}, label), h("strong", {}, value), h("small", {}, detail));
 
 export async function overviewPage({ hours = "1" }, again) {
-  const [activity, drift, agreement, review] = await Promise.all(
-    [`v1/activity?${query({ hours })}`, "v1/drift", "v1/agreement", "v1/review?limit=1"].map(get),
+  const [activity, drift, agreement, review, status] = await Promise.all(
+    [`v1/activity?${query({ hours })}`, "v1/drift", "v1/agreement", "v1/review?limit=1", "v1/status"].map(get),
   );
   again(REFRESH_MS);
   const { points, total } = activity;
@@ -23,14 +24,12 @@ export async function overviewPage({ hours = "1" }, again) {
     h("a", { href: `#/overview?hours=${value}`, "aria-current": value === hours && "true" }, label));
   return [
     heading("Overview", h("div", { class: "choices" }, ranges)),
-    !activity.monitor_running &&
-      h("p", { class: "banner" }, "The monitor has not reported lately, so these figures may be old."),
     h("div", { class: "grid tiles" },
       tile("#/answers", "Answers", number(total.scored + total.unscorable + total.failed),
         `${number(total.unscorable)} unscorable, ${number(total.failed)} failed`),
       tile("#/answers", "Median latency", duration(total.latency_median_s),
         `95% within ${duration(total.latency_p95_s)}`),
-      tile("#/answers?status=queued", "Backlog", number(activity.backlog),
+      tile("#/answers?status=unfinished", "Backlog", number(activity.backlog),
         activity.backlog ? `oldest ${duration(activity.oldest_s)}` : "nothing waiting"),
       tile("#/drift", "Drift", badge(drift.status),
         moved ? `${moved} of ${drift.features.length} features moved` : `${number(drift.answers)} recent answers`),
@@ -38,6 +37,7 @@ export async function overviewPage({ hours = "1" }, again) {
         headline ? `${headline.trait} QWK ${fixed(headline.statistics.qwk.value)}` : "no ratings yet"),
       tile("#/review", "To review", number(review.flagged + review.audit),
         `${number(review.flagged)} flagged, ${number(review.audit)} for audit`)),
+    stagesCard(status),
     h("div", { class: "grid thirds" },
       card("Answers a minute", timeChart("Throughput", points, [
         { key: "scored", label: "scored", tone: "accent" },
