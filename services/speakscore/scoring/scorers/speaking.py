@@ -58,9 +58,10 @@ def _proficiency(answer: ScorerInput, bundle: Bundle) -> tuple[Score, TraitExpla
     )
 
 
-def _overall(
+def held_down(
     answer: ScorerInput, proficiency: Score, explanation: TraitExplanation
 ) -> tuple[Score, TraitExplanation]:
+    """An open answer's `overall`: a score held down by `content`, by too little speech and by flags."""
     task, texts = answer.task, [word.text for word in answer.recognition.words]
     word_count = speaking.own_word_count(texts, task)
     answer_s, content = task.answer_s or answer.recognition.signal.duration_s, answer.scores.get("content")
@@ -94,7 +95,7 @@ def score(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
             {"proficiency": proficiency}, {"proficiency": explanation}, cefr=speaking.cefr_of(proficiency)
         )
     if answer.task.is_open:
-        overall, explanation = _overall(answer, proficiency, explanation)
+        overall, explanation = held_down(answer, proficiency, explanation)
         output = output.merged(
             ScorerOutput({"overall": overall}, {"overall": explanation}, construct="speaking")
         )

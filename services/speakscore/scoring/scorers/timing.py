@@ -55,7 +55,7 @@ def measure_timing(recognition: Recognition, task: Task) -> Timing:
     for before, after in pairwise(words):
         if (gap_s := after.start_s - before.end_s) >= _MIN_PAUSE_S:
             speaking_s -= gap_s
-            ends_sentence = before.text.endswith((".", "?", "!")) and not before.text.endswith("..")
+            ends_sentence = before.text.endswith(tuple(".?!。？！")) and not before.text.endswith("..")
             pauses.append(Interval(before.end_s + _SENTENCE_BREAK_S * ends_sentence, after.start_s))
     answer_s = task.answer_s or recognition.signal.duration_s
     if task.is_open and len(words) < full_answer_words(answer_s):
