@@ -17,6 +17,9 @@ def is_blind(conn: Connection, caller: Caller, response_id: str) -> bool:
 
 def visible(conn: Connection, caller: Caller, result: Result) -> Result:
     """Return the result as the caller may see it: for a rater, without speaker, group and metadata."""
+    if caller.role == "submit":  # with the id of another candidate's answer, it could fetch that result
+        flags = [flag.model_copy(update={"other_id": None}) for flag in result.flags]
+        return result.model_copy(update={"flags": flags})
     if caller.rater is None:
         return result
     names = _ALWAYS if is_blind(conn, caller, result.id) else (*_ALWAYS, *_UNLESS_BLIND)

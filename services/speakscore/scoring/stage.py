@@ -13,6 +13,7 @@ from speakscore.scoring.miscues import judge_reading, text_overlap
 from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.registry import run_scorers
 from speakscore.scoring.screening import refusal_flags, screen, screening_flags
+from speakscore.scoring.voices import voice_flags
 
 # What Whisper writes for noise or for another language is hallucinated.
 _WITHOUT_TRANSCRIPT = ("no_speech", "other_language", "too_noisy")
@@ -74,6 +75,7 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     output = run_scorers(ScorerInput(recognition, features, task, result.reading, flags), bundle)
     _score_words(result.transcript, result.reading, output)
     result.status, result.scores, result.flags = "scored", output.scores, [*flags, *output.flags]
+    result.flags += voice_flags(recognition)
     result.explanation = explain(
         output.scores, output.explanations, (result.reading or result.transcript).words
     )

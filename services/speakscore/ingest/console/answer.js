@@ -2,6 +2,7 @@ import { answerPath, fileUrl, get, hasRole, send } from "./api.js";
 import { claim, keepClaim, openNext, raterName, REASONS } from "./claims.js";
 import { action, badge, banner, card, duration, facts, fixed, h, heading, list, metadataFacts, note, notify, when, words } from "./dom.js";
 import { candidateLink, pageLink } from "./links.js";
+import { matchCards } from "./matches.js";
 import { ratingCard, ratingsCard } from "./rating.js";
 import { explanationCard, measuresCard, scoreTiles } from "./scores.js";
 import { player, speechView } from "./speech.js";
@@ -120,6 +121,7 @@ export async function answerPage({ id, review, shown }, again, signal) {
     !hidden && [banners(result, again), result.scores && scoreTiles(result)],
     h("div", { class: "grid wide-narrow" },
       h("div", { class: "page" },
+        !hidden && matchCards(result, signal),
         taskCard(id, task, !hidden && result.reading, signal),
         card("What was said", audio, !hidden && speechView(result, audio)),
         !hidden && result.item && itemCard(result.item)),
