@@ -23,6 +23,7 @@ class Step(BaseModel):
 
     id: str
     title: str
+    language: str
     status: Status
     mode: str
     done: int = Field(description="How many questions are behind the candidate.")
@@ -42,6 +43,7 @@ def step(sitting: Sitting) -> Step:
     return Step(
         id=sitting.id,
         title=form.title,
+        language=form.language,
         status=sitting.status,
         mode=form.mode,
         done=progress.done,

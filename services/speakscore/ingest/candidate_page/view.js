@@ -1,4 +1,7 @@
-// Draws the page. An item's words only ever go into `textContent`.
+// Draws the page. An item's words only ever become text nodes, and are never translated.
+
+import { setLanguage, translated } from "./messages.js";
+import { withRuby } from "./ruby.js";
 
 const ABILITY_RANGE = 3;
 const Z_90 = 1.645;
@@ -6,10 +9,14 @@ const Z_90 = 1.645;
 const SETTLE_MS = 500;
 
 const part = (id) => document.getElementById(id);
-const say = (id, text) => (part(id).textContent = text ?? "");
+const say = (id, text) => (part(id).textContent = translated(text ?? ""));
 
 function list(id, texts) {
-  const entry = (text) => Object.assign(document.createElement("li"), { textContent: text });
+  const entry = (text) => {
+    const item = document.createElement("li");
+    item.append(...withRuby(text));
+    return item;
+  };
   part(id).replaceChildren(...texts.map(entry));
 }
 
@@ -37,6 +44,7 @@ export function screen(heading, message) {
 export function place(step) {
   const over = ["finished", "expired"].includes(step.status);
   const most = step.mode === "adaptive" ? "at most " : "";
+  setLanguage(step.language);
   document.title = say("title", step.title);
   say("place", over ? "" : `Question ${step.done + 1} of ${most}${step.max_items}`);
   Object.assign(part("progress"), { max: step.max_items, value: step.done, hidden: over });
@@ -45,7 +53,7 @@ export function place(step) {
 /** Gives the index of the button that is pressed. The first has the focus, so Enter or Space presses it. */
 export function buttons(...labels) {
   return new Promise((resolve) => {
-    const made = labels.map((label, index) => {
+    const made = labels.map(translated).map((label, index) => {
       const button = Object.assign(document.createElement("button"), { textContent: label, type: "button" });
       button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
       button.addEventListener("click", () => button.hasAttribute("aria-disabled") || resolve(index));
@@ -61,11 +69,10 @@ export function buttons(...labels) {
 
 export function question(asked, picture) {
   Object.assign(part("question"), { hidden: false, lang: asked.language });
-  say("prompt", asked.prompt);
-  say("text", asked.text);
+  for (const id of ["prompt", "text"]) part(id).replaceChildren(...withRuby(asked[id]));
   list("options", asked.options);
   list("words", asked.required_words);
-  source("picture", picture).alt = asked.picture_description ?? "The picture for this question";
+  source("picture", picture).alt = asked.picture_description ?? translated("The picture for this question");
 }
 
 /** Shows a player for the sound, or hides it without one. */
@@ -127,7 +134,7 @@ export function report({ ability, total, notes }) {
     scale(0, 100, 0, total.value, total.value);
   }
   const rough = "These questions have not been calibrated on real candidates, so the level is only a rough guide.";
-  list("notes", ability && !ability.calibrated ? [...notes, rough] : notes);
+  list("notes", (ability && !ability.calibrated ? [...notes, rough] : notes).map(translated));
 }
 
 export const printable = (page) => Object.assign(part("printable"), { href: URL.createObjectURL(page), hidden: false });
