@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import structs
 
 from speakscore.asr.acoustic.frame_scorer import shipped_frame_scorer
+from speakscore.asr.acoustic.mora_model import shipped_mora_model
 from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.alignment.blanks import spoken_filling
 from speakscore.asr.alignment.encoder import Alignment
@@ -23,7 +24,7 @@ from speakscore.audio.decoding import AudioError, decode
 from speakscore.audio.pitch import track_pitch
 from speakscore.languages import get_language
 from speakscore.models.libraries import require_libraries
-from speakscore.models.recipe import best_aligner
+from speakscore.models.recipe import JAPANESE_RECOGNISER, best_aligner
 from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Fault, Recipe, Recognition, Task
 
 
@@ -78,6 +79,8 @@ def aligned_by_encoder(
 
 def _aligned(speech: Speech, task: Task, recipe: Recipe) -> tuple[Recognition, Sequence[EncodedWindow]]:
     language = get_language(task.language)
+    if recipe.aligner == "mora" and best_aligner(recipe.recogniser, task.language) != "mora":
+        raise RecogniserError(f"The mora aligner needs Japanese and {JAPANESE_RECOGNISER}.")
     if recipe.aligner == "encoder":
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
@@ -93,6 +96,11 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> tuple[Recognition, S
 
         words = align_words(speech, words)
     recognition = Recognition(words=words, spans=spans_of(words, transcription.windows))
+    if recipe.aligner == "mora" and words:
+        from speakscore.asr.alignment.morae import Posteriorgram, with_morae
+
+        posteriorgram = Posteriorgram.of(shipped_mora_model(), transcription.windows)
+        recognition = with_morae(recognition, posteriorgram, task)
     return _with_language(recognition, transcription.languages, task.language), transcription.windows
 
 

@@ -12,6 +12,7 @@ from speakscore.features.text_encoder import fetch_embedder
 from speakscore.features.vocabulary import fetch_word_list, zipf_frequencies
 from speakscore.languages import get_language
 from speakscore.languages.en import pronunciations
+from speakscore.languages.phrases import plain_task
 from speakscore.models.libraries import require_libraries
 from speakscore.preemption import checkpoint
 from speakscore.records import Features, FeatureTable, Recipe, Recognition, Task
@@ -50,6 +51,8 @@ def measure(
     require_libraries(recipe, task.language)
     if not recognition.words:
         return Features()
+    if recipe.aligner == "mora":  # a stored recipe's features must not change
+        task = plain_task(task)
     whole = Segment(AnswerAnalysis(recognition, task, samples))
     readable = {name: _values(family, whole) for name, family in FAMILIES.items() if family.readable}
     segments = (

@@ -9,7 +9,7 @@ from speakscore.features.families import ACOUSTIC, DECODED, FAMILIES, check_fami
 from speakscore.modelling.datasets.ratings import Scales
 from speakscore.models.bundle import Bundle, BundleError, Manifest, find_bundle, open_bundle, shipped_bundles
 from speakscore.models.libraries import measurable_families, require_libraries
-from speakscore.models.recipe import best_aligner, configured_recognisers
+from speakscore.models.recipe import best_aligner, configured_recognisers, default_recogniser
 from speakscore.records import FEATURE_VERSIONS, Recipe
 from speakscore.scoring.scorers.feature_based.scores import SCORES
 
@@ -29,7 +29,9 @@ def training_recipe(
     second_recogniser: str | None = None,
     any_recogniser: bool = False,
 ) -> Recipe:
-    recogniser = recogniser or configured_recognisers()[0]
+    recogniser = recogniser or (
+        configured_recognisers()[0] if any_recogniser else default_recogniser(language)
+    )
     aligner = best_aligner("" if any_recogniser else recogniser, language)
     has_encoder = recogniser.startswith("whisper:") and not any_recogniser
     offered = [name for name in FAMILIES if name != "encoder" or has_encoder]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from speakscore.errors import SpeakscoreError
-from speakscore.models.recipe import configured_recognisers
+from speakscore.models.recipe import configured_recognisers, on_demand_recognisers
 from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Features, Recipe
 from speakscore.responses.jobs import Stage, stage_queue
 from speakscore.result import Assessment
@@ -35,7 +35,7 @@ def asr_worker(only: str | None = None) -> StageWorker:
 
     return StageWorker(
         "asr",
-        _queues("asr", served),
+        _queues("asr", [*served, *on_demand_recognisers()]),
         lambda work: stage.recognise(work.audio(), work.task, work.recipe),
         warm,
     )

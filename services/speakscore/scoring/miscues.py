@@ -51,6 +51,10 @@ def _units(words: Sequence[str], language: Language) -> tuple[list[str], list[in
 
 def text_overlap(text: str, recognition: Recognition, language: Language) -> float:
     """The share of the transcript, from 0 to 1, that is also in the text and in the same order."""
+    if language.code == "ja":
+        from speakscore.scoring.japanese import miscues
+
+        return miscues.text_overlap(text, recognition)
     text_units, _ = _units(language.split(text), language)
     transcript_units, _ = _units([word.text for word in recognition.words], language)
     blocks = Levenshtein.opcodes(text_units, transcript_units).as_matching_blocks()
@@ -245,9 +249,13 @@ def judge_reading(recognition: Recognition, task: Task) -> Reading | None:
     text, language = text_of(recognition, task), get_language(task.language)
     if not text or not (texts := language.split(text)):
         return None
-    if recognition.text_alignment:
+    if language.code == "ja":
+        from speakscore.scoring.japanese import miscues
+
+        words, insertions = miscues.judge(text, recognition)
+    elif recognition.text_alignment:
         words, insertions = _from_alignment(recognition.text_alignment.words, recognition.words, language)
     else:
         words, insertions = _from_transcript(texts, recognition.words, language)
-    completeness = sum(word.miscue != "omitted" for word in words) / len(words)
+    completeness = sum(word.miscue != "omitted" for word in words) / max(len(words), 1)
     return Reading(completeness=round(completeness, 3), words=words, insertions=insertions)

@@ -23,6 +23,8 @@ _LEVEL_DB = (-65.0, -55.0)
 
 # Alignment costs, in nats per frame. The best of several options has a lower one by chance.
 _MAX_TEXT_COST, _MAX_OPTION_COST = 1.45, 1.25
+_JAPANESE_OVERLAP = (0.2, 0.5)  # the share of the morae said that are in the text
+_MAX_JAPANESE_COST = 1.5  # nats per phone
 _FEW_WORDS = 6  # fewer than this make no answer to a prompt, unless they are on its subject
 _ON_TOPIC, _OFF_TOPIC = 0.35, 0.2  # cosine similarities
 _REPEATED_SHARE = 0.5
@@ -95,12 +97,25 @@ def _language_mismatch(recognition: Recognition, task: Task) -> Severity:
     return Severity.BAD if foreignness > 2.7 else Severity.DOUBTFUL if foreignness > 2.0 else Severity.FINE
 
 
+def _japanese_mismatch(recognition: Recognition, task: Task, overlap: float) -> Severity:
+    """Unclear speech is only flagged: Whisper's confidence tells another sentence from a poor reading."""
+    from speakscore.scoring.japanese.miscues import has_doubtful_choice
+
+    aligned = recognition.text_alignment
+    if overlap > _JAPANESE_OVERLAP[1] or (aligned and aligned.alignment_cost < _MAX_JAPANESE_COST):
+        return Severity.DOUBTFUL if has_doubtful_choice(recognition, task) else Severity.FINE
+    certain = overlap < _JAPANESE_OVERLAP[0] and _confidence(recognition) > 0.7
+    return Severity.BAD if certain else Severity.DOUBTFUL
+
+
 def _text_mismatch(recognition: Recognition, task: Task) -> Severity:
     """How strong the evidence is that the speech is neither the given text nor a part of it."""
     text, language = text_of(recognition, task), get_language(task.language)
     if not text or not language.split(text):
         return Severity.FINE
     overlap, confident = text_overlap(text, recognition, language), _confidence(recognition) > 0.45
+    if language.code == "ja":
+        return _japanese_mismatch(recognition, task, overlap)
     if not recognition.text_alignment:
         # The transcript of a weak speaker can have nothing in common with the text.
         if overlap > 0.25:
@@ -182,6 +197,11 @@ def _flag_details(recognition: Recognition, features: Features, task: Task) -> I
         yield "doubtful_language", f"The speech may be in {recognition.likeliest_language!r}."
     if _text_mismatch(recognition, task) is Severity.DOUBTFUL:
         yield "doubtful_text", "The speech may not be the given text."
+    if recognition.filling_alignment:
+        from speakscore.scoring.japanese.blanks import misheard_filling
+
+        if (heard := misheard_filling(recognition, task)) is not None:
+            yield "doubtful_answer", f"The transcript has an accepted answer, but the sounds were {heard!r}."
     by_similarity = "relevance" not in features.families  # otherwise `content_flags` has the better checks
     if by_similarity and _too_little_speech(recognition, features, task) is Severity.DOUBTFUL:
         yield "short_answer", "The answer is only a few words, which are little to judge by."

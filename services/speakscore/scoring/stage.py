@@ -5,6 +5,7 @@ from dataclasses import asdict
 from msgspec import structs
 
 from speakscore.languages import get_language
+from speakscore.languages.phrases import plain_task
 from speakscore.models.bundle import Bundle
 from speakscore.records import Features, Recognition, Task
 from speakscore.result import Assessment, AudioFacts, Feedback, Reading, Reason, SpokenWord, Transcript
@@ -19,11 +20,16 @@ from speakscore.scoring.voices import voice_flags
 _WITHOUT_TRANSCRIPT = ("no_speech", "other_language", "too_noisy")
 
 
-def transcript_of(recognition: Recognition) -> Transcript:
+def transcript_of(recognition: Recognition, language: str) -> Transcript:
     words = [
         SpokenWord(text=w.text, start_s=round(w.start_s, 2), end_s=round(w.end_s, 2))
         for w in recognition.words
     ]
+    if language == "ja":
+        from speakscore.scoring.japanese.miscues import transcript_words
+
+        for word, read in zip(words, transcript_words(recognition), strict=True):
+            word.kana = read.pronunciations[0].kana
     return Transcript(text=recognition.text, words=words)
 
 
@@ -42,6 +48,25 @@ def _with_choice(recognition: Recognition, task: Task) -> Recognition:
     return structs.replace(recognition, choice=ranks.index(max(ranks)))
 
 
+def _with_filling(recognition: Recognition) -> Recognition:
+    if not recognition.filling_alignment:
+        return recognition
+    from speakscore.scoring.japanese.blanks import spoken_filling
+
+    return structs.replace(recognition, filling=spoken_filling(recognition))
+
+
+def _scorer_output(answer: ScorerInput, bundle: Bundle | None) -> ScorerOutput | None:
+    """The model's scores. Without a model there are none, but for the `accuracy` of a Japanese reading."""
+    if bundle:
+        return run_scorers(answer, bundle) if bundle.manifest.language == answer.task.language else None
+    if answer.reading and answer.task.language == "ja":
+        from speakscore.scoring.japanese.accuracy import reading_accuracy
+
+        return reading_accuracy(answer.reading)
+    return None
+
+
 def _score_words(transcript: Transcript, reading: Reading | None, output: ScorerOutput) -> None:
     for said, value in zip(transcript.words, output.transcript_word_scores, strict=False):
         said.score = round(value, 1)
@@ -50,7 +75,7 @@ def _score_words(transcript: Transcript, reading: Reading | None, output: Scorer
 
 
 def assess(recognition: Recognition, features: Features, task: Task, bundle: Bundle | None) -> Assessment:
-    recognition = _with_choice(recognition, task)
+    recognition, task = _with_filling(_with_choice(recognition, task)), plain_task(task)
     result = Assessment(
         status="unscorable", language=task.language, model=bundle.model_name if bundle else None
     )
@@ -59,7 +84,9 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
         return result
     result.audio = AudioFacts(duration_s=round(recognition.signal.duration_s, 2))
     hallucinated = result.reason is not None and result.reason.code in _WITHOUT_TRANSCRIPT
-    result.transcript = Transcript(text="", words=[]) if hallucinated else transcript_of(recognition)
+    result.transcript = (
+        Transcript(text="", words=[]) if hallucinated else transcript_of(recognition, task.language)
+    )
     result.measures = result_measures(recognition, Features() if hallucinated else features)
     if result.reason:
         result.flags = refusal_flags(result.reason, recognition, task)
@@ -67,22 +94,22 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
         return result
     result.filling = recognition.filling
     result.choice, result.reading = recognition.choice, judge_reading(recognition, task)
-    if bundle is None or bundle.manifest.language != task.language:
+    flags = screening_flags(recognition, features, task)
+    output = _scorer_output(ScorerInput(recognition, features, task, result.reading, flags), bundle)
+    result.flags = [*flags, *(output.flags if output else ()), *voice_flags(recognition)]
+    result.needs_review = bool(result.flags)
+    if output is None:
         detail = f"No scoring model for the language {task.language!r} has been added."
         result.reason = Reason(kind="no_model", code="no_model", detail=detail)
         return result
-    flags = screening_flags(recognition, features, task)
-    output = run_scorers(ScorerInput(recognition, features, task, result.reading, flags), bundle)
     _score_words(result.transcript, result.reading, output)
-    result.status, result.scores, result.flags = "scored", output.scores, [*flags, *output.flags]
-    result.flags += voice_flags(recognition)
+    result.status, result.scores = "scored", output.scores
     result.explanation = explain(
         output.scores, output.explanations, (result.reading or result.transcript).words
     )
     result.cefr = output.cefr if "proficiency" in output.scores else None
     if output.grammar_notes is not None:
         result.feedback = Feedback(grammar=list(output.grammar_notes))
-    if output.construct:
+    if bundle and output.construct:
         result.model = bundle.model_name.model_copy(update={"rates": output.construct})
-    result.needs_review = bool(result.flags)
     return result

@@ -8,7 +8,7 @@ from speakscore.languages import Language, en
 from speakscore.languages.phrases import find_phrases, spoken_words
 
 # What people say around a lone answer without guessing at another.
-_LEAD_INS = frozenset(["a", "the", "it", "it's", "is", "i", "think", "answer", "word", "です", "だ", "ます"])
+_LEAD_INS = frozenset(["a", "the", "it", "it's", "is", "i", "think", "answer", "word"])
 _SHORT_WORD_LETTERS = 3
 _MAX_ADDED_WORDS = 2  # before or after the sentence
 
@@ -27,6 +27,17 @@ def sound_alike(first: str, second: str, language: Language) -> bool:
     # Only usual pronunciations are looked for, because the weak forms of `are` and `or` are equal too.
     first_phones, second_phones = en.pronunciations(first), en.pronunciations(second)
     return first_phones[0] in second_phones or second_phones[0] in first_phones
+
+
+def texts_sound_alike(first: str, second: str, language: Language) -> bool:
+    if language.code == "ja":
+        from speakscore.languages.ja.matching import spelt_out
+        from speakscore.languages.ja.readings import read_text
+
+        sounds = [spelt_out([w.pronunciations[0].sound for w in read_text(text)]) for text in (first, second)]
+        return sounds[0] == sounds[1]
+    first_words, second_words = spoken_words(first, language), spoken_words(second, language)
+    return len(first_words) == len(second_words) and _contains(first_words, second_words, language)
 
 
 def _contains(said: list[str], wanted: list[str], language: Language) -> bool:
@@ -79,7 +90,7 @@ def _among_others(
         }
 
     # Where the answer is a short word itself, another short word is another guess.
-    is_short = all(len(word) <= _SHORT_WORD_LETTERS for word in wanted) and bool(language.joiner)
+    is_short = all(len(word) <= _SHORT_WORD_LETTERS for word in wanted)
     excused = {"", *accepted} | (set() if is_short else {*printed, *_LEAD_INS})
     anywhere = others(said, {*accepted, *printed, *_LEAD_INS})
     return (
@@ -89,14 +100,31 @@ def _among_others(
     )
 
 
+def _find_by_kana(text: str, accepted: tuple[str, ...], transcript: str, by_sound: int | None) -> Filling:
+    from speakscore.languages.ja.blanks import search
+
+    before, after = BLANK.split(text)
+    found = [search(before, answer, after, transcript) for answer in accepted]
+    # Of 土曜 and 土曜日, the one that leaves no word over.
+    written = sorted(
+        (among_others, index) for index, (is_written, among_others) in enumerate(found) if is_written
+    )
+    index = by_sound if by_sound is not None or not written else written[0][1]
+    if index is None:
+        return Filling(None)
+    return Filling(accepted[index], written[0][0] if written else found[index][1])
+
+
 def find_filling(
     text: str, accepted: tuple[str, ...], transcript: str, language: Language, by_sound: int | None = None
 ) -> Filling:
     """Find the accepted answer that a transcript contains, if any.
 
     Inflection counts here, unlike for keywords: `go` does not match `goes`. `by_sound` is the index of the
-    answer that forced alignment chose. It counts unless the transcript has another form of it.
+    answer that forced alignment chose. In English it counts unless the transcript has another form of it.
     """
+    if language.code == "ja":
+        return _find_by_kana(text, accepted, transcript, by_sound)
     around = [spoken_words(part, language) for part in BLANK.split(text)]
     sentence = [*around[0], "_", *around[1]]
     said = [word for word in spoken_words(transcript, language) if word not in language.fillers]

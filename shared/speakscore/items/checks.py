@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import combinations
 
 from speakscore.errors import SpeakscoreError
-from speakscore.items.blanks import sound_alike
+from speakscore.items.blanks import texts_sound_alike
 from speakscore.items.item import CONTENT_TRAITS, Item
 from speakscore.languages import get_language
 from speakscore.languages.phrases import spoken_words
@@ -16,17 +16,11 @@ class ItemError(SpeakscoreError):
 
 def check_wording(item: Item) -> None:
     language = get_language(item.language)
-    spoken = {
-        text: spoken_words(text, language)
-        for text in (*item.options, *item.accepted, *item.words, *filter(None, [item.task.text]))
-    }
-    if silent := [text for text, words in spoken.items() if not words]:
+    texts = (*item.options, *item.accepted, *item.words, *filter(None, [item.task.text]))
+    if silent := [text for text in texts if not spoken_words(text, language)]:
         raise ItemError(f"{silent[0]!r} has no word that can be said.")
     for first, second in combinations(item.options, 2):
-        first_words, second_words = spoken[first], spoken[second]
-        if len(first_words) == len(second_words) and all(
-            map(sound_alike, first_words, second_words, [language] * len(first_words))
-        ):
+        if texts_sound_alike(first, second, language):
             raise ItemError(f"The options {first!r} and {second!r} sound the same.")
 
 

@@ -4,13 +4,22 @@ from bisect import bisect_right
 from typing import Any
 
 from speakscore.items.blanks import find_filling
-from speakscore.items.item import CONTENT_TRAITS, BankItem
+from speakscore.items.item import CONTENT_TRAITS, DEFAULT_TRAIT, BankItem
 from speakscore.items.sentences import task_not_done
 from speakscore.languages import get_language
-from speakscore.languages.phrases import distinct_phrases, find_phrases, spoken_words
+from speakscore.languages.phrases import distinct_phrases, find_phrases, plain_task, spoken_words
 from speakscore.result import Flag, ItemOutcome, Result, Vocabulary
 
 _SEVERAL_ANSWERS = Flag(code="several_answers", detail="The accepted answer came among several other words.")
+
+
+def graded_trait(item: BankItem, result: Result) -> str:
+    """The item's trait. For a reading that no model or rater gave `overall`, `accuracy` stands in for it."""
+    scores = result.scores or {}
+    stands_in = item.kind == "reading" and result.model is None and "accuracy" in scores
+    return (
+        "accuracy" if stands_in and item.trait == DEFAULT_TRAIT and item.trait not in scores else item.trait
+    )
 
 
 def mark(item: BankItem, result: Result) -> Result:
@@ -19,16 +28,17 @@ def mark(item: BankItem, result: Result) -> Result:
     # Without a model there are no scores, but there is still a transcript to mark.
     has_transcript = result.transcript is not None and (reason is None or reason.kind == "no_model")
     content, flags = _content(item, result) if has_transcript else ({}, [])
+    trait = graded_trait(item, result)
     outcome = ItemOutcome(
         id=item.id,
         version=item.version,
         kind=item.kind,
-        trait=item.trait,
+        trait=trait,
         categories=item.categories,
         **content,
     )
     low, high = 0.0, 1.0
-    if score := (result.scores or {}).get(item.trait):
+    if score := (result.scores or {}).get(trait):
         outcome.value, (low, high) = score.value, score.scale
     elif item.trait in CONTENT_TRAITS[item.kind] and content.get(item.trait) is not None:
         outcome.value = float(content[item.trait])
@@ -81,6 +91,8 @@ def _content(item: BankItem, result: Result) -> tuple[dict[str, Any], list[Flag]
         option = None if result.choice is None else item.options[result.choice]
         return {"option": option, "correct": option == item.correct}, []
     if item.kind == "blank_filling":
+        if any(flag.code == "doubtful_answer" for flag in result.flags):
+            return {"correct": False}, []
         filling = find_filling(item.text or "", item.accepted, said, language, result.filling)
         flags = [_SEVERAL_ANSWERS] if filling.among_others else []
         return {"accepted": filling.accepted, "correct": filling.accepted is not None}, flags
@@ -89,7 +101,7 @@ def _content(item: BankItem, result: Result) -> tuple[dict[str, Any], list[Flag]
         "closeness": result.measures.get("sample_similarity"),
         "relevance": result.measures.get("prompt_similarity"),
     }
-    if wanted := list(distinct_phrases(item.words, language).values()):
+    if wanted := list(distinct_phrases(plain_task(item.task).keywords, language).values()):
         used = find_phrases(wanted, said, language)
         content |= {"words_used": used, "words_missing": [word for word in wanted if word not in used]}
         content["coverage"] = round(len(used) / len(wanted), 4)

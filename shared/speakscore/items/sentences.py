@@ -8,7 +8,7 @@ from speakscore.items.blanks import sound_alike
 from speakscore.items.item import CONTENT_TRAITS, Item
 from speakscore.languages import Language, get_language
 from speakscore.languages.echo import echoed_words
-from speakscore.languages.phrases import spoken_words, stems
+from speakscore.languages.phrases import plain_task, spoken_words, stems, without_furigana
 from speakscore.result import Flag
 
 _ECHO_SHARE = 0.7  # of the words that are no required ones
@@ -16,9 +16,10 @@ _ECHO_SHARE = 0.7  # of the words that are no required ones
 
 def _is_prompt_read_aloud(item: Item, said: str, language: Language) -> bool:
     """An answer may rework the prompt's words, as in "Put into the past: ...", if a sample does so too."""
-    words, prompt = language.split(said), item.prompt or ""
+    words, prompt = language.split(said), without_furigana(item.prompt or "", language.code)
+    task = plain_task(item.task)
     echoed = echoed_words(words, prompt, language)
-    required = {stem for phrase in item.required_words for stem in stems(phrase, language)}
+    required = {stem for phrase in task.keywords for stem in stems(phrase, language)}
     own = [
         spoken
         for index, word in enumerate(words)
@@ -31,11 +32,15 @@ def _is_prompt_read_aloud(item: Item, said: str, language: Language) -> bool:
     def overlap(text: str) -> float:
         return Indel.normalized_similarity(spoken_words(said, language), spoken_words(text, language))
 
-    return all(overlap(sample) <= overlap(prompt) for sample in item.samples)
+    return all(overlap(sample) <= overlap(prompt) for sample in task.samples)
 
 
 def _unsaid(missing: Sequence[str], said: str, language: Language) -> list[str]:
     """The missing words that the transcript does not have in another spelling either."""
+    if language.code == "ja":
+        from speakscore.languages.ja.blanks import search
+
+        return [phrase for phrase in missing if not search("", phrase, "", said)[0]]
     heard = set(spoken_words(said, language))
     return [
         phrase

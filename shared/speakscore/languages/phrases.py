@@ -1,8 +1,34 @@
 """Finds keywords and phrases in a transcript, whatever their case, punctuation or inflection."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from speakscore.languages import Language
+from speakscore.records import Task
+
+
+def without_furigana(text: str, language_code: str) -> str:
+    """The text without the readings that Japanese may carry in brackets or `<ruby>`, which are no words."""
+    if language_code != "ja":
+        return text
+    from speakscore.languages.ja.furigana import separate
+
+    return separate(text)[0]
+
+
+def plain_task(task: Task) -> Task:
+    """The task without furigana in the texts that are compared in words or meaning, and not in sound."""
+
+    def plain(text: str) -> str:
+        return without_furigana(text, task.language)
+
+    return replace(
+        task,
+        prompt=task.prompt and plain(task.prompt),
+        topic=task.topic and plain(task.topic),
+        keywords=tuple(map(plain, task.keywords)),
+        samples=tuple(map(plain, task.samples)),
+    )
 
 
 def spoken_words(text: str, language: Language) -> list[str]:

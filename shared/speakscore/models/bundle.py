@@ -18,6 +18,8 @@ from speakscore.result import ModelName
 
 FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parent / "shipped"
+# The construct of a model of set rules, so that each of its results says what it is.
+UNCALIBRATED = "uncalibrated speaking"
 
 
 class BundleError(SpeakscoreError):

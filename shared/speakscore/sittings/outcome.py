@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from speakscore.items.form import FixedForm
 from speakscore.items.item import RIGHT_OR_WRONG
 from speakscore.models import speaking
+from speakscore.models.bundle import UNCALIBRATED
 from speakscore.result import Score
 from speakscore.sittings.decision import decide, margin
 from speakscore.sittings.pooling import pooled
@@ -25,6 +26,8 @@ _COMPLETE = ("length", "precision")
 _MEANINGS = {
     "delivery": "how the speech sounds (pronunciation, fluency and prosody), and not what is said",
     "speaking": "the language used, its delivery, and how far the task is answered",
+    UNCALIBRATED: "fluency, accuracy, content and richness, by set rules that no rater stands behind",
+    "accuracy": "how much is said as it should be",
     "right_or_wrong": "whether the answers are right",
     "completeness": "how much of the text is read",
     "coverage": "how many of the expected words are used",
@@ -185,6 +188,8 @@ def summarise(progress: Progress, stop_reason: str | None) -> Summary:
     if estimate := summary.total or summary.ability:
         summary.rates = _constructs(counted)
         summary.decision = decide(form, estimate) if stop_reason in _COMPLETE else None
+    if any(verdict.rates == UNCALIBRATED for _, _, verdict in counted):
+        summary.notes.append("Some scores come from set rules that have not been calibrated against raters.")
     if reasons := provisional_reasons(progress, summary):
         waiting = len({number for reason in reasons for number in reason.turns})
         summary.provisional = True

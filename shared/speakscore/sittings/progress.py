@@ -64,7 +64,9 @@ class Verdict(BaseModel):
     needs_review: bool = False
     flags: list[str] = []
     scores: dict[str, Score] = {}
-    rates: str | None = None  # the model's construct
+    rates: str | None = (
+        None  # the model's construct, or without a model the trait that the item was graded by
+    )
     proficiency: Score | None = None  # as far as it counts towards the CEFR level
     settled: bool = False
 
@@ -92,7 +94,7 @@ class Verdict(BaseModel):
             needs_review=result.needs_review,
             flags=[flag.code for flag in result.flags],
             scores=result.scores or {},
-            rates=result.model.rates if result.model else None,
+            rates=result.model.rates if result.model else result.item and result.item.trait,
             proficiency=_evidence_of_level(result),
             settled=result.settled is not None,
         )
@@ -117,7 +119,7 @@ class Turn:
         value, scores = self.verdict.credit, self.verdict.scores
         if scores and not self.item.version:
             return _credit_without_item(scores)
-        if score := scores.get(self.item.trait):
+        if score := scores.get(self.item.trait) or scores.get(self.verdict.rates or ""):
             return pooled([(1, score)], (0, 1), digits=4)
         return Score(value=value, low=value, high=value, scale=(0, 1))
 

@@ -11,3 +11,8 @@ def phone_model_file(feature_version: int) -> Path:
 
 def frame_scorer_file(feature_version: int) -> Path:
     return WEIGHTS / f"v{feature_version}" / "frame_scorer.onnx"
+
+
+def mora_model_file() -> Path:
+    """The weights of the aligner `mora`. Other weights would be another aligner, since recipes name it."""
+    return WEIGHTS / "mora_model.safetensors"

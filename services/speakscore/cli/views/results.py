@@ -7,6 +7,7 @@ from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
 
+from speakscore.models.bundle import UNCALIBRATED
 from speakscore.result import GrammarNote, Result, Score, Transcript
 
 _TRAITS_WITH_INTERVALS = 5  # more would not fit side by side
@@ -83,6 +84,8 @@ def show_results(results: Iterable[Result], count: int) -> None:
     if not console.is_terminal:
         console.width = 160
     console.print(table)
+    if any(result.model and result.model.rates == UNCALIBRATED for result in rows):
+        console.print("These scores are uncalibrated: they come from set rules, and not from raters.")
     if len(rows) == 1:
         for label, value in _details(rows[0]):
             if value:

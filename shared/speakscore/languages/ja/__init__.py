@@ -104,8 +104,11 @@ class Japanese:
                 words[-1] += written
         return [*words[:-1], words[-1] + waiting] if words else []
 
+    def is_filler(self, word: str) -> bool:
+        return bool(_FILLER.fullmatch(_bare(word)))
+
     def spoken(self, word: str) -> list[str]:
-        if _FILLER.fullmatch(_bare(word)):
+        if self.is_filler(word):
             return list(self.fillers)
         return [_standard_spelling(morpheme) for morpheme in _morphemes(word)]
 
