@@ -7,12 +7,14 @@ import time
 from datetime import UTC, datetime
 
 import pytest
+from standardwebhooks import Webhook
 from starlette.responses import Response
 
-from speakscore.client import ApiError, Client, Unreachable
+from speakscore.client import ApiError, Client, Unreachable, verify_callback
 from speakscore.ingest.app import create_app
 from speakscore.responses import queries as responses
 from speakscore.runtime.bundle_check import check_bundle
+from speakscore.tenants import signing
 from tests.support.live_api import live_api
 from tests.support.service import KEY, new_tenant
 from tests.support.stored import failed, finish, scored, submit, wav
@@ -89,3 +91,33 @@ def test_a_service_that_stays_down_is_named_when_patience_ends():
 def test_the_client_loads_none_of_the_services_libraries():
     code = "import sys, speakscore.client; print(*{'numpy', 'sqlalchemy', 'fastapi'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_answers_are_collected_into_a_typed_report_and_their_speaker_is_erased(store, client):
+    person = "../class 4/17?"
+    ids = [
+        client.submit(wav(), speaker=person, topic="Trains", samples=["a, b"], answer_s=45).id for _ in "12"
+    ]
+    with store.read() as conn:
+        task = responses.get(conn, "default", ids[0]).task
+    assert (task.topic, task.samples, task.answer_s) == ("Trains", ("a, b",), 45)
+    test = client.collect(ids, pass_mark=60, weights={ids[0]: 3})
+    assert client.report(test.id, wait_s=0.05).status == "scoring"
+    finish(store, scored(9))
+    finish(store, scored(5))
+    report = client.report(test.id, wait_s=60)
+    assert (report.total.value, report.decision.passed, report["total"]["value"]) == (80, True, 80)
+    assert list(client.reports(speaker=person)) == [report]
+    assert "Passed" in client.printable_report(test.id)
+
+    secret, body = signing.new_secret(), report.model_dump_json()
+    headers = {"webhook-id": "1", "webhook-timestamp": str(int((moment := datetime.now(UTC)).timestamp()))}
+    headers["webhook-signature"] = Webhook(secret).sign("1", moment, body)
+    assert verify_callback(body.encode(), headers, secret) == report
+
+    client.rate(
+        ids[0], "A/B", {"overall": 1}, scales={"overall": (0, 10)}, final=True, revision=1, comment="Why"
+    )
+    assert client.remove_rating(ids[0], "a/b").scores["overall"].value == 9
+    client.erase_speaker(person)
+    assert [*client.results(), *client.reports()] == []

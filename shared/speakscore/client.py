@@ -1,4 +1,4 @@
-"""A client for the HTTP API. It imports nothing of the service beyond the result's shape."""
+"""A client for the HTTP API. It imports nothing of the service beyond the shapes of results and reports."""
 
 import json
 import random
@@ -14,9 +14,11 @@ import httpx
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from speakscore.errors import SpeakscoreError
+from speakscore.report import Invitation, Report
 from speakscore.result import Result
 
 _RETRYABLE = {429, 502, 503, 504, 507}
+_TESTS = "/v1/tests"
 _LONG_POLL_S = 30.0
 _TIMEOUT = httpx.Timeout(_LONG_POLL_S + 30, connect=10)
 
@@ -60,10 +62,30 @@ class Filters(TypedDict, total=False):
     item_id: str | None
     needs_review: bool | None
     updated_since: datetime | None
+    speaker_contains: str | None
+    group: str | None
+    flag: str | None
+    created_since: datetime | None
+    created_before: datetime | None
 
 
-def verify_callback(body: bytes, headers: Mapping[str, str], secret: str) -> Result | dict[str, Any]:
-    """Verify a callback, and return its result or, for an event with a `type`, its JSON.
+class Candidate(TypedDict, total=False):
+    speaker: str | None
+    group: str | None
+    callback_url: str | None
+    metadata: dict[str, Any]
+
+
+class Totalling(Candidate, total=False):
+    form: str | None
+    weights: dict[str, float]
+    pass_mark: float | None
+    bands: dict[str, float]
+    review_borderline: bool
+
+
+def verify_callback(body: bytes, headers: Mapping[str, str], secret: str) -> Result | Report:
+    """Verify a callback, and return its answer's result or its test's report.
 
     Pass the body exactly as it was received.
     """
@@ -71,7 +93,7 @@ def verify_callback(body: bytes, headers: Mapping[str, str], secret: str) -> Res
         event = Webhook(secret).verify(body, dict(headers))
     except WebhookVerificationError as error:
         raise BadSignature(str(error)) from error
-    return event if "type" in event else Result.model_validate(event)
+    return (Report if "type" in event else Result).model_validate(event)
 
 
 def check_address(url: str) -> None:
@@ -134,13 +156,7 @@ class Client:
 
     def results(self, **filters: Unpack[Filters]) -> Iterator[Result]:
         """Yield every matching result, following the list's pages."""
-        query = _query(filters)
-        while True:
-            page = self._request("GET", "/v1/responses", params=query).json()
-            yield from map(Result.model_validate, page["items"])
-            if page["next_cursor"] is None:
-                return
-            query["cursor"] = page["next_cursor"]
+        return map(Result.model_validate, self._listed("/v1/responses", filters))
 
     def rate(
         self,
@@ -150,16 +166,68 @@ class Client:
         *,
         scales: Mapping[str, tuple[float, float]] | None = None,
         final: bool = False,
+        revision: int | None = None,
+        comment: str | None = None,
     ) -> Result:
         rating = {"rater": rater, "scores": dict(scores), "scales": dict(scales or {}), "final": final}
-        response = self._request("POST", f"{_path(response_id)}/ratings", json=rating)
+        noted = {"revision": revision, "comment": comment}
+        response = self._request("POST", f"{_path(response_id)}/ratings", json=rating | _query(noted))
         return Result.model_validate_json(response.content)
+
+    def remove_rating(self, response_id: str, rater: str, trait: str | None = None) -> Result:
+        path = _path(rater, f"{_path(response_id)}/ratings")
+        return Result.model_validate_json(
+            self._request("DELETE", path, params=_query({"trait": trait})).content
+        )
 
     def requeue(self, response_id: str) -> Result:
         return Result.model_validate_json(self._request("POST", f"{_path(response_id)}/requeue").content)
 
     def delete(self, response_id: str) -> None:
         self._request("DELETE", _path(response_id))
+
+    def erase_speaker(self, speaker: str) -> None:
+        self._request("DELETE", _path(speaker, "/v1/speakers"))
+
+    def start_test(
+        self, form: str, *, expires_in_s: int | None = None, **candidate: Unpack[Candidate]
+    ) -> Invitation:
+        """Start a test. If a reply is lost, the retry starts another, and the first expires unused."""
+        given = _query({"form": form, "expires_in_s": expires_in_s, **candidate})
+        return Invitation.model_validate_json(self._request("POST", _TESTS, json=given).content)
+
+    def collect(self, response_ids: Sequence[str], **fields: Unpack[Totalling]) -> Report:
+        """Make a test of submitted answers. Its status is `scoring` until they all have their results."""
+        given = _query({"responses": list(response_ids), **fields})
+        return Report.model_validate_json(self._request("POST", f"{_TESTS}/collect", json=given).content)
+
+    def report(self, test_id: str, wait_s: float = 0) -> Report:
+        """Return a test's report, after waiting up to `wait_s` while one of its answers is being scored."""
+        deadline = time.monotonic() + wait_s
+        while True:
+            wait = min(max(0, deadline - time.monotonic()), _LONG_POLL_S)
+            response = self._request("GET", _path(test_id, _TESTS), params={"wait": wait})
+            report = Report.model_validate_json(response.content)
+            if report.status != "scoring" or time.monotonic() >= deadline:
+                return report
+            time.sleep(0.1)
+
+    def reports(
+        self, *, form: str | None = None, speaker: str | None = None, provisional: bool | None = None
+    ) -> Iterator[Report]:
+        filters = {"form": form, "speaker": speaker, "provisional": provisional}
+        return map(Report.model_validate, self._listed(_TESTS, filters))
+
+    def printable_report(self, test_id: str) -> str:
+        """Return an ended test's report as a page of HTML."""
+        return self._request("GET", f"{_path(test_id, _TESTS)}/report.html").text
+
+    def delete_test(self, test_id: str, *, keep_answers: bool = False) -> None:
+        self._request("DELETE", _path(test_id, _TESTS), params={"keep_answers": keep_answers})
+
+    def check_key(self) -> None:
+        """Raise unless the service answers and knows the key, whatever its role."""
+        self._request("GET", "/v1/me")
 
     def export(self, file: BinaryIO, **filters: Unpack[Filters]) -> None:
         """Write the results as CSV."""
@@ -172,6 +240,15 @@ class Client:
             raise Unreachable(f"The export was cut short: {error}") from error
         finally:
             response.close()
+
+    def _listed(self, path: str, filters: Mapping[str, object]) -> Iterator[Any]:
+        query = _query(filters)
+        while True:
+            page = self._request("GET", path, params=query).json()
+            yield from page["items"]
+            if page["next_cursor"] is None:
+                return
+            query["cursor"] = page["next_cursor"]
 
     def _request(self, method: str, path: str, *, stream: bool = False, **parts: Any) -> httpx.Response:
         deadline, backoff_s = time.monotonic() + self.patience_s, 0.25
@@ -197,15 +274,16 @@ class Client:
             backoff_s = min(2 * backoff_s, 4)
 
 
-def _path(response_id: str) -> str:
-    return f"/v1/responses/{quote(response_id, safe='')}"
+def _path(name: str, under: str = "/v1/responses") -> str:
+    """Dots are escaped too, or a name such as `..` would be taken for part of the path."""
+    return f"{under}/{quote(name, safe='').replace('.', '%2E')}"
 
 
 def _form_value(name: str, value: Any) -> Any:
     return json.dumps(dict(value)) if name == "metadata" else value
 
 
-def _query(filters: Filters) -> dict[str, Any]:
+def _query(filters: Mapping[str, object]) -> dict[str, Any]:
     present = {name: value for name, value in filters.items() if value is not None}
     return {
         name: value.isoformat() if isinstance(value, datetime) else value for name, value in present.items()

@@ -37,6 +37,9 @@ def test_keys_are_made_rotated_and_revoked(run, api):
     assert (status(first), status(run("keys", "add", "--operator"), "/v1/tenants")) == (401, 200)
     listed = run("keys", "list")
     assert second.split("_")[1] in listed and first.split("_")[1] not in listed and second not in listed
+    rater = run("keys", "add", "--role", "rater", "--name", "Ann Lee")
+    assert (status(rater), status(rater, "/v1/review")) == (403, 200)
+    assert re.search("rater +Ann Lee", run("keys", "list"))
     with pytest.raises(SpeakscoreError, match="no tenant 'acne'"):
         run("keys", "add", "--tenant", "acne")
 

@@ -27,6 +27,7 @@ ALLOWED = {
         *("GET /v1/me", "GET /v1/review", "POST /v1/review/next"),
         *("PUT /v1/review/{response_id}/claim", "POST /v1/review/{response_id}/skip"),
         *(f"GET {ANSWER}{part}" for part in ("", "/audio", "/task", "/task/{media_id}", "/ratings")),
+        *(f"GET {ANSWER}/matching-{part}" for part in ("audio", "text")),
         f"POST {ANSWER}/ratings",
     },
     "submit": {

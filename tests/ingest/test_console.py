@@ -374,3 +374,21 @@ def test_audit_answers_are_rated_blind_one_after_another_and_then_by_a_second_ra
     page.get_by_role("link", name="Raters").click()
     expect(page.get_by_role("row", name="r2")).to_contain_text("+1.25")
     assert [result_of(store, one).revision for one in ids] == [1, 1]
+
+
+def test_the_api_documentation_needs_no_internet_and_its_upload_form_works_as_it_is(page, store):
+    page.goto("/docs")
+    page.get_by_role("button", name="Authorize").first.click()
+    page.locator(".modal-ux input").fill(KEY)
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Close").click()
+    upload = page.locator("[id$=-submit_response]")
+    upload.get_by_role("button").first.click()
+    upload.get_by_role("button", name="Try it out").click()
+    upload.locator("[type=file]").set_input_files(SAMPLE)
+    with page.expect_response("**/v1/responses*") as reply:
+        upload.get_by_role("button", name="Execute").click()
+    assert reply.value.status == 202, reply.value.text()
+    with store.read() as conn:
+        response = responses.get(conn, "default", reply.value.json()["id"])
+    assert (response.task, response.speaker, response.metadata) == (Task(), None, {})

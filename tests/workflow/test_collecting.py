@@ -202,6 +202,7 @@ def test_answers_are_listed_by_flag_date_group_and_part_of_the_speaker(any_store
     api = client_for(any_store)
     first = flagged_answer(any_store, speaker="Cand-17")
     second = answer(any_store, scored(), speaker="cand-18", group="es")
+    assert ok(api.get("/v1/flags")) == ["off_topic"]
     between = ok(api.get(f"/v1/responses/{second}"))["created_at"]
     for query, expected in (
         ({"speaker_contains": "CAND-1 "}, [second, first]),
@@ -215,3 +216,10 @@ def test_answers_are_listed_by_flag_date_group_and_part_of_the_speaker(any_store
         assert [result["id"] for result in ok(api.get("/v1/responses", params=query))["items"]] == expected, (
             query
         )
+
+
+def test_a_bank_file_gives_a_form_its_cut_scores(api, bank):
+    text = "forms:\n- id: entry\n  mode: fixed\n  items: [read]\n  pass_mark: 60\n  bands: {A2: 40, 1: 0.5}\n"
+    ok(api.post("/v1/items", files={"file": ("bank.yaml", text.encode())}))
+    form = ok(api.get("/v1/forms/entry"))["form"]
+    assert (form["pass_mark"], form["bands"]) == (60, {"A2": 40, "1": 0.5})

@@ -31,7 +31,7 @@ def connect(url: str) -> Client:
     """A wrong address or key is reported at once; after that, outages are waited out."""
     check_address(url)
     client = Client(url, _key(url), patience_s=0)
-    next(client.results(), None)
+    client.check_key()
     client.patience_s = _PATIENCE_S
     return client
 

@@ -14,7 +14,10 @@ def _names(*groups: str) -> frozenset[str]:
 
 
 # For a rater, these are open for the one answer that is handed out, and must hide who gave it.
-RATERS_ANSWER = _names("get_response get_audio get_task get_prompt_media list_ratings rate_response")
+RATERS_ANSWER = _names(
+    "get_response get_audio get_task get_prompt_media list_ratings rate_response",
+    "get_matching_audio get_matching_text",
+)
 OPEN_TO: dict[Role, frozenset[str]] = {
     "rater": RATERS_ANSWER | _names("get_caller list_review_queue claim_next claim_answer skip_answer"),
     "submit": _names(
@@ -23,9 +26,10 @@ OPEN_TO: dict[Role, frozenset[str]] = {
     ),
     "read": _names(
         "get_caller list_responses get_response get_audio get_task get_prompt_media get_features",
-        "list_revisions export_results list_ratings list_raters list_review_queue list_speakers",
+        "list_flags list_revisions export_results list_ratings list_raters list_review_queue list_speakers",
         "list_tests get_test get_printable_report list_forms get_form",
         "list_items get_item get_item_models get_media list_models list_callbacks get_callback",
+        "list_texts get_text get_matching_audio get_matching_text",
         "get_activity get_status get_drift get_agreement get_metrics",
     ),
 }

@@ -30,6 +30,7 @@ def create_app(store: Store, check_bundle: BundleCheck) -> FastAPI:
         title="speakscore",
         summary="Scores spoken test answers.",
         version=version("speakscore"),
+        docs_url=None,
         redoc_url=None,
         dependencies=[Depends(refuse_unknown_parameters)],
         generate_unique_id_function=lambda route: route.name,

@@ -192,6 +192,11 @@ def features(conn: Connection, tenant: str, response_id: str) -> Features:
     return unpack(Features, data)
 
 
+def flag_codes(conn: Connection, tenant: str) -> list[str]:
+    query = select(responses.c.flags).where(responses.c.tenant == tenant, responses.c.flags.is_not(None))
+    return sorted({code for codes in conn.scalars(query.distinct()) for code in codes.split()})
+
+
 def unfinished(conn: Connection, response_ids: list[str]) -> set[str]:
     return set(conn.scalars(_UNFINISHED_AMONG, {"ids": response_ids}))
 

@@ -1,7 +1,7 @@
 """Sets a total or an ability against a form's pass mark and bands."""
 
 from speakscore.items.form import Cuts
-from speakscore.sittings.report import Decision, Estimate
+from speakscore.report import Decision, Estimate
 
 
 def margin(estimate: Estimate, cut: float) -> float | None:

@@ -12,9 +12,9 @@ from speakscore.errors import NotFound, Unauthorised
 from speakscore.items import form_queries as forms
 from speakscore.items import queries as items
 from speakscore.items.form_queries import StoredForm
+from speakscore.report import Report, Status
 from speakscore.sittings.outcome import provisional_reasons, reported_turns, summarise
 from speakscore.sittings.progress import Progress, Turn, Verdict, stand_in
-from speakscore.sittings.report import Report, Status
 from speakscore.sittings.tables import sitting_turns, sittings
 from speakscore.tenants import keys
 

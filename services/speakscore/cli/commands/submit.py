@@ -52,6 +52,11 @@ def export(
     item_id: str | None = None,
     needs_review: Annotated[bool | None, typer.Option("--needs-review/--no-review")] = None,
     updated_since: Annotated[datetime | None, typer.Option(help="In UTC.")] = None,
+    flag: Annotated[str | None, typer.Option(help="A flag's code.")] = None,
+    created_since: Annotated[datetime | None, typer.Option(help="In UTC.")] = None,
+    created_before: Annotated[datetime | None, typer.Option(help="In UTC.")] = None,
+    group: str | None = None,
+    speaker_contains: str | None = None,
 ) -> None:
     """Write the service's results as CSV, safe to open in a spreadsheet."""
     from speakscore.cli.remote import connect, output
@@ -64,4 +69,9 @@ def export(
             item_id=item_id,
             needs_review=needs_review,
             updated_since=updated_since,
+            flag=flag,
+            created_since=created_since,
+            created_before=created_before,
+            group=group,
+            speaker_contains=speaker_contains,
         )

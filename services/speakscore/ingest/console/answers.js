@@ -3,10 +3,6 @@ import { badge, card, field, fixed, form, h, heading, list, note, select, when, 
 import { answerLink, candidateLink, filterBy, nextPage } from "./links.js";
 
 const STATUSES = ["unfinished", "queued", "processing", "scored", "unscorable", "failed"];
-const FLAGS = [
-  "off_topic", "prompt_echo", "incoherent", "short_answer", "memorised", "duplicate_audio", "second_speaker",
-  "over_time", "several_answers", "partly_settled",
-];
 
 function summary({ scores, reason, cefr }) {
   if (!scores) return reason && words(reason.code);
@@ -31,13 +27,14 @@ function startOf(day, later = 0) {
 export async function answersPage({ cursor, ...chosen }) {
   const { status, speaker, group, item_id, flag, from, to } = chosen;
   const filters = {
-    status, group, item_id,
+    status, group, item_id, flag,
     speaker_contains: speaker,
-    flag: flag?.toLowerCase().replaceAll(" ", "_"),
     created_since: from && startOf(from),
     created_before: to && startOf(to, 1),
   };
-  const page = await get(`v1/responses?${query({ ...filters, cursor, limit: 50 })}`);
+  const [page, flags] = await Promise.all([`v1/responses?${query({ ...filters, cursor, limit: 50 })}`, "v1/flags"].map(get));
+  const choice = (name, codes, chosenCode) =>
+    select(name, Object.fromEntries([["", "any"], ...codes.map((code) => [code, words(code)])]), chosenCode);
   const find = (data) => {
     const id = data.get("id").trim();
     if (id) location.hash = answerLink(id);
@@ -51,9 +48,8 @@ export async function answersPage({ cursor, ...chosen }) {
     card(null,
       form({ class: "filters" }, find,
         field("Speaker, or part of the id", h("input", { name: "speaker", value: speaker })),
-        field("Status", select("status", { "": "any", ...Object.fromEntries(STATUSES.map((s) => [s, s])) }, status)),
-        field("Flag", h("input", { name: "flag", value: flag, list: "flags", placeholder: "any" })),
-        h("datalist", { id: "flags" }, FLAGS.map((code) => h("option", { value: words(code) }))),
+        field("Status", choice("status", STATUSES, status)),
+        field("Flag", choice("flag", flags, flag)),
         field("Group", h("input", { name: "group", value: group })),
         field("Item", h("input", { name: "item_id", value: item_id })),
         field("From", h("input", { name: "from", type: "date", value: from, max: "9998-12-31" })),

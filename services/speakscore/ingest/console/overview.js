@@ -35,8 +35,8 @@ export async function overviewPage({ hours = "1" }, again) {
         moved ? `${moved} of ${drift.features.length} features moved` : `${number(drift.answers)} recent answers`),
       tile("#/agreement", "Agreement", badge(headline?.status ?? "insufficient_data"),
         headline ? `${headline.trait} QWK ${fixed(headline.statistics.qwk.value)}` : "no ratings yet"),
-      tile("#/review", "To review", number(review.flagged + review.audit),
-        `${number(review.flagged)} flagged, ${number(review.audit)} for audit`)),
+      tile("#/review", "To review", number(review.total),
+        `${number(review.flagged)} flagged, ${number(review.borderline)} borderline`)),
     stagesCard(status),
     h("div", { class: "grid thirds" },
       card("Answers a minute", timeChart("Throughput", points, [

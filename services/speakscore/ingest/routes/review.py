@@ -61,6 +61,13 @@ def list_review_queue(
     return queue
 
 
+@router.get("/flags")
+def list_flags(store: StoreDep, tenant: Tenant) -> list[str]:
+    """List the codes of the flags that the tenant's answers have, for the list's `flag` filter."""
+    with store.read() as conn:
+        return responses.flag_codes(conn, tenant)
+
+
 @router.post("/review/next", response_model=Claim, responses={204: {"description": "Nothing is left"}})
 def claim_next(
     store: StoreDep, caller: CallerDep, rater: Rater = None, why: review.Why | None = None

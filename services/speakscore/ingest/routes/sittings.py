@@ -14,10 +14,10 @@ from speakscore.ingest.fields import Keyword, Name, Text
 from speakscore.ingest.printable import printable_report
 from speakscore.ingest.steps import Step, Wait
 from speakscore.items.form import MAX_LENGTH, Cuts, Weight
+from speakscore.report import Invitation, Report
 from speakscore.sittings import queries as sittings
 from speakscore.sittings.links import candidate_link
 from speakscore.sittings.queries import Sitting
-from speakscore.sittings.report import Invitation, Report
 from speakscore.workflow import collecting, sitting_intake
 from speakscore.workflow.sitting_intake import DEFAULT_LIFETIME, MAX_LIFETIME, Enrolment
 
