@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from speakscore.db.columns import now
+from speakscore.report import Status, Summary
 from speakscore.responses.store import Store
 from speakscore.sittings import queries as sittings
 from speakscore.sittings import steps
 from speakscore.sittings.queries import Sitting
 from speakscore.sittings.question import Question, question
-from speakscore.sittings.report import Status, Summary
 
 Wait = Annotated[float, Query(ge=0, le=300, description="Seconds to wait while an answer is being scored.")]
 

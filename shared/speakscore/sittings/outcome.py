@@ -6,11 +6,7 @@ from speakscore.items.form import FixedForm
 from speakscore.items.item import RIGHT_OR_WRONG
 from speakscore.models import speaking
 from speakscore.models.bundle import UNCALIBRATED
-from speakscore.result import Score
-from speakscore.sittings.decision import decide, margin
-from speakscore.sittings.pooling import pooled
-from speakscore.sittings.progress import Progress, Turn, Verdict
-from speakscore.sittings.report import (
+from speakscore.report import (
     AbilityEstimate,
     Construct,
     Level,
@@ -20,6 +16,10 @@ from speakscore.sittings.report import (
     Total,
     TraitScore,
 )
+from speakscore.result import Score
+from speakscore.sittings.decision import decide, margin
+from speakscore.sittings.pooling import pooled
+from speakscore.sittings.progress import Progress, Turn, Verdict
 
 _Z_90 = 1.645
 _COMPLETE = ("length", "precision")

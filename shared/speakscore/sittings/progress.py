@@ -9,9 +9,9 @@ from speakscore.items.form import FixedForm, Form
 from speakscore.items.irt import Ability, Parameters, estimate_ability
 from speakscore.items.item import DEFAULT_TRAIT, BankItem
 from speakscore.models import speaking
+from speakscore.report import State
 from speakscore.result import Kind, Result, Score
 from speakscore.sittings.pooling import pooled
-from speakscore.sittings.report import State
 from speakscore.sittings.selection import stop_reason
 
 # Past this, either the microphone is beyond help or the candidate is choosing which items to answer.
