@@ -57,6 +57,7 @@ def service(tmp_path_factory):
             "item_id": api.get("/v1/items").json()["items"][0]["id"],
             "test_id": Taker.start(api, store, {"mode": "fixed", "items": ["r01", "r02"]}).id,
             "form_id": "form",
+            "speaker": "nobody",
             "media_id": api.post("/v1/media", files={"file": wav()}).json()["id"],
             "key_id": api.post("/v1/tenants/default/keys", json={}).json()["id"],
             "model": add_bundle(store, folder),
