@@ -70,7 +70,7 @@ def test_the_catalogue_and_the_manual_cover_every_measure():
     names = [name for family in FAMILIES.values() for name in family.names or ()]
     assert len(names) == len(set(names))
     measures = {name: entry for name, entry in MEASURES.items() if name not in SCORE_MEASURES}
-    assert list(measures) == [name for f in FAMILIES.values() if f.readable for name in f.names]
+    assert list(measures) == [name for f in FAMILIES.values() if f.readable or f.describe for name in f.names]
     manual = (ROOT / "docs/measures.md").read_text("utf-8")
     rows = re.findall(r"^\| `(\w+)`( †)? \|.*\| (.+) \| (higher|lower|neither) \|$", manual, re.MULTILINE)
     directions = {1: "higher", -1: "lower", 0: "neither"}

@@ -9,7 +9,10 @@ from speakscore.features import (
     content,
     disfluency,
     encoder,
+    grammar,
     kwd,
+    language_level,
+    lexis,
     prosody,
     ros,
     voa,
@@ -31,6 +34,9 @@ FAMILIES: dict[str, Family] = {
     "disfluency": disfluency.FAMILY,
     "vocabulary": vocabulary.FAMILY,
     "content": content.FAMILY,
+    "grammar": grammar.FAMILY,
+    "lexis": lexis.FAMILY,
+    "language_level": language_level.FAMILY,
     "encoder": encoder.FAMILY,
 }
 

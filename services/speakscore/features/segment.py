@@ -4,12 +4,16 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from speakscore.audio.pitch import FRAME_S, Pitch, track_pitch
 from speakscore.languages import Language, get_language
-from speakscore.records import Interval, Phone, Recognition, Span, Task, Word
+from speakscore.records import Features, Interval, Phone, Recognition, Span, Task, Word
+
+if TYPE_CHECKING:
+    from speakscore.features.language.analysis import LanguageAnalysis
 
 Values = Mapping[str, float]
 
@@ -40,6 +44,12 @@ class AnswerAnalysis:
         from speakscore.features.contours import contours  # librosa takes seconds to import
 
         return contours(self.samples, self.pitch)
+
+    @cached_property
+    def language_analysis(self) -> "LanguageAnalysis | None":
+        from speakscore.features.language.analysis import analyse  # which imports this module
+
+        return analyse(self.recognition.words, self.task)
 
 
 @dataclass(frozen=True)
@@ -114,6 +124,8 @@ class Family:
     measure: Callable[[Segment], Values]  # leaves out a feature that does not apply
     names: tuple[str, ...] | None = None  # None where the recogniser decides how many there are
     readable: bool = True  # every result carries it, so it must be cheap
+    # Of a family whose measures a result carries only where the recipe names it: those, and their words.
+    describe: Callable[[Segment], Features] | None = None
 
 
 def frames(interval: Interval | Word) -> slice:

@@ -6,6 +6,7 @@ import numpy as np
 
 from speakscore.extras import is_installed
 from speakscore.features.families import FAMILIES, check_families
+from speakscore.features.language import encoder as language_encoder
 from speakscore.features.language_model import trigram_model
 from speakscore.features.segment import AnswerAnalysis, Family, Segment, Values
 from speakscore.features.text_encoder import fetch_embedder
@@ -23,6 +24,8 @@ def prepare(language_code: str = "en") -> None:
     code = get_language(language_code).code
     fetch_embedder(code)
     fetch_word_list(code)
+    if code == "en":
+        language_encoder.converted()
 
 
 def warm() -> None:
@@ -55,13 +58,17 @@ def measure(
         task = plain_task(task)
     whole = Segment(AnswerAnalysis(recognition, task, samples))
     readable = {name: _values(family, whole) for name, family in FAMILIES.items() if family.readable}
+    described = {name: describe(whole) for name in recipe.families if (describe := FAMILIES[name].describe)}
+    readable |= {name: part.measures for name, part in described.items()}
     segments = (
         [Segment(whole.answer, span) for span in recognition.spans] if recipe.unit == "span" else [whole]
     )
     tables = {}
     for name in recipe.families:
         family = FAMILIES[name]
-        rows = [readable[name] if s is whole and family.readable else _values(family, s) for s in segments]
+        rows = [readable[name] if s is whole and name in readable else _values(family, s) for s in segments]
         tables[name] = _table(family, rows)
     measures = {name: float(value) for values in readable.values() for name, value in values.items()}
-    return Features(measures, tables)
+    words = {name: indices for part in described.values() for name, indices in part.measure_words.items()}
+    marks = tuple(mark for part in described.values() for mark in part.error_marks)
+    return Features(measures, tables, words, marks)

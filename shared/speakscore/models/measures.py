@@ -55,6 +55,12 @@ MEASURES = SCORE_MEASURES | {
     "keyword_coverage": Measure("share of the keywords used", "share", 1, grows_with_length=True),
     "prompt_similarity": Measure("closeness in meaning to the prompt", "cosine", 1),
     "sample_similarity": Measure("closeness in meaning to a sample answer", "cosine", 1),
+    "error_rate": Measure("errors of grammar and word choice", "per 100 words", -1),
+    "structure_level": Measure("range of grammatical structures", "level", 1, grows_with_length=True),
+    "different_words": Measure("different words in a minute", "words", 1, grows_with_length=True),
+    "word_level": Measure("difficulty of the words used", "CEFR level", 1),
+    "wording_level": Measure("likeness of the phrasing to advanced speakers'", "level", 1),
+    "own_words": Measure("words that were neither repeated nor read out", "words", 1, grows_with_length=True),
 }
 
 # A longer recording has more chances of an extreme frame.

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from speakscore.models.bundle import Bundle
-from speakscore.scoring.scorers import content, speaking, timing
+from speakscore.scoring.scorers import content, language, speaking, timing
 from speakscore.scoring.scorers.base import Scorer, ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.delivery import scorer as delivery
 from speakscore.scoring.scorers.feature_based import scorer as feature_based
@@ -11,6 +11,7 @@ from speakscore.scoring.scorers.feature_based import scorer as feature_based
 SCORERS: dict[str, Scorer] = {
     "delivery": delivery.score,
     "timing": timing.score,
+    "language": language.score,
     "content": content.score,
     "speaking": speaking.score,
     "feature_based": feature_based.score,

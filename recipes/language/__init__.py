@@ -1,0 +1,1 @@
+"""Builds the language models from the NICT JLE Corpus: first `tagger`, then `level`."""

@@ -1,0 +1,67 @@
+"""Joins the measures into traits on the scale of the level, and calibrates their intervals."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from recipes.language.examples import Example
+from speakscore.models.measures import MEASURES
+from speakscore.scoring.scorers.calibration import REACH_SD, SCALE
+from speakscore.scoring.scorers.language import Term, TraitModel
+
+# Each measure's weight once all are standardised. These are set nearer to equal than a regression would
+# set them: what fits one corpus best is the n-grams and the states, which carry over to other speakers least.
+SHARES = {
+    "grammar": {"error_rate": 0.5, "structure_level": 0.25, "wording_level": 0.25},
+    "vocabulary": {"different_words": 0.65, "word_level": 0.35},
+    "language_level": {
+        "error_rate": 0.15,
+        "structure_level": 0.35,
+        "wording_level": 0.35,
+        "different_words": 0.1,
+        "word_level": 0.05,
+    },
+}
+_POWERS = {"error_rate": 0.5, "different_words": 0.5}  # a step matters more where these are small
+_COVERAGE = 0.9
+
+Measured = Sequence[tuple[Example, Mapping[str, float]]]
+
+
+def _standardising_term(name: str, share: float, measured: Measured) -> Term:
+    values, power = np.array([measures[name] for _, measures in measured]), _POWERS.get(name, 1.0)
+    least, low, high, most = np.percentile(values, [0.1, 10, 90, 99.9]).round(3).tolist()
+    powered = np.clip(values, least, most) ** power
+    weight, average = MEASURES[name].direction * share / powered.std(), powered.mean() ** (1 / power)
+    return Term(float(weight), power, round(float(average), 3), (least, most), (low, high))
+
+
+def _with_margins(model: TraitModel, measured: Measured) -> TraitModel:
+    """The part for few words comes from how a speaker's tasks differ. The other part gives the coverage."""
+    values = np.clip([model.value(measures) for _, measures in measured], *SCALE)
+    shortness = np.array([1 / measures["own_words"] for _, measures in measured])
+    by_speaker = defaultdict(list)
+    for index, (example, _) in enumerate(measured):
+        by_speaker[example.speaker].append(index)
+    first, second = np.array([pair for tasks in by_speaker.values() for pair in combinations(tasks, 2)]).T
+    variance = np.mean((values[first] - values[second]) ** 2) / np.mean(shortness[first] + shortness[second])
+    of_one_word = float(REACH_SD * np.sqrt(variance))
+    beyond = (values - [example.level for example, _ in measured]) ** 2 - of_one_word**2 * shortness
+    per_point = float(np.sqrt(np.quantile(beyond / np.maximum(values, 1) ** 2, _COVERAGE)))
+    return replace(model, margin_per_point=round(per_point, 3), margin_of_one_word=round(of_one_word, 1))
+
+
+def fit_trait(shares: Mapping[str, float], measured: Measured) -> TraitModel:
+    """Scores get the levels' own mean and spread. A regression would pull them all towards the middle."""
+    levels = np.array([example.level for example, _ in measured])
+    terms = {name: _standardising_term(name, share, measured) for name, share in shares.items()}
+    gain = levels.std() / np.std([TraitModel(0, terms).value(measures) for _, measures in measured])
+    terms = {name: replace(term, weight=round(float(gain * term.weight), 4)) for name, term in terms.items()}
+    return _with_margins(TraitModel(round(float(levels.mean()), 3), terms), measured)
+
+
+def fit_traits(measured: Measured) -> dict[str, TraitModel]:
+    return {trait: fit_trait(shares, measured) for trait, shares in SHARES.items()}
