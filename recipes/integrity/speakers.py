@@ -1,7 +1,6 @@
 """The corpora's recordings by speaker, and the channels that the integrity checks must see through."""
 
 import csv
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -12,13 +11,11 @@ from scipy import signal
 
 from recipes import degrade
 from recipes.corpus import DATA
-from speakscore.asr.encoded_window import EncodedWindow
-from speakscore.asr.recognisers.whisper.model import _standardised
-from speakscore.asr.stage import default_whisper
 from speakscore.asr.vad import Speech, find_speech
 from speakscore.audio.decoding import decode
 
 TRAINING_TABLES = ("speechocean762/train", "librispeech/train", "commonvoice-en/clips")
+REPORTING_TABLES = ("speechocean762/dev", "librispeech/dev")
 _HOLD_OUT_EVERY = 6
 
 
@@ -75,13 +72,3 @@ def on_random_channel(samples: np.ndarray, rng: np.random.Generator) -> np.ndarr
         samples = degrade.with_noise(samples, rng.uniform(12, 32), rng, rng.choice([0, 0.5, 1, 1.5]))
     samples = on_random_microphone(samples, 4, rng)
     return degrade.telephone(samples / 2) if rng.random() < 0.25 else samples
-
-
-def encoded_windows(speech: Speech) -> Sequence[EncodedWindow]:
-    """Run the default recogniser's encoder without its decoder."""
-    windows = []
-    for frames in speech.windows:
-        *inner, last = default_whisper().encoder(speech.window_samples(frames))
-        states = np.stack([_standardised(layer[: len(frames)]) for layer in inner])
-        windows.append(EncodedWindow(frames, states, last, (), {}))
-    return windows

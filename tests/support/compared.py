@@ -24,8 +24,7 @@ SCRIPT = (
 
 
 def fingerprinted(samples: np.ndarray) -> Recognition:
-    speech = find_speech(samples)
-    return with_evidence(Recognition(), speech, ()) if speech.windows else Recognition()
+    return with_evidence(Recognition(), find_speech(samples))
 
 
 @cache

@@ -77,7 +77,7 @@ def aligned_by_encoder(
     return _with_language(recognition, spoken_language(windows), task.language)
 
 
-def _aligned(speech: Speech, task: Task, recipe: Recipe) -> tuple[Recognition, Sequence[EncodedWindow]]:
+def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
     language = get_language(task.language)
     if recipe.aligner == "mora" and best_aligner(recipe.recogniser, task.language) != "mora":
         raise RecogniserError(f"The mora aligner needs Japanese and {JAPANESE_RECOGNISER}.")
@@ -87,7 +87,7 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> tuple[Recognition, S
         windows = default_whisper().encode_and_decode(speech, language)
         redecode = speech if recipe.redecodes_gaps_of(task) else None
         aligned = aligned_by_encoder(windows, task, shipped_phone_model(recipe.feature_version), redecode)
-        return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows), windows
+        return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows)
     transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
     words = transcription.words
     if recipe.aligner == "sphinx":
@@ -101,7 +101,7 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> tuple[Recognition, S
 
         posteriorgram = Posteriorgram.of(shipped_mora_model(), transcription.windows)
         recognition = with_morae(recognition, posteriorgram, task)
-    return _with_language(recognition, transcription.languages, task.language), transcription.windows
+    return _with_language(recognition, transcription.languages, task.language)
 
 
 def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech, task: Task) -> Recognition:
@@ -117,11 +117,9 @@ def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech
 
 def recognise_samples(samples: np.ndarray, task: Task, recipe: Recipe) -> Recognition:
     language, speech = get_language(task.language), find_speech(samples)
-    recognition, windows = _aligned(speech, task, recipe) if speech.windows else (Recognition(), ())
+    recognition = _aligned(speech, task, recipe) if speech.windows else Recognition()
     if recognition.words:
-        recognition = with_evidence(
-            recognition, speech, windows if recipe.recogniser == DEFAULT_RECOGNISER else ()
-        )
+        recognition = with_evidence(recognition, speech)
     if recognition.words and recipe.second_recogniser and task.keywords:
         second = load_recogniser(recipe.second_recogniser).transcribe(speech, language)
         recognition = structs.replace(
