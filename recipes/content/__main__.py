@@ -8,6 +8,7 @@ encoder gives a sentence and its translation like vectors, and that carries the 
 """
 
 import argparse
+import csv
 import random
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ import numpy as np
 from safetensors.numpy import save
 
 from recipes.content.examples import ExampleMaker
+from recipes.content.stock_phrases import fit_stock_classifier
 from recipes.content.texts import exchanges, read_written
 from recipes.content.topic import fit_fold_projections, fit_topic_network, measure_examples
 from recipes.content.word_order import write_word_order
@@ -45,6 +47,15 @@ def _english_word_order(interviews: Sequence[Interview]) -> None:
     )
 
 
+def _japanese_word_order() -> None:
+    """Common Voice's few hundred sentences are enough for particles and endings, which decide most."""
+    tables = sorted((DATA / "commonvoice-ja").glob("*.csv"))
+    texts = {row["text"] for path in tables for row in csv.DictReader(path.read_text("utf-8").splitlines())}
+    write_word_order(
+        [spoken_words(t, get_language("ja")) for t in sorted(texts)], "ja", alone=30, clustered=10
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--multilingual", action="store_true")
@@ -54,6 +65,7 @@ def main() -> None:
     random.Random(0).shuffle(answers)
     classes = write_lexicon("en")
     if multilingual:
+        _japanese_word_order()
         ENCODERS.clear()  # English is now encoded like any other language
         answers, classes = answers[:_MULTILINGUAL_ANSWERS], classes | write_lexicon("ja")
     else:
@@ -61,6 +73,7 @@ def main() -> None:
     fitted: Weights = {}
     _add(fitted, {"word_class": fit_word_classifier(classes)})
     _add(fitted, {"names_subject": fit_subject_classifier(answers, written)})
+    _add(fitted, {"stock_phrase": fit_stock_classifier(answers, written)})
     by_fold = fit_fold_projections(answers)
     table = measure_examples(
         ExampleMaker(answers, written).examples(), by_fold, "ja" if multilingual else "en"

@@ -22,7 +22,7 @@ _FLAGGED_SHARE = 0.024  # of honest answers to questions that name a subject; ot
 _NETWORKS, _UNITS = 6, 24
 
 
-def _analysed(answer: str, given: Reference) -> tuple[str, list[Sentence]]:
+def analysed(answer: str, given: Reference) -> tuple[str, list[Sentence]]:
     """The answer's own text, and its sentences."""
     language = get_language("en")
     words = language.split(answer)
@@ -39,7 +39,7 @@ def fit_fold_projections(answers: Sequence[Exchange]) -> list[Weights]:
     for answer in answers:
         question = reference("question", answer.question, "en")
         if not answer.picture and question.subject_stems and len(answer.question.split()) >= 3:
-            _, sentences = _analysed(answer.answer, question)
+            _, sentences = analysed(answer.answer, question)
             if scaled := [len(sentence.tokens) * sentence.vector for sentence in sentences]:
                 views = unit(np.array([sum(scaled), sum(scaled[1:] or scaled)]))
                 rows.append((fold_of(answer), question.vector, views))
@@ -55,7 +55,7 @@ def measure_examples(
     rows = []
     for example in examples:
         given, weights = example.reference, by_fold[example.fold]
-        text, sentences = _analysed(example.answer, given)
+        text, sentences = analysed(example.answer, given)
         if sentences:
             features = topic_features(sentences, given, similarity(given.text, text, language_code), weights)
             similarities = projected_similarities(sentences, given, weights)

@@ -18,6 +18,7 @@ from speakscore.features import (
     voa,
     vocabulary,
 )
+from speakscore.features.relevance import family as relevance
 from speakscore.features.segment import Family
 
 FAMILIES: dict[str, Family] = {
@@ -37,6 +38,7 @@ FAMILIES: dict[str, Family] = {
     "grammar": grammar.FAMILY,
     "lexis": lexis.FAMILY,
     "language_level": language_level.FAMILY,
+    "relevance": relevance.FAMILY,
     "encoder": encoder.FAMILY,
 }
 

@@ -8,8 +8,9 @@ from speakscore.extras import is_installed
 from speakscore.features.families import FAMILIES, check_families
 from speakscore.features.language import encoder as language_encoder
 from speakscore.features.language_model import trigram_model
+from speakscore.features.relevance.weights import encoder_name
 from speakscore.features.segment import AnswerAnalysis, Family, Segment, Values
-from speakscore.features.text_encoder import fetch_embedder
+from speakscore.features.text_encoder import fetch_embedder, fetch_sentence_encoder
 from speakscore.features.vocabulary import fetch_word_list, zipf_frequencies
 from speakscore.languages import get_language
 from speakscore.languages.en import pronunciations
@@ -23,6 +24,7 @@ def prepare(language_code: str = "en") -> None:
     """Download the models that the features can need, without loading them."""
     code = get_language(language_code).code
     fetch_embedder(code)
+    fetch_sentence_encoder(encoder_name(code))
     fetch_word_list(code)
     if code == "en":
         language_encoder.converted()

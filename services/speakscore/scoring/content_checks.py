@@ -28,7 +28,7 @@ _ORDER_LIMIT, _ORDER_SD = -0.05, 1.2  # in nats; the limit falls by one standard
 
 def _short_answer(measures: Measures, task: Task, duration_s: float) -> str | None:
     """Why the speaker's own words are too few, if they are."""
-    words, allowed_s = measures["own_word_count"], task.answer_s or duration_s
+    words, allowed_s = measures["unechoed_words"], task.answer_s or duration_s
     if task.one_sentence or words >= _ENOUGH_WORDS:
         return None
     if words < _EMPTY_WORDS and measures["detail_count"] < _MIN_DETAILS:
@@ -49,7 +49,7 @@ def _is_echo(measures: Measures, is_short: bool) -> bool:
 
 
 def _is_incoherent(measures: Measures) -> bool:
-    words = measures["own_word_count"]
+    words = measures["unechoed_words"]
     if words < _MIN_ORDER_WORDS or "word_order" not in measures:
         return False
     return measures["word_order"] < _ORDER_LIMIT - _ORDER_SD / math.sqrt(words)
@@ -58,7 +58,7 @@ def _is_incoherent(measures: Measures) -> bool:
 def content_flags(recognition: Recognition, features: Features, task: Task) -> list[Flag]:
     """Too few words, or words in no order, are not also judged for their topic."""
     measures = features.measures
-    if "own_word_count" not in measures:  # a reading, a choice or a blank
+    if "unechoed_words" not in measures:  # a reading, a choice or a blank
         return []
     details = {}
     short = _short_answer(measures, task, recognition.signal.duration_s) if task.has_content else None

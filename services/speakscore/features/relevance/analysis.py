@@ -13,8 +13,8 @@ from speakscore.features.relevance.topic import (
     sentence_relevance,
     topic_features,
 )
-from speakscore.features.relevance.weights import weights
-from speakscore.features.relevance.word_classes import GENERAL, SPECIFIC
+from speakscore.features.relevance.weights import linear, sigmoid, weights
+from speakscore.features.relevance.word_classes import SPECIFIC
 from speakscore.features.text_encoder import similarity
 from speakscore.languages import get_language
 from speakscore.languages.echo import echoed_words
@@ -22,37 +22,38 @@ from speakscore.languages.phrases import find_phrases, stems
 from speakscore.records import Task
 
 _GIVEN_WEIGHT = 0.5  # of all the prompt's words together, where the speaker's own sentences use them
-
-
-@dataclass(frozen=True)
-class Detail:
-    """A specific word. Each counts once, in its best sentence."""
-
-    word: int
-    weight: float  # below 1 in a sentence of mostly general words
-    relevant_weight: float  # times that sentence's relevance
+_STOCK_PROBABILITIES = (
+    0.08,
+    0.35,
+)  # up to the first a sentence counts in full, and from the second not at all
 
 
 @dataclass(frozen=True)
 class Analysis:
-    details: Sequence[Detail] = ()
-    sentences: Sequence[Sentence] = ()
-    relevance: Sequence[float] = ()  # of each sentence, from 0 to 1
-    off_topic_score: float = 0.0  # also where nothing in the task names a subject
+    """Each array has a value from 0 to 1 for each sentence."""
+
+    sentences: Sequence[Sentence]
+    originality: np.ndarray  # 0 for a stock phrase, which would fit any subject
+    relevance: np.ndarray
+    off_topic_score: float  # 0 where nothing in the task names a subject
+    prompt_stems: frozenset[str]
+
+    def specific_words(self, sentence_weights: np.ndarray) -> dict[int, float]:
+        """The weight of each different specific word, by its index in the sentence that weighs most."""
+        best: dict[str, tuple[int, float]] = {}
+        for sentence, weight in zip(self.sentences, sentence_weights.tolist(), strict=True):
+            for token in (token for token in sentence.tokens if token.word_class == SPECIFIC):
+                key, share = ("", _GIVEN_WEIGHT) if token.stem in self.prompt_stems else (token.stem, 1.0)
+                if share * weight > best.get(key, (0, 0.0))[1]:
+                    best[key] = token.word, share * weight
+        return dict(sorted(best.values()))
 
 
-def _details(sentences: Sequence[Sentence], relevance: Sequence[float], given: set[str]) -> list[Detail]:
-    best: dict[str, Detail] = {}
-    for sentence, its_relevance in zip(sentences, relevance, strict=True):
-        specific = [token for token in sentence.tokens if token.word_class == SPECIFIC]
-        general = sum(token.word_class == GENERAL for token in sentence.tokens)
-        for token in specific:
-            key, full = ("", _GIVEN_WEIGHT) if token.stem in given else (token.stem, 1.0)
-            weight = full * min(1.0, 2 * len(specific) / (len(specific) + general))
-            detail = Detail(token.word, weight, weight * its_relevance)
-            if key not in best or detail.relevant_weight > best[key].relevant_weight:
-                best[key] = detail
-    return sorted(best.values(), key=lambda detail: detail.word)
+def _originality(sentences: Sequence[Sentence], code: str) -> np.ndarray:
+    stock = [
+        sigmoid(linear(sentence.stock_features, weights(code)["stock_phrase"])) for sentence in sentences
+    ]
+    return np.interp(stock, _STOCK_PROBABILITIES, (1, 0))
 
 
 def _off_topic_score(
@@ -68,17 +69,15 @@ def _off_topic_score(
 
 
 def analyse(words: Sequence[str], task: Task) -> Analysis:
-    language = get_language(task.language)
+    language, code = get_language(task.language), task.language
     echoed = echoed_words(words, task.prompt or "", language)
-    if not (tokens := own_tokens(words, echoed, language)):
-        return Analysis()
-    # Any sentence that has a required word is on its topic.
+    # Any sentence that has a required word does its task.
     is_free = task.one_sentence and find_phrases(task.keywords, language.joiner.join(words), language)
     given = [] if is_free else references(task)
-    sentences = embedded_sentences(words, tokens, masked_stems(given), language)
+    sentences = embedded_sentences(words, own_tokens(words, echoed, language), masked_stems(given), language)
+    originality = np.ones(len(sentences)) if is_free else _originality(sentences, code)
     relevance, score = np.ones(len(sentences)), 0.0
-    if given:
-        relevance = sentence_relevance(sentences, given, weights(task.language))
-        score = _off_topic_score(sentences, own_text(words, echoed, language), given, task.language)
-    shown = set(stems(task.prompt or "", language))
-    return Analysis(_details(sentences, relevance.tolist(), shown), sentences, relevance.tolist(), score)
+    if given and sentences:
+        relevance = sentence_relevance(sentences, given, weights(code))
+        score = _off_topic_score(sentences, own_text(words, echoed, language), given, code)
+    return Analysis(sentences, originality, relevance, score, frozenset(stems(task.prompt or "", language)))

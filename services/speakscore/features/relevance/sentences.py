@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from speakscore.features.relevance.weights import encode
-from speakscore.features.relevance.word_classes import word_class
+from speakscore.features.relevance.word_classes import GENERAL, SPECIFIC, word_class
 from speakscore.languages import Language
 
 # A recogniser's punctuation is unreliable, so a sentence's length is bounded.
@@ -31,6 +31,13 @@ class Sentence:
     @property
     def stems(self) -> set[str]:
         return {token.stem for token in self.tokens}
+
+    @property
+    def stock_features(self) -> np.ndarray:
+        """The inputs of the classifier that tells a stock phrase from a sentence that says something."""
+        classes = [token.word_class for token in self.tokens]
+        shares = [classes.count(wanted) / len(classes) for wanted in (GENERAL, SPECIFIC)]
+        return np.concatenate([self.vector, shares])
 
 
 def own_tokens(words: Sequence[str], echoed: Collection[int], language: Language) -> list[Token]:

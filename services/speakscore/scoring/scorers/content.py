@@ -21,6 +21,12 @@ from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.calibration import bounded_score
 
 _BASELINE = 9.0  # the median of real answers of 60 words or more
+# The specific words that count once each measure is taken into account.
+_COUNTS = {
+    "specific_word_count": "specific_word_count",
+    "stock_share": "detail_count",
+    "off_topic_share": "relevant_detail_count",
+}
 _POINTS_BY_DETAILS = {0.0: 0.0, 2.75: 4.0, 5.0: 7.0, 13.0: 10.0}
 # Less is expected in a time limit under `_FULL_TIME_S`, down to what one sentence holds.
 _FULL_TIME_S, _ONE_SENTENCE_SHARE = 45.0, 0.2
@@ -30,16 +36,17 @@ _KEYWORD_WEIGHT, _ENOUGH_KEYWORDS = 0.15, 5  # half of them, or so many, earn th
 _CEILINGS = {
     "prompt_echo": (1.0, "echo_share"),
     "incoherent": (2.0, "word_order"),
-    "short_answer": (4.0, "own_word_count"),
+    "short_answer": (4.0, "unechoed_words"),
 }
 # The 5th to 95th percentile of real answers of 60 words or more.
 _USUAL = {
-    "detail_count": (7.0, 25.0),
+    "specific_word_count": (7.0, 25.0),
+    "stock_share": (0.0, 0.3),
     "off_topic_share": (0.0, 0.5),
     "off_topic_score": (0.0, 0.3),
     "echo_share": (0.0, 0.1),
     "word_order": (0.5, 1.2),
-    "own_word_count": (30.0, 180.0),
+    "unechoed_words": (30.0, 180.0),
 }
 _MIN_MARGIN, _MARGIN_OF_ONE_WORD = 0.7, 7.0  # the second shrinks with the root of the number of words
 
@@ -63,7 +70,7 @@ def _needed_coverage(task: Task) -> float:
 def _steps(answer: ScorerInput) -> Iterator[tuple[str, float]]:
     """Each measure that has a say, with the score once it is taken into account."""
     measures, task = answer.features.measures, answer.task
-    for name, count in (("detail_count", "detail_count"), ("off_topic_share", "relevant_detail_count")):
+    for name, count in _COUNTS.items():
         value = interpolate(measures[count] / _expected_share(task), _POINTS_BY_DETAILS)
         yield name, value
     value *= interpolate(measures["off_topic_score"], _SHARE_BY_OFF_TOPIC_SCORE)
@@ -103,7 +110,7 @@ def score(answer: ScorerInput, bundle: Bundle | None = None) -> ScorerOutput:
     for name, after in _steps(answer):
         factors.append(_factor(name, after - value, answer))
         value = after
-    margin = _MIN_MARGIN + _MARGIN_OF_ONE_WORD / math.sqrt(max(measures["own_word_count"], 1))
+    margin = _MIN_MARGIN + _MARGIN_OF_ONE_WORD / math.sqrt(max(measures["unechoed_words"], 1))
     return ScorerOutput(
         {"content": bounded_score(value, margin, margin)},
         {"content": TraitExplanation(baseline=_BASELINE, factors=factors)},
