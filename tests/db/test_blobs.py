@@ -56,7 +56,7 @@ def proxy(tmp_path, monkeypatch):
 
 def test_erasure_needs_no_bulk_delete_and_a_store_that_cannot_delete_is_unhealthy(store, proxy):
     with closing(open_store(store.settings.data_dir, storage_url="s3://speakscore")) as on_s3:
-        erased, _ = submit(on_s3), submit(on_s3)
+        erased = submit(on_s3)
         proxy.refused = {"POST": 501}
         erasure.erase(on_s3, "default", erased)
         assert not on_s3.blobs.holds(audio_key("default", erased))
