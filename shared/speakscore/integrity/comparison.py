@@ -134,7 +134,7 @@ def _index(
 def _flags(store: Store, response: Response, recognition: Recognition) -> list[Flag]:
     fingerprint = recognition.fingerprint
     is_long = len(recognition.words) >= texts.MIN_DISTINCT_WORDS
-    answer = _OpenAnswer(response, recognition) if is_long and rules.is_open(response.task) else None
+    answer = _OpenAnswer(response, recognition) if is_long and rules.is_in_own_words(response.task) else None
     number = _index(store, response, fingerprint, answer)
     duplicate = memorised = None
     with store.read() as conn:

@@ -29,7 +29,7 @@ def other_item(response: Response, other: Response) -> bool:
     return bool(known) and _known_to_differ(response.task.prompt, other.task.prompt)
 
 
-def is_open(task: Task) -> bool:
+def is_in_own_words(task: Task) -> bool:
     """Whether the words are the candidate's own, and not a given text, an option or a blank's filling."""
     return not (task.text or task.choices or task.fillings or task.brief)
 
