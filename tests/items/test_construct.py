@@ -10,11 +10,16 @@ from sqlalchemy import insert, select
 from speakscore.db.columns import now
 from speakscore.db.schema import MIGRATIONS
 from speakscore.items import queries as items
-from speakscore.items.item import Item
+from speakscore.items.checks import ItemError, check_trait
+from speakscore.items.item import BankItem, Item
+from speakscore.items.marking import mark
 from speakscore.items.tables import item_versions
+from speakscore.models.bundle import find_bundle
 from speakscore.responses.store import Store
 from speakscore.responses.tables import responses
+from speakscore.result import Result
 from speakscore.settings import Settings
+from tests.support.stored import scored
 
 OPEN = {"kind": "open_answer", "prompt": "Describe your street."}
 SENTENCE = {"kind": "sentence_generation", "required_words": ["rain"]}
@@ -65,3 +70,26 @@ def test_items_and_their_answers_from_before_the_speaking_score_stay_on_delivery
         assert items.get(conn, "t", "rain", 1).without_words == "graded"
         tasks = conn.scalars(select(responses.c.task).order_by(responses.c.id)).all()
     assert tasks == [{"prompt": "Café?", "rates": "delivery"}, {"prompt": "Café?"}]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"kind": "reading", "text": "It rains.", "trait": "grammar"},
+        {"kind": "reading", "text": "It rains.", "trait": "content"},
+        {"kind": "sentence_generation", "required_words": ["rain"], "trait": "proficiency"},
+    ],
+)
+def test_an_item_cannot_be_marked_on_a_trait_that_its_answers_never_get(fields):
+    manifest = find_bundle("en", "en").manifest
+    check_trait(Item(**OPEN, trait=fields["trait"], cuts=[5]), manifest)
+    with pytest.raises(ItemError, match="for such an item"):
+        check_trait(Item(**fields, cuts=[5]), manifest)
+
+
+def test_an_answer_too_short_for_the_items_trait_gets_the_lowest_category():
+    item = BankItem(**OPEN, id="street", version=1, trait="grammar", cuts=[5])
+    short = scored(said="It is nice.")
+    short.scores["delivery"] = short.scores["overall"]
+    outcome = mark(item, Result(**dict(short), id="a", created_at=now(), updated_at=now())).item
+    assert (outcome.value, outcome.category, outcome.credit) == (None, 0, 0)

@@ -8,6 +8,7 @@ from speakscore.items.item import CONTENT_TRAITS, DEFAULT_TRAIT, BankItem
 from speakscore.items.sentences import task_not_done
 from speakscore.languages import get_language
 from speakscore.languages.phrases import distinct_phrases, find_phrases, plain_task, spoken_words
+from speakscore.models.speaking import LANGUAGE_TRAITS
 from speakscore.result import Flag, ItemOutcome, Result, Vocabulary
 
 _SEVERAL_ANSWERS = Flag(code="several_answers", detail="The accepted answer came among several other words.")
@@ -48,11 +49,16 @@ def mark(item: BankItem, result: Result) -> Result:
     elif outcome.value is not None:
         outcome.credit = round(min(1.0, max(0.0, (outcome.value - low) / (high - low))), 4)
         outcome.category = bisect_right(item.cuts, outcome.value) if item.cuts else int(outcome.credit > 0.5)
-    elif reason and reason.kind == "no_attempt":
+    elif (reason and reason.kind == "no_attempt") or _too_short_to_judge(result, item.trait):
         outcome.credit, outcome.category = 0.0, 0
     if item.trait == "correct" and outcome.category is not None:
         outcome.correct = outcome.category == 1
     return flagged(result.model_copy(update={"item": outcome}), flags)
+
+
+def _too_short_to_judge(result: Result, trait: str) -> bool:
+    """Whether the shipped model left a trait out for want of words. The item must count all the same."""
+    return trait in LANGUAGE_TRAITS and "delivery" in (result.scores or {})
 
 
 def _is_rated(result: Result, trait: str) -> bool:

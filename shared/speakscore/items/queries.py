@@ -11,6 +11,7 @@ from speakscore.items.checks import ItemError, check_trait, check_wording
 from speakscore.items.item import MARKING_DEFAULTS, BankItem, Item
 from speakscore.items.tables import item_kind_models, item_media, item_versions, items
 from speakscore.models import queries as bundles
+from speakscore.models.queries import StoredBundle
 from speakscore.result import Kind
 from speakscore.tenants.tables import tenants as tenants_table
 
@@ -96,16 +97,15 @@ class Checker:
 
     def __init__(self, conn: Connection, tenant: str) -> None:
         self._conn, self._tenant = conn, tenant
-        self._traits: dict[tuple[str, str, str | None], dict[str, tuple[float, float]]] = {}
+        self._models: dict[tuple[str, str, str | None], StoredBundle | None] = {}
 
     def check_trait(self, item: Item) -> None:
-        if (key := (item.language, item.kind, item.model)) not in self._traits:
+        if (key := (item.language, item.kind, item.model)) not in self._models:
             model = model_for(self._conn, self._tenant, item)
-            bundle = bundles.resolve(self._conn, self._tenant, item.language, model)
-            self._traits[key] = bundle.manifest.traits if bundle else {}
+            self._models[key] = bundles.resolve(self._conn, self._tenant, item.language, model)
         # A language without a model yet still has use for items: their answers are rated, and train one.
-        if self._traits[key]:
-            check_trait(item, self._traits[key])
+        if bundle := self._models[key]:
+            check_trait(item, bundle.manifest)
 
     def check(self, item: Item) -> None:
         check_wording(item)
