@@ -31,6 +31,10 @@ models: .venv/.installed-dev
 	$(BIN)/python -m recipes.phones
 	$(BIN)/python -m recipes.frame_scorer
 	$(BIN)/python -m recipes.en
+	$(BIN)/python -m recipes.language.tagger
+	$(BIN)/python -m recipes.language.level
+	$(BIN)/python -m recipes.content
+	$(BIN)/python -m recipes.en_speaking
 
 # One version of each library for every Python, so that all get what the tests ran on.
 LOCK := $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --fork-strategy fewest \

@@ -51,7 +51,7 @@ def _features(bundle: Bundle) -> Features:
 
 def _check_scores(bundle: Bundle) -> None:
     features, scores = _features(bundle), dict[str, Score]()
-    for task in (Task(text="a"), Task(prompt="Describe your home town.")):
+    for task in (Task(text="a", keywords=("a",)), Task(prompt="Describe your town.", keywords=("town",))):
         answer = ScorerInput(_recognition(bool(task.text)), features, task)
         scores |= run_scorers(answer, bundle).scores
     for trait in bundle.manifest.traits:

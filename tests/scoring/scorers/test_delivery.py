@@ -20,8 +20,8 @@ def fluent():
 def test_a_fluent_talk_scores_high_with_intervals_word_scores_and_reasons():
     result = fluent()
     assert (result.model.name, result.model.rates, result.flags) == ("en", "delivery", [])
-    assert list(result.scores) == ["overall", "pronunciation", "fluency", "prosody"]
-    assert all(7 < score.low < score.value <= score.high <= 10 for score in result.scores.values())
+    scores = [result.scores[trait] for trait in ("overall", "pronunciation", "fluency", "prosody")]
+    assert all(7 < score.low < score.value <= score.high <= 10 for score in scores)
     assert all(0 <= word.score <= 10 for word in result.transcript.words)
     assert result.explanation.raised
 

@@ -63,7 +63,7 @@ def held_down(
 ) -> tuple[Score, TraitExplanation]:
     """An open answer's `overall`: a score held down by `content`, by too little speech and by flags."""
     task, texts = answer.task, [word.text for word in answer.recognition.words]
-    word_count = speaking.unechoed_words(texts, task)
+    word_count = speaking.own_word_count(texts, task)
     answer_s, content = task.answer_s or answer.recognition.signal.duration_s, answer.scores.get("content")
     codes = sorted(speaking.GAMING_FLAGS.intersection(flag.code for flag in answer.flags))
     full = speaking.full_answer_words(answer_s)
