@@ -23,6 +23,7 @@ from speakscore.responses.store import Store
 from speakscore.runtime.bundle_check import check_bundle
 from speakscore.settings import Settings
 from tests.support.banks import Taker, graded_pool, put_items
+from tests.support.compared import SCRIPT
 from tests.support.service import KEY, client_for, open_store
 from tests.support.stored import add_bundle, finish, submit, wav
 
@@ -57,6 +58,7 @@ def service(tmp_path_factory):
             "item_id": api.get("/v1/items").json()["items"][0]["id"],
             "test_id": Taker.start(api, store, {"mode": "fixed", "items": ["r01", "r02"]}).id,
             "form_id": "form",
+            "text_id": api.put("/v1/texts/essay", json={"text": SCRIPT}).json()["id"],
             "speaker": "nobody",
             "media_id": api.post("/v1/media", files={"file": wav()}).json()["id"],
             "key_id": api.post("/v1/tenants/default/keys", json={}).json()["id"],

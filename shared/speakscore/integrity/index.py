@@ -36,7 +36,9 @@ class InvertedIndex:
         tenant, number = bindparam("owner", type_=String), bindparam("row", type_=BigInteger)
         self._add, self._find = {}, {}
         for dialect, given in _GIVEN.items():
-            self._add[dialect] = insert(table).from_select(table.c, select(tenant, given.c.value, number))
+            self._add[dialect] = insert(table).from_select(
+                list(table.c), select(tenant, given.c.value, number)
+            )
             rows = select(table.c.number).where(
                 table.c.tenant == tenant, table.c.key == given.c.value, table.c.number < number
             )
