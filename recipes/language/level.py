@@ -30,7 +30,7 @@ TRAITS = WEIGHTS / "traits.json"
 _FOLDS = 5
 _FUNCTION_ZIPF = 4.0  # a rarer function word is too seldom said to learn from
 _NGRAM_EXAMPLES = 6  # in which an n-gram must occur
-_STRUCTURE_PENALTY, _WORDING_PENALTY = 2.25, 6000.0
+_STRUCTURE_PENALTY, _WORDING_PENALTY = 2.25, 4500.0
 _FULL_WEIGHT_WORDS = 150
 
 
@@ -44,9 +44,13 @@ def _function_words() -> frozenset[str]:
 
 
 def _targets(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
-    """The levels, and each example's weight: a longer one says more about its speaker."""
-    counts = np.array([example.analysis.word_count for example in examples])
-    return np.array([example.level for example in examples]), np.minimum(counts, _FULL_WEIGHT_WORDS) / 100
+    """The logarithms of the levels, since speech differs less between high levels, and the weights.
+
+    A longer example says more about its speaker, and a task is more like a test's answer than a conversation.
+    """
+    words = np.minimum([example.analysis.word_count for example in examples], _FULL_WEIGHT_WORDS)
+    weights = words / 100 * [1.4 if example.is_task else 0.7 for example in examples]
+    return np.log([example.level for example in examples]), weights
 
 
 def fit_structures(examples: Sequence[Example]) -> StructureModel:
@@ -64,7 +68,7 @@ def fit_structures(examples: Sequence[Example]) -> StructureModel:
     weights = zip(vectoriser.feature_names_, ridge.coef_, strict=True)
     return StructureModel(
         function_words,
-        {ngram: round(float(w * idf[ngram]), 3) for ngram, w in weights},
+        {ngram: round(float(w * idf[ngram]), 4) for ngram, w in weights},
         float(ridge.intercept_),
     )
 
@@ -88,7 +92,7 @@ class LevelModels:
     def measures(self, example: Example) -> dict[str, float]:
         return example.fixed_measures | {
             "structure_level": self.structures.level(example.analysis.tokens),
-            "wording_level": self.wording.levels(example.encoded.mean_state).item(),
+            "wording_level": np.exp(self.wording.log_levels(example.encoded.mean_state)).item(),
         }
 
 

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from recipes.language.examples import Example
+from recipes.nict_jle import NATIVE_LEVEL
 from speakscore.models.measures import MEASURES
 from speakscore.scoring.scorers.calibration import REACH_SD, SCALE
 from speakscore.scoring.scorers.language import Term, TraitModel
@@ -15,17 +16,18 @@ from speakscore.scoring.scorers.language import Term, TraitModel
 # Each measure's weight once all are standardised. These are set nearer to equal than a regression would
 # set them: what fits one corpus best is the n-grams and the states, which carry over to other speakers least.
 SHARES = {
-    "grammar": {"error_rate": 0.5, "structure_level": 0.25, "wording_level": 0.25},
-    "vocabulary": {"different_words": 0.65, "word_level": 0.35},
+    "grammar": {"error_rate": 0.5, "structure_level": 0.2, "wording_level": 0.3},
+    "vocabulary": {"different_words": 0.7, "word_level": 0.3},
     "language_level": {
-        "error_rate": 0.15,
-        "structure_level": 0.35,
-        "wording_level": 0.35,
+        "error_rate": 0.2,
+        "structure_level": 0.25,
+        "wording_level": 0.4,
         "different_words": 0.1,
         "word_level": 0.05,
     },
 }
-_POWERS = {"error_rate": 0.5, "different_words": 0.5}  # a step matters more where these are small
+# These straighten each measure's relation to the level.
+_POWERS = {"error_rate": 0.5, "different_words": 0.5, "structure_level": 1.5, "wording_level": 1.5}
 _COVERAGE = 0.9
 
 Measured = Sequence[tuple[Example, Mapping[str, float]]]
@@ -33,7 +35,7 @@ Measured = Sequence[tuple[Example, Mapping[str, float]]]
 
 def _standardising_term(name: str, share: float, measured: Measured) -> Term:
     values, power = np.array([measures[name] for _, measures in measured]), _POWERS.get(name, 1.0)
-    least, low, high, most = np.percentile(values, [0.1, 10, 90, 99.9]).round(3).tolist()
+    least, low, high, most = np.percentile(values, [0.2, 10, 90, 99.8]).round(3).tolist()
     powered = np.clip(values, least, most) ** power
     weight, average = MEASURES[name].direction * share / powered.std(), powered.mean() ** (1 / power)
     return Term(float(weight), power, round(float(average), 3), (least, most), (low, high))
@@ -55,12 +57,13 @@ def _with_margins(model: TraitModel, measured: Measured) -> TraitModel:
 
 
 def fit_trait(shares: Mapping[str, float], measured: Measured) -> TraitModel:
-    """Scores get the levels' own mean and spread. A regression would pull them all towards the middle."""
-    levels = np.array([example.level for example, _ in measured])
+    """The learners' scores get their levels' mean and spread. A regression would pull them to the middle."""
     terms = {name: _standardising_term(name, share, measured) for name, share in shares.items()}
-    gain = levels.std() / np.std([TraitModel(0, terms).value(measures) for _, measures in measured])
+    learners = [(example, measures) for example, measures in measured if example.level < NATIVE_LEVEL]
+    levels, sums = np.array([(example.level, TraitModel(0, terms).value(m)) for example, m in learners]).T
+    gain = levels.std() / sums.std()
     terms = {name: replace(term, weight=round(float(gain * term.weight), 4)) for name, term in terms.items()}
-    return _with_margins(TraitModel(round(float(levels.mean()), 3), terms), measured)
+    return _with_margins(TraitModel(round(float(levels.mean() - gain * sums.mean()), 3), terms), measured)
 
 
 def fit_traits(measured: Measured) -> dict[str, TraitModel]:

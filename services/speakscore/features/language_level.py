@@ -1,5 +1,7 @@
 """The level that a text encoder reads from the wording of a spontaneous English answer."""
 
+from math import exp
+
 from speakscore.features.language.analysis import LanguageAnalysis
 from speakscore.features.language.family import language_family
 from speakscore.features.language.wording import pooling_weights, wording_model
@@ -7,13 +9,13 @@ from speakscore.records import Features
 
 
 def rate(analysis: LanguageAnalysis) -> Features:
-    levels, weights = wording_model().levels(analysis.states), pooling_weights(analysis.tokens)
+    logs, weights = wording_model().log_levels(analysis.states), pooling_weights(analysis.tokens)
     if not weights.any():
         return Features()
-    level = float(weights @ levels)
+    mean = weights @ logs
     return Features(
-        {"wording_level": level, "own_words": analysis.word_count},
-        measure_words={"wording_level": analysis.telling_phrases(weights * (levels - level))},
+        {"wording_level": exp(mean), "own_words": analysis.word_count},
+        measure_words={"wording_level": analysis.telling_phrases(weights * (logs - mean))},
     )
 
 

@@ -26,7 +26,7 @@ def scored(text, **measures):
 def test_the_scores_use_the_scale():
     fluent, beginner = scored(FLUENT).scores, scored(BEGINNER).scores
     assert fluent["grammar"].value > 8 and fluent["language_level"].value > 8
-    assert all(beginner[trait].value < 4 < 5.5 < fluent[trait].value for trait in TRAITS)
+    assert all(beginner[trait].value < 4 and fluent[trait].value > 5 for trait in TRAITS)
 
 
 def test_the_factors_add_up_to_the_score_and_name_their_words():

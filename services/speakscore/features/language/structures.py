@@ -8,7 +8,7 @@ import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import sqrt
+from math import exp, sqrt
 
 import msgspec
 import numpy as np
@@ -53,14 +53,14 @@ class StructureModel:
     intercept: float
 
     def contributions(self, tokens: Sequence[Token]) -> np.ndarray:
-        """Returns what each token adds to the intercept, in SST levels."""
+        """Returns what each token adds to the logarithm of the SST level."""
         added = np.zeros(len(tokens))
         for ngram, position in distinct_ngrams(tokens, self.function_words).items():
             added[position] += self.weights.get(ngram, 0.0)
         return added / length_norm(tokens)
 
     def level(self, tokens: Sequence[Token]) -> float:
-        return self.intercept + float(self.contributions(tokens).sum())
+        return exp(self.intercept + self.contributions(tokens).sum())
 
 
 @cache

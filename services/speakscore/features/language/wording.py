@@ -23,8 +23,8 @@ class WordingModel:
     weights: np.ndarray  # layers by width
     intercept: np.ndarray
 
-    def levels(self, states: np.ndarray) -> np.ndarray:
-        """Returns the SST level that each state suggests. Their mean is the level of the mean state."""
+    def log_levels(self, states: np.ndarray) -> np.ndarray:
+        """Returns the logarithm of the SST level for each state. It is linear, so it may be pooled later."""
         return np.tensordot(states, self.weights, 2) + self.intercept
 
 

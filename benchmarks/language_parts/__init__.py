@@ -1,0 +1,1 @@
+"""The parts of the language benchmark. Each gives a Markdown table."""
