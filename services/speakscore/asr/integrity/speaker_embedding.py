@@ -11,6 +11,7 @@ from speakscore.asr.spectrogram import BAND_COUNT
 
 SEGMENT_FRAMES = 50
 DILATIONS = (1, 2, 3)
+_BLOCK_FRAMES = 10 * SEGMENT_FRAMES  # so that a long recording needs no more working memory
 
 
 def network_input(mel: np.ndarray, speech_mask: np.ndarray) -> np.ndarray:
@@ -20,23 +21,27 @@ def network_input(mel: np.ndarray, speech_mask: np.ndarray) -> np.ndarray:
 
 
 def _statistics(frames: np.ndarray) -> np.ndarray:
-    """Pool each whole segment's frames into their mean and standard deviation."""
-    segments = frames[: len(frames) // SEGMENT_FRAMES * SEGMENT_FRAMES].reshape(
-        -1, SEGMENT_FRAMES, frames.shape[1]
-    )
+    """Pool each segment's frames into their mean and standard deviation."""
+    segments = frames.reshape(-1, SEGMENT_FRAMES, frames.shape[1])
     mean = segments.mean(axis=1)
     variance = np.einsum("sfw,sfw->sw", segments, segments) / SEGMENT_FRAMES - mean**2
     return np.hstack([mean, np.sqrt(np.maximum(variance, 1e-4))])
 
 
 def embeddings(frames: np.ndarray, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Return a row for each whole segment. The context wraps round at the ends, as it did in training."""
+
     def layer(rows: np.ndarray, name: str) -> np.ndarray:
         rows = rows @ weights[f"{name}.weight"]
         rows += weights[f"{name}.bias"]
         return rows
 
-    for number, step in enumerate(DILATIONS):
-        context = np.hstack([np.roll(frames, step, axis=0), frames, np.roll(frames, -step, axis=0)])
-        output = np.maximum(layer(context, f"delay{number}"), 0)
-        frames = frames + output if number else output
-    return layer(_statistics(np.maximum(layer(frames, "wide"), 0)), "embedding")
+    end, reach, pooled = len(frames) // SEGMENT_FRAMES * SEGMENT_FRAMES, sum(DILATIONS), []
+    for start in range(0, end, _BLOCK_FRAMES):
+        rows = frames[np.arange(start - reach, min(start + _BLOCK_FRAMES, end) + reach) % len(frames)]
+        for number, step in enumerate(DILATIONS):
+            context = np.hstack([rows[: -2 * step], rows[step:-step], rows[2 * step :]])
+            output = np.maximum(layer(context, f"delay{number}"), 0)
+            rows = rows[step:-step] + output if number else output
+        pooled.append(_statistics(np.maximum(layer(rows, "wide"), 0)))
+    return layer(np.concatenate(pooled), "embedding")
