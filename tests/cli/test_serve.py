@@ -10,7 +10,7 @@ import subprocess
 import psutil
 import pytest
 
-from speakscore.runtime.serving import share_cores
+from speakscore.runtime.serving import size_asr_pool
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from tests.support.paths import DOCS
 from tests.support.servers import eventually, is_running
@@ -121,6 +121,6 @@ def test_a_port_in_use_is_a_plain_error(tmp_path):
 @pytest.mark.parametrize("cores", [1, 2, 3, 4, 7, 8, 64])
 def test_recognisers_never_take_more_than_the_cores(cores):
     for chosen in [(None, None), *(pair for n in range(1, cores + 1) for pair in ((n, None), (None, n)))]:
-        processes, threads = share_cores(cores, *chosen)
+        processes, threads = size_asr_pool(cores, *chosen)
         assert 1 <= processes * threads <= cores
         assert chosen[1] or processes * threads > cores / 2

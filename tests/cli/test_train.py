@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from typer.testing import CliRunner
 
 from recipes import constructed
+from recipes.corpus import sentences
 from speakscore.cli.main import app
 from speakscore.errors import SpeakscoreError
 from speakscore.modelling import extraction
@@ -290,3 +291,20 @@ def test_the_rows_of_one_recording_are_pooled_or_named(folder):
         [3.5],
         {"in bad rows": 2},
     )
+
+
+@needs_corpus
+def test_a_mapping_from_the_shipped_traits_trains_is_accepted_and_scores(tmp_path):
+    rows = [
+        f"{one.path},{one.speaker},{one.text},{1 + one.ratings[0] / 2}" for one in sentences("train")[::80]
+    ]
+    (tmp_path / "ratings.csv").write_text("\n".join(["audio,speaker,text,band", *rows]))
+    command = re.search(
+        r"^speakscore (train .*--families scores.*)$", (DOCS / "training.md").read_text(), re.M
+    )
+    report = json.loads(run(f"{command[1]} --cache cache --json", tmp_path).stdout)
+    assert report["traits"]["band"]["statistics"]["r"]["value"] > 0.7
+    assert run("models add band", tmp_path).stdout.startswith("band@")
+    result = json.loads(run(f"score {SAMPLE} --model band --json", tmp_path).stdout)
+    assert list(result["scores"]) == ["band"]
+    assert 4.5 < result["scores"]["band"]["value"] <= 6
