@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -14,13 +13,14 @@ TRAITS = ("grammar", "vocabulary", "language_level")
 
 
 def scored(text, **measures):
-    bundle, parameters = shipped_bundles()["en"], json.loads((WEIGHTS / "traits.json").read_bytes())
-    bundle = replace(
-        bundle, manifest=bundle.manifest.model_copy(update={"parameters": {"language": parameters}})
-    )
     features = language_features(text)
     features.measures.update(measures)
-    return language.score(ScorerInput(recognised(evenly(text)), features), bundle)
+    return language.score(ScorerInput(recognised(evenly(text)), features), shipped_bundles()["en"])
+
+
+def test_the_bundle_has_the_coefficients_that_were_fitted_with_the_weights():
+    fitted = json.loads((WEIGHTS / "traits.json").read_bytes())
+    assert shipped_bundles()["en"].manifest.parameters["language"] == fitted
 
 
 def test_the_scores_use_the_scale():
