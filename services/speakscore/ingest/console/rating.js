@@ -1,6 +1,6 @@
 // The form that rates an answer, and the ratings that it has.
 
-import { answerPath, hasRole, send } from "./api.js";
+import { answerPath, get, hasRole, send } from "./api.js";
 import { openNext, raterField, raterName, rememberRater, skip } from "./claims.js";
 import { action, card, field, form, h, note, notify, number, table, words } from "./dom.js";
 
@@ -68,9 +68,8 @@ export function ratingCard(result, task, { review, why, blind }, again) {
     rememberRater(data);
     const json = { ...readMarks(data, traits), rater: raterName(), revision, final: data.has("final") };
     if (data.get("comment").trim()) json.comment = data.get("comment");
-    let saved;
     try {
-      saved = await send("POST", `${answerPath(id)}/ratings`, json);
+      await send("POST", `${answerPath(id)}/ratings`, json);
     } catch (error) {
       if (error.code !== "revision_passed") throw error;
       notify("Not saved: the answer changed after you opened it. Someone may have settled it.", "bad");
@@ -78,7 +77,7 @@ export function ratingCard(result, task, { review, why, blind }, again) {
     }
     drafts.delete(id);
     const marks = Object.entries(json.scores).map(([trait, value]) => `${trait} ${value}`).join(", ");
-    const unsettled = json.final && saved.needs_review;
+    const unsettled = json.final && (await get(`${answerPath(id)}/task`)).waits_for;
     const rest = unsettled ? ` The answer stays in review until you rate ${task.deciding_trait} too.` : "";
     notify(`Saved${json.final ? " as final" : ""}: ${marks}.${rest}`, unsettled ? "warn" : "good");
     await (review && !unsettled ? openNext(review) : again());

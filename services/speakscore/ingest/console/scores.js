@@ -24,9 +24,8 @@ export function scoreTiles({ scores, settled, cefr }) {
     if (settled?.raters[trait]) return `settled by ${settled.raters[trait]}${before}`;
     return settled && machine?.value !== score.value ? `follows the final rating${before}` : interval(score);
   };
-  return h("div", { class: "grid tiles scores" },
-    Object.entries(scores).map(([trait, score]) => scoreTile(trait, score, detail(trait, score))),
-    cefr && levelTile(cefr));
+  const [first, ...others] = Object.entries(scores).map(([trait, score]) => scoreTile(trait, score, detail(trait, score)));
+  return h("div", { class: "grid tiles scores" }, first, cefr && levelTile(cefr), others);
 }
 
 // The places in the recording that a factor is about. Each plays from there.
