@@ -4,10 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
-from speakscore.languages.ja.kana import KANA, KANJI, hiragana, morae
-from speakscore.languages.ja.morphemes import analyse, entries
+from speakscore.languages.ja.kana import KANA, KANJI, hiragana
 
 _NOT_KANA = f"{KANJI}ヶ0-9０-９A-Za-zＡ-Ｚａ-ｚ%％"
 _MAX_BASE = 20  # characters that furigana in brackets can stand for
@@ -22,27 +19,21 @@ _BASE_RUN = re.compile(f"[{_NOT_KANA}{KANA},.]*\\Z")
 
 
 class Furigana(NamedTuple):
-    start: int  # of the characters that it stands over, in the text without furigana
+    """Places are in the text without furigana."""
+
+    starts: tuple[int, ...]  # where the characters that it stands for may begin, the earliest first
     end: int
     kana: str
 
 
-def _likeness(base: str, kana: str) -> float:
-    """How close the dictionary's reading of some characters comes to the kana, from 0 to 1."""
-    usual = "".join(morpheme.kana or morpheme.written for morpheme in analyse(base))
-    readings = [usual, *(entry.kana for entry in entries(base))]
-    return max(Indel.normalized_similarity(morae(reading), morae(kana)) for reading in readings)
+def _base_lengths(before: str, kana: str) -> list[int]:
+    """How many characters before a bracket its kana may stand for. Empty if they are no furigana.
 
-
-def _base_length(before: str, kana: str) -> int:
-    """How many characters before a bracket its kana stand for, or 0 if they are no furigana.
-
-    In 毎日学校(がっこう) they are those of the last word only. After kana, a bracket is furigana only if it
-    repeats them, as in 食べる(たべる).
+    After kana, a bracket is furigana only if it repeats them, as in 食べる(たべる).
     """
     run = _BASE_RUN.findall(before[-_MAX_BASE:])[0]
-    bases = [
-        base
+    return [
+        len(base)
         for base in (run[start:] for start in range(len(run)))
         if (parts := re.fullmatch(f"([{KANA}]*)([{_NOT_KANA}](?:.*[{_NOT_KANA}])?)([{KANA}]*)", base))
         and hiragana(kana).startswith(hiragana(parts[1]))
@@ -51,24 +42,21 @@ def _base_length(before: str, kana: str) -> int:
         and len(kana) > len(parts[1] + parts[3])
         and not re.fullmatch(r"[\d,.]\d|[A-Za-z]{2}", run[-len(base) - 1 :][:2] * (base != run))
     ]
-    # An unusual reading is like none of them, and then goes to the longest.
-    likeness = {base: _likeness(base, kana) for base in bases}
-    return len(max(bases, key=lambda base: max(likeness[base], 0.45), default=""))
 
 
 class _Text:
     def __init__(self) -> None:
         self.plain, self.furigana = "", list[Furigana]()
 
-    def annotate(self, length: int, kana: str) -> None:
+    def annotate(self, lengths: list[int], kana: str) -> None:
         kana = re.sub("[・ ]", "", unicodedata.normalize("NFKC", kana))
-        if length and re.fullmatch(f"[{KANA}]+", kana):
-            self.furigana.append(Furigana(len(self.plain) - length, len(self.plain), kana))
+        if any(lengths) and re.fullmatch(f"[{KANA}]+", kana):
+            self.furigana.append(Furigana(tuple(len(self.plain) - n for n in lengths), len(self.plain), kana))
 
     def add_ruby(self, content: str) -> None:
         for index, piece in enumerate(pieces := _ANNOTATED.split(_FALLBACK.sub("", content))):
             if index % 3 == 2:
-                self.annotate(len(pieces[index - 1].strip()), piece.strip())
+                self.annotate([len(pieces[index - 1].strip())], piece.strip())
             else:
                 self.plain += piece.strip()
 
@@ -78,9 +66,9 @@ class _Text:
             self.plain += text[end : bracket.start()] + (bracket[1] or "")
             end, free = bracket.end(), self.furigana[-1].end if self.furigana else 0
             kana = re.sub("[・ ]", "", unicodedata.normalize("NFKC", bracket[2]))
-            length = len(bracket[1] or "") or _base_length(self.plain[free:], kana)
-            self.annotate(length, kana)
-            self.plain += "" if length else bracket[0]
+            lengths = [len(bracket[1])] if bracket[1] else _base_lengths(self.plain[free:], kana)
+            self.annotate(lengths, kana)
+            self.plain += "" if lengths else bracket[0]
         self.plain += text[end:]
 
 

@@ -15,6 +15,7 @@ _MORA = re.compile("[ァ-ヺー][ァィゥェォャュョヮ]?")
 _TO_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _TO_HIRAGANA = {code + 0x60: code for code in _TO_KATAKANA}
 _SAME_SOUND = str.maketrans("ヲヂヅヰヱヵヶヷヸヹヺ", "オジズイエカケバビベボ")
+_NO_LENGTHS = str.maketrans("", "", LONG + GEMINATE + NASAL)
 _ROWS = {
     "": "ア イ ウ エ オ",
     "k": "カ キ ク ケ コ",
@@ -93,6 +94,11 @@ def _without_v(match: re.Match[str]) -> str:
 
 def phones_of(kana: str) -> tuple[str, ...]:
     return tuple(phone for mora in morae(kana) for phone in _MORA_PHONES[mora])
+
+
+def differ_in_length(first: str, second: str) -> bool:
+    """Whether two sounds differ, and only in long vowels, doubled consonants or ん."""
+    return first != second and first.translate(_NO_LENGTHS) == second.translate(_NO_LENGTHS)
 
 
 def vowel_kana(mora: str) -> str:

@@ -33,6 +33,11 @@ def spelt_out(sounds: Sequence[str]) -> list[str]:
     return result
 
 
+def is_within(part: str, whole: str) -> bool:
+    """Whether some kana's morae occur in a row in others'."""
+    return "".join(spelt_out([part])) in "".join(spelt_out([whole]))
+
+
 def _closest(sides: Sequence[Sequence[ReadableWord]]) -> list[list[Pronunciation]]:
     """The readings that bring two short sequences closest, by coordinate descent."""
     chosen = [[word.pronunciations[0] for word in side] for side in sides]

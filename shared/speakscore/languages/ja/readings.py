@@ -4,10 +4,12 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate, islice, pairwise, product
 from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
 
 from speakscore.languages.ja import LANGUAGE, latin, numbers
 from speakscore.languages.ja.furigana import Furigana, separate
@@ -15,9 +17,18 @@ from speakscore.languages.ja.kana import KANA, KANJI, hiragana, katakana, morae
 from speakscore.languages.ja.morphemes import Morpheme, analyse, entries
 
 _MAX_READINGS = 10
+_MIN_LIKENESS = 0.45  # furigana less like any reading than this are unusual, and go to all the kanji before
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _PIECE = re.compile(f"{_NUMBER}|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[{KANJI}{KANA}ゝゞヽヾ]+|[^\\W_]|[%&+=]")
 _SYMBOLS = {"%": "パーセント", "&": "アンド", "+": "プラス", "=": "イコール"}
+_SIGNS = {
+    r"¥\d": ["エン"],
+    r"\$\d": ["ドル"],
+    r"\d[〜~]": ["カラ"],
+    r"\d-": ["ノ"],
+    r"\d:": ["ジ"],
+    r":\d": ["プン", "フン"],
+}
 _PARTICLE_SOUNDS = str.maketrans("ハヘ", "ワエ")
 _NAME, _NUMERAL = "固有名詞", "数詞"
 # Where UniDic's first choice is not the everyday reading.
@@ -116,13 +127,20 @@ def _piece_readings(piece: str, tagged: Morpheme | None, trusted: bool) -> tuple
 def _word(text: str, tagged: Sequence[Morpheme], trusted: bool) -> ReadableWord:
     in_context = {m.written: m for m in tagged if m.pronunciation}
     pieces = [
-        _piece_readings(piece, in_context.get(piece), trusted)
+        ReadableWord(piece, _distinct(readings), guessed)
         for piece in _PIECE.findall(unicodedata.normalize("NFKC", text).replace("°C", "度"))
+        for readings, guessed in [_piece_readings(piece, in_context.get(piece), trusted)]
     ]
-    readings = _distinct(_joined([_distinct(readings) for readings, _ in pieces]))
+    pieces = [piece for piece in pieces if piece.pronunciations]
+    for index in range(len(pieces) - 1):
+        if pieces[index].text[0].isdecimal():  # the dictionary has ２人 as one word
+            pieces[index : index + 2] = _with_counter(pieces[index], pieces[index + 1])
+    readings = _distinct(_joined([piece.pronunciations for piece in pieces]))
     if not readings and (mark := text.strip()[:1]) in "ーっッ":
         return ReadableWord(text, (Pronunciation(hiragana(mark), "ッ"),), True)
-    return ReadableWord(text, readings or (_said("ア"),), not readings or any(guess for _, guess in pieces))
+    return ReadableWord(
+        text, readings or (_said("ア"),), not readings or any(piece.guessed for piece in pieces)
+    )
 
 
 def _counter_first(number: str, counter: ReadableWord) -> tuple[Pronunciation, ...]:
@@ -158,6 +176,37 @@ def _with_counter(number: ReadableWord, counter: ReadableWord) -> tuple[Readable
     )
 
 
+def _extended(word: ReadableWord, others: Iterable[Pronunciation]) -> ReadableWord:
+    return replace(word, pronunciations=_distinct([*word.pronunciations[: _MAX_READINGS - 2], *others]))
+
+
+def _with_compound(first: ReadableWord, second: ReadableWord) -> tuple[ReadableWord, ReadableWord]:
+    """Share out a reading that two words have only together, as 一昨 and 日 have おととい."""
+    written = re.fullmatch(f"\\W*([{KANJI}]{{2,}})\\W*", first.text + second.text)
+    for entry in entries(written[1]) if written else ():
+        sound = _of(entry).sound
+        is_known = any(
+            a.sound + b.sound == sound for a in first.pronunciations for b in second.pronunciations
+        )
+        if (
+            entry.subclass != _NAME
+            and not is_known
+            and (parts := re.fullmatch("(.+)([^ーッンャュョ].*)", sound))
+        ):
+            first, second = _extended(first, [_said(parts[1])]), _extended(second, [_said(parts[2])])
+    return first, second
+
+
+def _with_signs(word: ReadableWord, before: str) -> ReadableWord:
+    """Let the signs around a number be said after it, as in ¥500, 3:30 and 10〜20."""
+    if not re.search(r"\d", word.text):
+        return word
+    written = unicodedata.normalize("NFKC", before[-1:] + word.text)
+    endings = [kana for pattern, said in _SIGNS.items() if re.search(pattern, written) for kana in said]
+    usual = katakana(word.pronunciations[0].kana)
+    return _extended(word, [_said((numbers.geminated(usual, kana) or [usual])[0] + kana) for kana in endings])
+
+
 def _morphemes_by_word(words: Sequence[str]) -> list[list[Morpheme]]:
     """Analyse the words in their context. A number is analysed as one in kanji, which a counter follows."""
     forms = [re.sub(_NUMBER, "五", unicodedata.normalize("NFKC", word)) for word in words]
@@ -180,11 +229,32 @@ def readable(words: Sequence[str]) -> list[ReadableWord]:
     for index, morphemes in enumerate(tagged[:-1]):
         if words[index][-1].isdecimal() or (morphemes and morphemes[-1].subclass == _NUMERAL):
             read[index : index + 2] = _with_counter(read[index], read[index + 1])
-    return read
+        read[index : index + 2] = _with_compound(read[index], read[index + 1])
+    return [_with_signs(word, before) for word, before in zip(read, ["", *words], strict=False)]
+
+
+class _Placed(NamedTuple):
+    start: int
+    end: int
+    kana: str
+
+
+def _placed(furigana: Furigana, plain: str) -> _Placed:
+    """Choose the characters whose readings are closest to the furigana, as 学校 in 毎日学校(がっこう)."""
+
+    def likeness(start: int) -> float:
+        readings = _joined(
+            [word.pronunciations[:3] for word in readable(LANGUAGE.split(plain[start : furigana.end]))]
+        )
+        likenesses = (Indel.normalized_similarity(morae(p.kana), morae(furigana.kana)) for p in readings)
+        return max([*likenesses, _MIN_LIKENESS])
+
+    start = max(furigana.starts, key=likeness) if len(furigana.starts) > 1 else furigana.starts[0]
+    return _Placed(start, furigana.end, furigana.kana)
 
 
 def _with_furigana(
-    text: str, start: int, furigana: Sequence[Furigana], words: Sequence[ReadableWord]
+    text: str, start: int, furigana: Sequence[_Placed], words: Sequence[ReadableWord]
 ) -> ReadableWord:
     """One word for those that furigana stand over. `start` is where its text begins in the whole text."""
     parts, end = list[Sequence[Pronunciation]](), 0
@@ -222,9 +292,9 @@ def read_text(text: str) -> tuple[ReadableWord, ...]:
     if not furigana or not words:
         return tuple(words)
     starts = [*_starts([word.text for word in words], plain), len(plain)]
-    over: dict[int, list[Furigana]] = {}
+    over: dict[int, list[_Placed]] = {}
     joined_to_previous = set[int]()
-    for annotation in furigana:
+    for annotation in (_placed(given, plain) for given in furigana):
         first, last = (
             max(bisect_right(starts, place) - 1, 0) for place in (annotation.start, annotation.end - 1)
         )
