@@ -11,6 +11,7 @@ from benchmarks.speed_parts import local_rows, service_rows
 from benchmarks.speed_parts.bench import Bench, Sizes
 from benchmarks.speed_parts.table import heading
 from recipes.corpus import DATA
+from speakscore.records import DEFAULT_RECOGNISER
 
 ROWS = {
     "sentences": local_rows.throughput("sentences", target=3),
@@ -49,6 +50,7 @@ def main() -> None:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "SPEAKSCORE_THREADS"):
         os.environ.pop(name, None)  # both sides get every core that this process may use
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile the libraries again
+    os.environ["SPEAKSCORE_RECOGNISERS"] = DEFAULT_RECOGNISER  # the peer's checkpoint, in Japanese too
     sizes = Sizes(**{size.name: getattr(arguments, size.name) for size in fields(Sizes)})
     with TemporaryDirectory(prefix="speakscore-bench-") as folder:
         bench = Bench(sizes, Path(folder), with_fastest=not arguments.no_fastest)

@@ -1,5 +1,7 @@
 """The page in Chromium, with a recording as its microphone. `finish` stands in for the workers."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -19,6 +21,7 @@ from tests.support.banks import (
 )
 from tests.support.browser import chromium
 from tests.support.live_api import live_api
+from tests.support.paths import ROOT
 from tests.support.stored import finish, scored, unscorable, wav
 
 MARKUP = "<img src=x onerror=alert(1)> & <b>bold</b>"
@@ -130,3 +133,34 @@ def test_a_bad_link_and_a_barred_microphone_are_explained(page, api, store):
     press(page, "Check the microphone")
     shows(page, "Allow it in the address bar")
     assert taker.report["turns"] == []
+
+
+def test_a_japanese_form_has_a_japanese_page_with_furigana(page, api, store):
+    text = f"<ruby>今日<rp>(</rp><rt>きょう</rt><rp>)</rp></ruby>は＿＿です。{MARKUP}"
+    put_items(
+        api, {"day": BLANK | {"language": "ja", "text": text, "prompt": "Question", "preparation_s": 600}}
+    )
+    taker = Taker.start(api, store, {"mode": "fixed", "language": "ja", "items": ["day"]})
+    visit(page, taker)
+    press(page, "マイクを確認する")
+    press(page, "テストを始める")
+    shows(page, "問題 1 / 1")
+    expect(page.locator("html")).to_have_attribute("lang", "ja")
+    expect(page.locator("#text ruby rt")).to_have_text("きょう")
+    expect(page.locator("#text")).to_have_text(f"今日きょうは＿＿です。{MARKUP}")
+    expect(page.locator("#prompt")).to_have_text("Question")
+    press(page, "今すぐ話す")
+    press(page, "答えを終わる")
+    shows(page, "採点しています")
+    finish(store, unscorable(language="ja"))
+    shows(page, "1 問は課題に答えていないため")
+    assert not re.search("[A-Za-z]", page.locator("body").inner_text())
+
+
+def test_every_sentence_of_the_page_has_a_japanese_translation():
+    folder = ROOT / "services/speakscore/ingest/candidate_page"
+    catalogue = (folder / "ja.js").read_text("utf-8")
+    for name in ("main.js", "microphone.js", "view.js"):
+        sentences = re.findall(r'"([A-Z][a-z]* [^"]+)"', (folder / name).read_text("utf-8"))
+        assert sentences
+        assert [sentence for sentence in sentences if sentence not in catalogue] == []

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import structs
 
 from speakscore.asr.acoustic.frame_scorer import shipped_frame_scorer
-from speakscore.asr.acoustic.mora_model import shipped_mora_model
+from speakscore.asr.acoustic.mora_model import MIN_FRAMES, shipped_mora_model
 from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.alignment.blanks import spoken_filling
 from speakscore.asr.alignment.encoder import Alignment
@@ -45,6 +45,13 @@ def default_whisper() -> Whisper:
     whisper = load_recogniser(DEFAULT_RECOGNISER)
     assert isinstance(whisper, Whisper)
     return whisper
+
+
+def mora_whisper() -> Whisper:
+    """The recogniser whose encoder the mora model reads."""
+    whisper = load_recogniser(JAPANESE_RECOGNISER)
+    assert isinstance(whisper, Whisper)
+    return whisper.with_min_frames(MIN_FRAMES)
 
 
 def _with_language(recognition: Recognition, probabilities: dict[str, float], code: str) -> Recognition:
@@ -88,7 +95,8 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
         redecode = speech if recipe.redecodes_gaps_of(task) else None
         aligned = aligned_by_encoder(windows, task, shipped_phone_model(recipe.feature_version), redecode)
         return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows)
-    transcription = load_recogniser(recipe.recogniser).transcribe(speech, language)
+    recogniser = mora_whisper() if recipe.aligner == "mora" else load_recogniser(recipe.recogniser)
+    transcription = recogniser.transcribe(speech, language)
     words = transcription.words
     if recipe.aligner == "sphinx":
         require_libraries(recipe, task.language)

@@ -198,10 +198,10 @@ def _flag_details(recognition: Recognition, features: Features, task: Task) -> I
     if _text_mismatch(recognition, task) is Severity.DOUBTFUL:
         yield "doubtful_text", "The speech may not be the given text."
     if recognition.filling_alignment:
-        from speakscore.scoring.japanese.blanks import misheard_filling
+        from speakscore.scoring.japanese.blanks import doubtful_filling
 
-        if (heard := misheard_filling(recognition, task)) is not None:
-            yield "doubtful_answer", f"The transcript has an accepted answer, but the sounds were {heard!r}."
+        if (heard := doubtful_filling(recognition, task)) is not None:
+            yield "doubtful_answer", f"This may be an accepted answer, but it sounded like {heard!r}."
     by_similarity = "relevance" not in features.families  # otherwise `content_flags` has the better checks
     if by_similarity and _too_little_speech(recognition, features, task) is Severity.DOUBTFUL:
         yield "short_answer", "The answer is only a few words, which are little to judge by."

@@ -61,7 +61,7 @@ def _scorer_output(answer: ScorerInput, bundle: Bundle | None) -> ScorerOutput |
     if bundle:
         return run_scorers(answer, bundle) if bundle.manifest.language == answer.task.language else None
     if answer.reading and answer.task.language == "ja":
-        from speakscore.scoring.japanese.accuracy import reading_accuracy
+        from speakscore.scoring.scorers.mora_accuracy import reading_accuracy
 
         return reading_accuracy(answer.reading)
     return None

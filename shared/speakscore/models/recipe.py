@@ -45,7 +45,7 @@ def default_recogniser(language: str) -> str:
 
 def best_aligner(recogniser: str, language: str) -> Aligner:
     if language != "en":
-        return "none"
+        return "mora" if (language, recogniser) == ("ja", JAPANESE_RECOGNISER) else "none"
     return "encoder" if recogniser == DEFAULT_RECOGNISER else "sphinx"
 
 
@@ -60,9 +60,8 @@ def _configured_recipe(bundle: Bundle | None, language: str) -> Recipe:
     configured = configured_recognisers()
     if bundle is None:
         recogniser = default_recogniser(language)
-        return Recipe(
-            recogniser, aligner=best_aligner(recogniser, language), feature_version=FEATURE_VERSIONS[-1]
-        )
+        aligner = best_aligner(recogniser, language)
+        return Recipe(recogniser, None, aligner, ("relevance",), feature_version=FEATURE_VERSIONS[-1])
     recipe = bundle.manifest.recipe
     if bundle.manifest.any_recogniser:
         recipe = replace(recipe, recogniser=configured[0])

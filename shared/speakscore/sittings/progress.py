@@ -94,7 +94,7 @@ class Verdict(BaseModel):
             needs_review=result.needs_review,
             flags=[flag.code for flag in result.flags],
             scores=result.scores or {},
-            rates=result.model.rates if result.model else result.item and result.item.trait,
+            rates=result.model.rates if result.model else result.item.trait if result.item else None,
             proficiency=_evidence_of_level(result),
             settled=result.settled is not None,
         )

@@ -9,8 +9,10 @@ from safetensors.numpy import load_file
 from speakscore.asr.acoustic.files import mora_model_file
 
 LAYERS = (9, 11)
+MIN_FRAMES = 200  # the encoder mishears a lone word unless it is padded to about this length
 KERNEL = 5  # frames
 DILATIONS = (1, 2)  # of each residual convolution
+_TEMPERATURE = 1.6  # the network is overconfident on new speakers
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class MoraModel:
         for taps, bias, dilation in zip(self.convolutions, self.convolution_biases, DILATIONS, strict=True):
             padded = np.pad(np.maximum(hidden, 0), ((KERNEL // 2 * dilation,) * 2, (0, 0)))
             hidden += bias + sum(padded[n * dilation :][: len(hidden)] @ tap for n, tap in enumerate(taps))
-        logits = np.maximum(hidden, 0) @ self.output + self.output_bias
+        logits = (np.maximum(hidden, 0) @ self.output + self.output_bias) / _TEMPERATURE
         return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
 
 

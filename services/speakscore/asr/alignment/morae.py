@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 import numpy as np
 from msgspec import structs
@@ -17,6 +17,7 @@ from speakscore.languages.ja.readings import ReadableWord, read_text
 from speakscore.records import FRAME_S, FillingAlignment, Phone, Recognition, Task, TextAlignment, Word
 
 _CHUNK_FRAMES = 750  # longer speech is aligned in parts, so that time and memory grow in step with it
+_MAX_CHUNK_WORDS = 600  # far more than can be said in one; the rest count as skipped
 _ANCHOR_PHONES = 4  # a cut is safest with this many matching phones on each side
 _UNUSUAL_READING_COST = 0.01  # so that of two options that can sound alike, the one that usually does wins
 _COPULA = "です"  # often said after a lone answer
@@ -115,10 +116,13 @@ class Posteriorgram:
         for (start, first), (end, last) in pairwise(self._cuts(words)):
             path, cost = ctc.align(
                 self.log_probabilities[start:end],
-                [[_units(p.sound) for p in word.pronunciations] for word in words[first:last]],
+                [
+                    [_units(p.sound) for p in word.pronunciations]
+                    for word in words[first:last][:_MAX_CHUNK_WORDS]
+                ],
             )
             total += cost + _UNUSUAL_READING_COST * sum(bool(step and step.pronunciation) for step in path)
-            for word, step in zip(words[first:last], path, strict=True):
+            for word, step in zip_longest(words[first:last], path):
                 timed.append(self._word(word, step, start) if step else Word(word.text, time_s, time_s, 0.0))
                 time_s = timed[-1].end_s
         return TextAlignment(tuple(timed), alignment_cost=total / max(1, len(self._greedy[0])))

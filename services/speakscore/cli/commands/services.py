@@ -99,9 +99,9 @@ def prepare(
     """Download and convert the speech models, as `serve` and the workers do when they start."""
     from speakscore.asr import stage as asr
     from speakscore.features import stage as features
-    from speakscore.models.recipe import configured_recognisers
+    from speakscore.models.recipe import configured_recognisers, default_recogniser
 
-    for recogniser in configured_recognisers():
+    for recogniser in dict.fromkeys([*configured_recognisers(), default_recogniser(language)]):
         asr.prepare(recogniser)
     for code in {"en", language}:
         features.prepare(code)

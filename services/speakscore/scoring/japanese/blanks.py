@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from speakscore.languages.ja import LANGUAGE
 from speakscore.languages.ja.blanks import search
 from speakscore.languages.ja.kana import hiragana
+from speakscore.languages.ja.matching import is_within
 from speakscore.languages.ja.readings import readable
 from speakscore.records import Phone, Recognition, Task
 from speakscore.scoring.japanese.evidence import (
@@ -15,7 +16,7 @@ from speakscore.scoring.japanese.evidence import (
     utterances,
     word_evidence,
 )
-from speakscore.scoring.japanese.miscues import MAX_COST, is_said
+from speakscore.scoring.japanese.miscues import MAX_COST, bears_out_transcript, transcript_words, unclear_cost
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,16 @@ def spoken_filling(recognition: Recognition) -> int | None:
     return recognition.filling_alignment.index if filling.words and cost <= MAX_COST else None
 
 
-def misheard_filling(recognition: Recognition, task: Task) -> str | None:
-    """The kana that were heard, where the transcript has an accepted answer and they are clearly others."""
+def doubtful_filling(recognition: Recognition, task: Task) -> str | None:
+    """The kana that were heard, if they earn no credit and a person might hear an accepted answer in them.
+
+    That is so where the transcript has one, or where they come close and the transcript has other sounds.
+    """
     filling, (before, after) = _filling(recognition), task.around_blank
-    if all(is_said(word, in_transcript=True) for word in filling.words):
-        return None
-    is_written = any(search(before, answer, after, recognition.text)[0] for answer in task.fillings)
-    return hiragana(heard_kana(filling.heard)) if is_written else None
+    heard = heard_kana(filling.heard)
+    if any(search(before, answer, after, recognition.text)[0] for answer in task.fillings):
+        return None if all(map(bears_out_transcript, filling.words)) else hiragana(heard)
+    written = "".join(word.pronunciations[0].sound for word in transcript_words(recognition))
+    sound, cost = "".join(word.sound for word in filling.words), sum(word.cost for word in filling.words)
+    is_close = MAX_COST < cost + filling.added_cost <= unclear_cost(sound)
+    return hiragana(heard) if is_close and not is_within(heard, written) else None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from speakscore.languages.ja.kana import kana_of, morae, phones_of
+from speakscore.languages.ja.kana import differ_in_length, kana_of, morae, phones_of
 from speakscore.languages.ja.readings import ReadableWord
 from speakscore.records import Phone, Word
 
@@ -14,7 +14,6 @@ _MAX_PHONE_NATS = 8.0
 _SKIPPED_PHONE_NATS = 6.0
 _PAUSE_S = 0.25  # between the starts of two phones
 _NO_ONSET = ("R", "Q", "N")
-_NO_LENGTHS = str.maketrans("", "", "ーッン")
 
 
 @dataclass(frozen=True)
@@ -26,9 +25,7 @@ class WordEvidence:
     @property
     def length_cost(self) -> float:
         """The part of the cost that is due to a long vowel, doubled consonant or ん, lost or added."""
-        heard = heard_kana(self.heard)
-        differs = heard != self.sound and heard.translate(_NO_LENGTHS) == self.sound.translate(_NO_LENGTHS)
-        return self.cost if differs else 0.0
+        return self.cost if differ_in_length(heard_kana(self.heard), self.sound) else 0.0
 
 
 def strength(phones: Sequence[Phone]) -> float:

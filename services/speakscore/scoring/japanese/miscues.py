@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from speakscore.languages.ja import LANGUAGE
-from speakscore.languages.ja.kana import hiragana, morae
-from speakscore.languages.ja.matching import WordMatch, match, overlap
+from speakscore.languages.ja.kana import differ_in_length, hiragana, morae
+from speakscore.languages.ja.matching import WordMatch, is_within, match, overlap
 from speakscore.languages.ja.readings import ReadableWord, read_text, readable
 from speakscore.records import Phone, Recognition, Task
 from speakscore.result import Insertion, ReadWord
 from speakscore.scoring.japanese.evidence import WordEvidence, heard_kana, strength, utterances, word_evidence
 
-# Costs in nats, chosen by cross-validation: `python -m benchmarks.japanese --training`.
-MAX_COST = 4.5  # of a word that the transcript lacks
-_MAX_COST_IN_TRANSCRIPT = 15.0
+# Costs in nats, chosen on held-out speakers: `python -m benchmarks.japanese --tuning`.
+MAX_COST = 2.5  # of a word that the transcript lacks
+_UNCLEAR_COST_PER_MORA, _MAX_UNCLEAR_COST = 4.0, 12.0
+_MAX_COST_IN_TRANSCRIPT = 18.0
 _MAX_LENGTH_COST = 5.0  # Whisper writes the word that it expects, above all where only a length is wrong
 _MIN_INSERTED = 10.0
 
@@ -42,17 +43,30 @@ def _by_transcript(word: ReadableWord, matched: WordMatch, said: Sequence[Readab
     return read
 
 
-def is_said(evidence: WordEvidence, in_transcript: bool) -> bool:
-    if not in_transcript:
-        return evidence.cost <= MAX_COST
+def bears_out_transcript(evidence: WordEvidence) -> bool:
+    """Whether the sounds allow a word that the transcript has."""
     return evidence.cost <= _MAX_COST_IN_TRANSCRIPT and evidence.length_cost <= _MAX_LENGTH_COST
 
 
-def _by_sound(word: ReadableWord, written: ReadWord, evidence: WordEvidence) -> ReadWord:
-    """Judge a word by its alignment, given what the transcript makes of it."""
+def unclear_cost(kana: str) -> float:
+    """The highest cost that may be due to unclear speech, where the transcript and the phones disagree."""
+    return min(_UNCLEAR_COST_PER_MORA * len(morae(kana)), _MAX_UNCLEAR_COST)
+
+
+def _is_said(written: ReadWord, written_sound: str, evidence: WordEvidence) -> bool:
+    if written.miscue is None:
+        return bears_out_transcript(evidence)
+    agree = not written_sound or is_within(heard_kana(evidence.heard), written_sound)
+    if agree or evidence.length_cost or differ_in_length(evidence.sound, written_sound):
+        return evidence.cost <= MAX_COST
+    return evidence.cost <= unclear_cost(written.kana or "")
+
+
+def _by_sound(word: ReadableWord, written: ReadWord, written_sound: str, evidence: WordEvidence) -> ReadWord:
+    """Judge a word by its alignment, given what the transcript makes of it and has in its place."""
     kana = next((p.kana for p in word.pronunciations if p.sound == evidence.sound), written.kana)
     read = ReadWord(text=word.text, kana=kana)
-    if is_said(evidence, written.miscue is None) or (word.guessed and evidence.heard):
+    if _is_said(written, written_sound, evidence) or (word.guessed and evidence.heard):
         return read
     heard = hiragana(heard_kana(evidence.heard))
     if not heard or (written.miscue == "omitted" and 2 * len(morae(heard)) <= len(morae(kana or ""))):
@@ -96,7 +110,8 @@ def judge(text: str, recognition: Recognition) -> tuple[list[ReadWord], list[Ins
     if not recognition.text_alignment:
         return read, insertions
     evidence, extra = word_evidence(words, recognition.text_alignment.words, recognition.decoded_phones)
-    return list(map(_by_sound, words, read, evidence)), _inserted(extra, insertions)
+    sounds = ["".join(of_said[index].pronunciation.sound for index in word.others) for word in of_text]
+    return list(map(_by_sound, words, read, sounds, evidence)), _inserted(extra, insertions)
 
 
 def has_doubtful_choice(recognition: Recognition, task: Task) -> bool:

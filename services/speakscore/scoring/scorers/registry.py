@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from speakscore.models.bundle import Bundle
-from speakscore.scoring.scorers import content, language, speaking, timing
+from speakscore.scoring.scorers import content, language, speaking, starter, timing
 from speakscore.scoring.scorers.base import Scorer, ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.delivery import scorer as delivery
 from speakscore.scoring.scorers.feature_based import scorer as feature_based
@@ -14,6 +14,7 @@ SCORERS: dict[str, Scorer] = {
     "language": language.score,
     "content": content.score,
     "speaking": speaking.score,
+    "starter": starter.score,
     "feature_based": feature_based.score,
 }
 

@@ -10,7 +10,7 @@ from speakscore.inference.onnx_session import Session
 from speakscore.settings.speech import SpeechSettings
 
 _FFT, _HOP = 400, 160
-_TAIL_FRAMES = 15
+TAIL_FRAMES = 15
 ALL_FRAMES = 1500
 
 
@@ -20,7 +20,7 @@ class Encoder:
         self._filters = mel_filters(band_count, _FFT)
         self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 
-    def __call__(self, samples: np.ndarray, tail_frames: int = _TAIL_FRAMES) -> list[np.ndarray]:
+    def __call__(self, samples: np.ndarray, tail_frames: int = TAIL_FRAMES) -> list[np.ndarray]:
         """Each layer as frames by width. The frames of the silent tail are included."""
         padded = np.pad(samples, (_FFT // 2, _FFT // 2 - 1 + tail_frames * FRAME_SAMPLES))
         spectrum = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP] * self._taper)

@@ -1,6 +1,7 @@
 """Whisper on speech alone, in short windows that are decoded together."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from speakscore.asr.encoded_window import EncodedWindow, Hypothesis
 from speakscore.asr.recognisers.base import RecogniserError, Transcription
 from speakscore.asr.recognisers.whisper import forcing
 from speakscore.asr.recognisers.whisper.decoder import MAX_TOKENS, Decoder
-from speakscore.asr.recognisers.whisper.encoder import ALL_FRAMES, Encoder
+from speakscore.asr.recognisers.whisper.encoder import ALL_FRAMES, TAIL_FRAMES, Encoder
 from speakscore.asr.recognisers.whisper.search import SearchResult, confidence, search
 from speakscore.asr.vad import Speech
 from speakscore.languages import Language
@@ -70,6 +71,13 @@ class Whisper:
         self.decoder = Decoder(folder, settings)
         self.encoder = Encoder(folder, self.decoder.band_count, settings)
         self._silence = np.load(folder / "silence.npy")
+        self._min_frames = 0
+
+    def with_min_frames(self, frame_count: int) -> "Whisper":
+        """The same model, encoding a shorter window with enough silence after it to make so many frames."""
+        longer = copy(self)
+        longer._min_frames = frame_count
+        return longer
 
     def padded(self, last: np.ndarray, speech_frames: int = 0) -> np.ndarray:
         """Append stored states of silence, since the decoder loops unless silence follows the speech."""
@@ -78,7 +86,8 @@ class Whisper:
 
     def encode(self, speech: Speech, window: np.ndarray) -> EncodedWindow:
         """Encode a window without decoding it."""
-        *inner, last = self.encoder(speech.window_samples(window))
+        tail_frames = max(TAIL_FRAMES, self._min_frames - len(window))
+        *inner, last = self.encoder(speech.window_samples(window), tail_frames)
         standardised = np.stack([_standardised(layer[: len(window)]) for layer in inner])
         return EncodedWindow(window, standardised, last.astype(np.float16), (), {})
 

@@ -1,0 +1,1 @@
+"""Commands that rebuild the Japanese mora model and the bundle `ja-starter`."""
