@@ -18,7 +18,7 @@ _FEW_WORDS = 6  # too few whatever the recording's length
 _SHORT_LIMIT_S = 10.0  # a time limit up to this asks for no more than a phrase
 _WORDS_PER_FURTHER_S, _ENOUGH_WORDS = 1.5, 30  # `_ENOUGH_WORDS` are more than one sentence
 _ENOUGH_TIME_SHARE = 1 / 3  # a speaker who keeps trying for this long is slow, and not short
-_EMPTY_WORDS, _MIN_DETAILS = 20, 0.5  # so few words must name something
+_EMPTY_WORDS, _MIN_DETAILS = 20, 0.75  # so few words must name something
 
 _ECHO_SHARE, _MOSTLY_ECHO_SHARE, _ECHO_DETAILS = 0.5, 0.7, 4
 
@@ -31,7 +31,7 @@ def _short_answer(measures: Measures, task: Task, duration_s: float) -> str | No
     words, allowed_s = measures["unechoed_words"], task.answer_s or duration_s
     if task.one_sentence or words >= _ENOUGH_WORDS:
         return None
-    if words < _EMPTY_WORDS and measures["detail_count"] < _MIN_DETAILS:
+    if words < _EMPTY_WORDS and measures["original_detail_count"] < _MIN_DETAILS:
         return "The answer is short and names nothing in particular."
     needed = max((allowed_s - _SHORT_LIMIT_S) * _WORDS_PER_FURTHER_S, 0 if task.answer_s else _FEW_WORDS)
     stopped_early = measures["talk_time"] < _ENOUGH_TIME_SHARE * allowed_s
@@ -44,7 +44,7 @@ def _is_echo(measures: Measures, is_short: bool) -> bool:
     """Restating the question is no echo if an answer follows it."""
     share = measures["echo_share"]
     return (share >= _ECHO_SHARE and is_short) or (
-        share >= _MOSTLY_ECHO_SHARE and measures["detail_count"] < _ECHO_DETAILS
+        share >= _MOSTLY_ECHO_SHARE and measures["original_detail_count"] < _ECHO_DETAILS
     )
 
 

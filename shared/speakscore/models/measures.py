@@ -65,13 +65,11 @@ MEASURES = SCORE_MEASURES | {
     "talk_time": Measure("time spent answering", "s", 1, grows_with_length=True),
     "echo_share": Measure("share of the words that repeat the prompt", "share", -1),
     "word_order": Measure("likeness of the word order to that of sentences", "nats/word", 1),
-    "specific_word_count": Measure(
-        "different words that name something specific", "words", 1, grows_with_length=True
-    ),
+    "detail_count": Measure("amount of detail", "words", 1, grows_with_length=True),
     "stock_share": Measure("stock phrases that would fit any subject", "share", -1),
-    "detail_count": Measure("specific words outside stock phrases", "words", 1, grows_with_length=True),
+    "original_detail_count": Measure("detail outside stock phrases", "words", 1, grows_with_length=True),
     "off_topic_share": Measure("sentences that stray from the subject", "share", -1),
-    "relevant_detail_count": Measure("specific words on the subject", "words", 1, grows_with_length=True),
+    "relevant_detail_count": Measure("detail on the subject", "words", 1, grows_with_length=True),
     "off_topic_score": Measure("distance of the whole answer from the subject", "index", -1),
 }
 

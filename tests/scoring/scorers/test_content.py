@@ -2,8 +2,10 @@
 
 import random
 
+import numpy as np
 import pytest
 
+from speakscore.languages import get_language
 from speakscore.records import Features, Task, pack, unpack
 from speakscore.scoring.scorers import content
 from speakscore.scoring.scorers.base import ScorerInput, total_points
@@ -165,3 +167,40 @@ def test_a_model_without_the_family_keeps_the_earlier_rules():
     flags, output = judge(PROMPT, families=("content",))
     assert (flags, output.scores) == (set(), {})
     assert judge(TALK, families=("content",))[0] == {"off_topic"}
+
+
+def test_japanese_gets_the_same_checks():
+    prompt = "あなたの好きな食べ物について話してください。"
+    honest = (
+        "寿司が一番好きです。家の近くの店で、毎週まぐろと卵を食べます。母も週末に味噌汁を作ってくれます。"
+    )
+    talk = "月は一か月で地球の周りを回ります。その引力で海の水が動きます。表面に空気はありません。"
+
+    def japanese(text):
+        return outcome(" ".join(get_language("ja").split(text)), language="ja", prompt=prompt)
+
+    flags, value = japanese(honest)
+    assert (flags, value >= 7) == (set(), True)
+    assert japanese(talk)[0] == {"off_topic"}
+    assert "prompt_echo" in japanese(prompt * 2)[0]
+    assert japanese("何を言えばいいか分かりません。")[0] == {"short_answer"}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_words_under_any_task_give_finite_features_for_each_span(seed):
+    rng = random.Random(seed)
+    pool = [*HONEST.split(), *PROMPT.split(), "um,", "...", "1,250", "3.5%", "東京", "Zxqvw", "?"]
+    task = Task(
+        prompt=rng.choice([None, " ", "?", PROMPT]),
+        topic=rng.choice([None, "a", "Cities"]),
+        keywords=rng.choice([(), ("!",), ("the", "rent")]),
+        samples=rng.choice([(), ("", HONEST)]),
+        answer_s=rng.choice([None, 1, 3600]),
+    )
+    recognition = recognised(evenly(" ".join(rng.choices(pool, k=rng.choice([1, 2, 30, 90])))))
+    features = features_of(recognition, task=task, families=("relevance",), unit="span")
+    assert np.isfinite(features.families["relevance"].values).all()
+    flags = screening_flags(recognition, features, task)
+    scores = content.score(ScorerInput(recognition, features, task, flags=flags)).scores
+    assert bool(scores) == task.has_content
+    assert all(0 <= score.low <= score.value <= score.high <= 10 for score in scores.values())

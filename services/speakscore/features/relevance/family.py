@@ -7,6 +7,7 @@ import numpy as np
 
 from speakscore.features.echo import echoed_indices
 from speakscore.features.relevance.analysis import Analysis, analyse
+from speakscore.features.relevance.word_classes import SPECIFIC
 from speakscore.features.relevance.word_order import word_order
 from speakscore.features.segment import Family, Segment, ratio
 from speakscore.records import Features, MeasureWords, Word
@@ -15,7 +16,7 @@ _MAX_PAUSE_S = 2.0  # a longer pause counts as this much talking
 _POINTED_OUT_BELOW = 0.75  # a sentence's weight
 NAMES = (
     *("unechoed_words", "talk_time", "echo_share", "word_order"),
-    *("specific_word_count", "stock_share", "detail_count"),
+    *("detail_count", "stock_share", "original_detail_count"),
     *("off_topic_share", "relevant_detail_count", "off_topic_score"),
 )
 
@@ -49,17 +50,18 @@ def _meaning(segment: Segment) -> Features:
     analysis = analyse([word.text for word in segment.words], segment.answer.task)
     originality, relevance = analysis.originality, analysis.relevance
     lengths = np.array([len(sentence.tokens) for sentence in analysis.sentences])
-    specific = analysis.specific_words(np.ones(len(lengths)))
+    details = analysis.details(np.ones(len(lengths)))
     measures = {
-        "specific_word_count": sum(specific.values()),
+        "detail_count": sum(details.values()),
         "stock_share": ratio(lengths @ (1 - originality), lengths.sum()),
-        "detail_count": sum(analysis.specific_words(originality).values()),
+        "original_detail_count": sum(analysis.details(originality).values()),
         "off_topic_share": ratio(lengths @ (1 - relevance), lengths.sum()),
-        "relevant_detail_count": sum(analysis.specific_words(originality * relevance).values()),
+        "relevant_detail_count": sum(analysis.details(originality * relevance).values()),
         "off_topic_score": analysis.off_topic_score,
     }
+    specific = sorted({token.word for token in details if token.word_class == SPECIFIC})
     words = {
-        "specific_word_count": MeasureWords(raising=tuple(specific)),
+        "detail_count": MeasureWords(raising=tuple(specific)),
         "stock_share": _discounted_words(analysis, originality),
         "off_topic_share": _discounted_words(analysis, relevance),
     }

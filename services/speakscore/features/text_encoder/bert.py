@@ -54,10 +54,11 @@ class SentenceEncoder:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._first, self._last = self._tokenizer.encode("").ids
-        file = safe_open(folder / "model.safetensors", "numpy")
         # Most of a checkpoint is this table, so it stays on disk and is read a row at a time.
-        self._table = file.get_slice(_TABLE)
-        weights = {name: file.get_tensor(name) for name in set(file.keys()) - {_TABLE}}
+        self._table = safe_open(folder / "model.safetensors", "numpy").get_slice(_TABLE)
+        # The rest is read through a mapping of its own, whose pages leave the process when it closes.
+        with safe_open(folder / "model.safetensors", "numpy") as file:
+            weights = {name: file.get_tensor(name) for name in set(file.keys()) - {_TABLE}}
         self._positions = weights["embeddings.position_embeddings.weight"][:_MAX_TOKENS]
         self._positions += weights["embeddings.token_type_embeddings.weight"][0]
         config = json.loads((folder / "config.json").read_bytes())

@@ -20,14 +20,14 @@ from speakscore.scoring.content_checks import OFF_TOPIC_SCORE
 from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.calibration import bounded_score
 
-_BASELINE = 9.0  # the median of real answers of 60 words or more
-# The specific words that count once each measure is taken into account.
+_BASELINE = 9.0  # the median of real answers of 40 words or more
+# The detail that counts once each measure is taken into account.
 _COUNTS = {
-    "specific_word_count": "specific_word_count",
-    "stock_share": "detail_count",
+    "detail_count": "detail_count",
+    "stock_share": "original_detail_count",
     "off_topic_share": "relevant_detail_count",
 }
-_POINTS_BY_DETAILS = {0.0: 0.0, 2.75: 4.0, 5.0: 7.0, 13.0: 10.0}
+_POINTS_BY_DETAILS = {0.0: 0.0, 2.75: 4.0, 5.0: 7.0, 16.0: 10.0}
 # Less is expected in a time limit under `_FULL_TIME_S`, down to what one sentence holds.
 _FULL_TIME_S, _ONE_SENTENCE_SHARE = 45.0, 0.2
 _SHARE_BY_OFF_TOPIC_SCORE = {0.3: 1.0, OFF_TOPIC_SCORE: 0.4, 1.0: 0.1}
@@ -38,14 +38,14 @@ _CEILINGS = {
     "incoherent": (2.0, "word_order"),
     "short_answer": (4.0, "unechoed_words"),
 }
-# The 5th to 95th percentile of real answers of 60 words or more.
+# About the 5th to 95th percentile of those answers.
 _USUAL = {
-    "specific_word_count": (7.0, 25.0),
-    "stock_share": (0.0, 0.3),
-    "off_topic_share": (0.0, 0.5),
-    "off_topic_score": (0.0, 0.3),
-    "echo_share": (0.0, 0.1),
-    "word_order": (0.5, 1.2),
+    "detail_count": (8.0, 26.0),
+    "stock_share": (0.0, 0.4),
+    "off_topic_share": (0.0, 0.1),
+    "off_topic_score": (0.0, 0.1),
+    "echo_share": (0.0, 0.05),
+    "word_order": (0.6, 1.3),
     "unechoed_words": (30.0, 180.0),
 }
 _MIN_MARGIN, _MARGIN_OF_ONE_WORD = 0.7, 7.0  # the second shrinks with the root of the number of words
@@ -104,7 +104,7 @@ def _factor(name: str, points: float, answer: ScorerInput) -> Factor:
 
 def score(answer: ScorerInput, bundle: Bundle | None = None) -> ScorerOutput:
     measures = answer.features.measures
-    if "detail_count" not in measures:
+    if "original_detail_count" not in measures:
         return ScorerOutput()
     value, factors = _BASELINE, []
     for name, after in _steps(answer):
