@@ -34,6 +34,8 @@ models: .venv/.installed-dev
 	$(BIN)/python -m recipes.language.tagger
 	$(BIN)/python -m recipes.language.level
 	$(BIN)/python -m recipes.content
+	$(BIN)/python -m recipes.japanese.mora_model  # needs Open JTalk: see recipes/japanese/synthesis.py
+	$(BIN)/python -m recipes.japanese.starter
 	$(BIN)/python -m recipes.en_speaking
 
 # One version of each library for every Python, so that all get what the tests ran on.

@@ -251,6 +251,7 @@ def test_onos_four_traits_train_and_serve_on_constructed_answers(language, tmp_p
     page = (DOCS / "training.md").read_text("utf-8").replace("\\\n", "")
     command = re.search(r"^speakscore (train ratings\.csv .*richness.*)$", page, re.MULTILINE)[1]
     options = "--families chen,decoded,vocabulary,content --cache cache --json"
+    options += " --recogniser whisper:openai/whisper-base"  # quicker than the default for Japanese
     by_trait = json.loads(run(f"{command} {options}", tmp_path).stdout)["traits"]
     assert (
         min(by_trait[trait]["statistics"]["r"]["value"] for trait in ("fluency", "content", "richness")) > 0.6

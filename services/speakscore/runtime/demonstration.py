@@ -6,6 +6,7 @@ from pathlib import Path
 from speakscore.errors import Conflict
 from speakscore.items import banks
 from speakscore.items.bank_file import read_bank
+from speakscore.languages import get_language
 from speakscore.responses.store import Store
 from speakscore.sittings.links import candidate_link
 from speakscore.tenants import queries as tenants
@@ -14,11 +15,13 @@ from speakscore.workflow.sitting_intake import Enrolment
 
 TENANT = "demonstration"
 BANK = Path(__file__).parent / "demonstration_bank" / "bank.yaml"
+JAPANESE_BANK = BANK.with_name("ja.yaml")
 
 
-def link(store: Store, service_url: str, form: str = "adaptive") -> str:
+def link(store: Store, service_url: str, form: str = "adaptive", language: str = "en") -> str:
+    bank, prefix = {"en": (BANK, ""), "ja": (JAPANESE_BANK, "ja-")}[get_language(language).code]
     with store.write() as conn, suppress(Conflict):
         tenants.add(conn, TENANT)
-    banks.import_bank(store, TENANT, read_bank(BANK))
-    _, token = sitting_intake.start(store, TENANT, Enrolment(form))
+    banks.import_bank(store, TENANT, read_bank(bank))
+    _, token = sitting_intake.start(store, TENANT, Enrolment(prefix + form))
     return candidate_link(service_url, token)

@@ -23,13 +23,15 @@ Url = Annotated[
 @tests_app.command("demo")
 def demo(
     fixed: Annotated[bool, typer.Option("--fixed", help="Six set items, not an adaptive test.")] = False,
+    language: Annotated[str, typer.Option(help="`en` or `ja`.")] = "en",
     url: Url = LOCAL_URL,
 ) -> None:
     """Print a link to a test from the uncalibrated demonstration bank."""
+    from speakscore.languages import language_code
     from speakscore.runtime import demonstration
 
     with opened_store() as store:
-        print(demonstration.link(store, url, "fixed" if fixed else "adaptive"))
+        print(demonstration.link(store, url, "fixed" if fixed else "adaptive", language_code(language)))
 
 
 @tests_app.command("start")

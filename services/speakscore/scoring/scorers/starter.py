@@ -20,15 +20,13 @@ from speakscore.scoring.scorers.timing import measure_timing
 
 _NATIVE, _MAX_GAIN = 9.0, 0.5  # no measure adds more than this for beating the natives
 _MARGIN = 2.0  # of every interval, which is set too
-# Each measure's label and unit, and the points for one unit of it, or for the rate one of its logarithm.
-_RULES = {
-    "articulation_rate": ("articulation rate", "morae/s", 6.0),
-    "pause_share": ("share of the time in pauses", "share", -8.0),
-    "pause_rate": ("pauses for each mora", "pauses/mora", -6.0),
-    "doubt": ("the recogniser's doubt about the words", "nats/word", -4.0),
-    "misheard_share": ("sounds of the transcript that were not heard", "share", -15.0),
+_LABELS = {
+    "articulation_rate": ("articulation rate", "morae/s"),
+    "pause_share": ("share of the time in pauses", "share"),
+    "pause_rate": ("pauses for each mora", "pauses/mora"),
+    "doubt": ("the recogniser's doubt about the words", "nats/word"),
+    "misheard_share": ("sounds of the transcript that were not heard", "share"),
 }
-_POINTS_BY_VARIETY = {0.7: 0.0, 2.0: 3.0, 3.0: 6.0, 4.0: 8.5, 6.0: 10.0}
 _USUAL_VARIETY = (3.0, 5.0)
 
 
@@ -46,24 +44,24 @@ def starter_measures(recognition: Recognition, task: Task) -> dict[str, float]:
 
 
 def _against_natives(names: Sequence[str], measures: dict[str, float], bundle: Bundle) -> TraitExplanation:
-    factors = []
+    rules, factors = bundle.manifest.parameters["starter"], []
     for name in names:
-        (label, unit, weight), value = _RULES[name], measures[name]
-        low, median, high = bundle.manifest.parameters["starter"][name]
+        (label, unit), weight, value = _LABELS[name], rules["weights"][name], measures[name]
+        low, median, high = rules["natives"][name]
         points = weight * (math.log(value / median) if name == "articulation_rate" else value - median)
         points = min(points, _MAX_GAIN * math.tanh(max(points, 0) / _MAX_GAIN))
         factors.append(Factor(label=label, points=points, value=value, unit=unit, usual=(low, high)))
     return TraitExplanation(baseline=_NATIVE, factors=factors)
 
 
-def _richness(answer: ScorerInput) -> TraitExplanation:
+def _richness(answer: ScorerInput, bundle: Bundle) -> TraitExplanation:
     """From Ono's corrected type-token ratio, on the stems of the words that do not echo the prompt."""
     language, texts = get_language(answer.task.language), [word.text for word in answer.recognition.words]
     echoed = echoed_words(texts, answer.task.prompt or "", language)
     spoken = (form for n, text in enumerate(texts) if n not in echoed for form in language.spoken(text))
     stems = [language.stem(form) for form in spoken if form not in language.fillers]
     variety = len(set(stems)) / math.sqrt(2 * max(len(stems), 1))
-    points = interpolate(variety, _POINTS_BY_VARIETY) - _NATIVE
+    points = interpolate(variety, dict(bundle.manifest.parameters["starter"]["points_by_variety"])) - _NATIVE
     factor = Factor(label="variety of words", points=points, value=variety, usual=_USUAL_VARIETY)
     return TraitExplanation(baseline=_NATIVE, factors=[factor])
 
@@ -104,5 +102,7 @@ def score(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
         output = output.merged(
             _ruled({"accuracy": _against_natives(["doubt", "misheard_share"], measures, bundle)})
         )
-        output = output if answer.task.brief else output.merged(_ruled({"richness": _richness(answer)}))
+        output = (
+            output if answer.task.brief else output.merged(_ruled({"richness": _richness(answer, bundle)}))
+        )
     return output.merged(_overall(answer, output))
