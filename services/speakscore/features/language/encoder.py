@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -21,7 +22,7 @@ FILES = ("config.json", "tokenizer.json", "model.safetensors")
 LAYERS = (4, 6, 8, 10)  # whose states are given; those above the last are not run
 TAGGER = WEIGHTS / "tagger.safetensors"
 
-_CONVERSION = 1  # raise it when the converted files change
+_CONVERSION = 2  # raise it when the converted files change
 _WINDOW_PIECES, _CONTEXT_PIECES = 192, 12
 
 
@@ -51,7 +52,7 @@ def _convert(folder: Path) -> None:
     checkpoint = fetch(MODEL, FILES)
     weights, config = _MergedWeights(checkpoint), json.loads((checkpoint / "config.json").read_bytes())
     shutil.copyfile(checkpoint / "tokenizer.json", folder / "tokenizer.json")
-    np.save(folder / "pieces.npy", weights["embeddings.word_embeddings.weight"].astype(np.float16))
+    weights["embeddings.word_embeddings.weight"].astype("<f2").tofile(folder / "pieces.bin")
     positions = weights["embeddings.position_embeddings.weight"][config["pad_token_id"] + 1 :]
     np.save(folder / "positions.npy", positions + weights["embeddings.token_type_embeddings.weight"][0])
     (folder / "encoder.onnx").write_bytes(encoder_graph(weights, config, LAYERS, scale_by_row=True))
@@ -76,12 +77,19 @@ class WordEncoder:
 
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._first, self._last = self._tokenizer.encode("").ids
-        self._pieces = np.load(folder / "pieces.npy", mmap_mode="r")
+        self._pieces = folder / "pieces.bin"
         self._positions = np.load(folder / "positions.npy")
         self._session = Session(folder / "encoder.onnx")
 
+    def _embeddings(self, pieces: list[int]) -> np.ndarray:
+        """Reads rows of the table from disk. A memory map would soon make all 77 MB of it resident."""
+        size = 2 * self._positions.shape[1]
+        with self._pieces.open("rb") as file:
+            rows = b"".join(os.pread(file.fileno(), size, piece * size) for piece in pieces)
+        return np.frombuffer(rows, "<f2").reshape(len(pieces), -1)
+
     def _window_states(self, pieces: list[int]) -> np.ndarray:
-        embedded = self._pieces[[self._first, *pieces, self._last]] + self._positions[: len(pieces) + 2]
+        embedded = self._embeddings([self._first, *pieces, self._last]) + self._positions[: len(pieces) + 2]
         return np.stack(self._session.run({"embedded": embedded[None]}), axis=2)[0, 1:-1]
 
     def encode(self, tokens: Sequence[str]) -> np.ndarray:
