@@ -2,9 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,10 +12,8 @@ from speakscore.audio.pitch import FRAME_S, Pitch, track_pitch
 from speakscore.languages import Language, get_language
 from speakscore.records import Features, Interval, Phone, Recognition, Span, Task, Word
 
-if TYPE_CHECKING:
-    from speakscore.features.language.analysis import LanguageAnalysis
-
 Values = Mapping[str, float]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,7 @@ class AnswerAnalysis:
     recognition: Recognition
     task: Task
     load_samples: Callable[[], np.ndarray]
+    _results: dict[object, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def samples(self) -> np.ndarray:
@@ -45,11 +44,11 @@ class AnswerAnalysis:
 
         return contours(self.samples, self.pitch)
 
-    @cached_property
-    def language_analysis(self) -> "LanguageAnalysis | None":
-        from speakscore.features.language.analysis import analyse  # which imports this module
-
-        return analyse(self.recognition.words, self.task)
+    def once(self, analyse: Callable[["AnswerAnalysis"], Result]) -> Result:
+        """Returns what `analyse` makes of the answer, for families and spans that share it."""
+        if analyse not in self._results:
+            self._results[analyse] = analyse(self)
+        return self._results[analyse]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What the language families share: an answer's tokens, and what the encoder makes of them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,16 +40,16 @@ class LanguageAnalysis:
     def within(self, span: Span) -> "LanguageAnalysis | None":
         """A span's words, judged in the context of the whole answer. None where none of them counts."""
         middles_s = [token.word.middle_s for token in self.tokens]
-        place = slice(
-            np.searchsorted(middles_s, span.start_s), np.searchsorted(middles_s, span.end_s, "right")
-        )
+        place = slice(bisect_left(middles_s, span.start_s), bisect_right(middles_s, span.end_s))
         part = LanguageAnalysis(self.tokens[place], None, (self, place))
         return part if part.word_count else None
 
     def telling_phrases(self, values: np.ndarray) -> MeasureWords:
         """The runs of a few words in which `values`, one for each token, sum highest and lowest."""
         sums = np.convolve(values, np.ones(min(_PHRASE_TOKENS, len(values))), "valid")
-        runs = (self.tokens[start : start + _PHRASE_TOKENS] for start in (sums.argmax(), sums.argmin()))
+        runs = (
+            self.tokens[start : start + _PHRASE_TOKENS] for start in (int(sums.argmax()), int(sums.argmin()))
+        )
         return MeasureWords(*(word_indices(run) for run in runs))
 
 

@@ -104,7 +104,7 @@ class WordEncoder:
             states.append(
                 self._window_states(pieces[start : window[-1] + 1 + _CONTEXT_PIECES])[window - start]
             )
-        _, firsts, counts = np.unique(encoding.word_ids, return_index=True, return_counts=True)
+        _, firsts, counts = np.unique(np.array(encoding.word_ids), return_index=True, return_counts=True)
         return np.add.reduceat(np.concatenate(states), firsts) / counts.astype(np.float32)[:, None, None]
 
 

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 
-from speakscore.features.language.analysis import LanguageAnalysis
-from speakscore.features.segment import Family, Segment
+from speakscore.features.language.analysis import LanguageAnalysis, analyse
+from speakscore.features.segment import AnswerAnalysis, Family, Segment
 from speakscore.records import Features
+
+
+def _analyse(answer: AnswerAnalysis) -> LanguageAnalysis | None:
+    return analyse(answer.recognition.words, answer.task)
 
 
 def language_family(rate: Callable[[LanguageAnalysis], Features], names: tuple[str, ...]) -> Family:
     """The family measures nothing in an answer whose language cannot be rated."""
 
     def describe(segment: Segment) -> Features:
-        analysis = segment.answer.language_analysis
+        analysis = segment.answer.once(_analyse)
         if analysis and segment.span:
             analysis = analysis.within(segment.span)
         return rate(analysis) if analysis else Features()

@@ -64,7 +64,7 @@ def error_marks(
 ) -> list[ErrorMark]:
     """The errors of which both tagger and recogniser are sure. Neighbours of one kind make one mark."""
     marks: list[ErrorMark] = []
-    for position in np.flatnonzero((tags.probabilities >= least_probability) & (tags.trust == 1)):
+    for position in np.flatnonzero((tags.probabilities >= least_probability) & (tags.trust == 1)).tolist():
         token, kind = tokens[position], tags.kinds[position]
         if not token.counts or (marks and marks[-1].last_word == token.index):
             continue
