@@ -66,9 +66,7 @@ def through_pipeline(case: Case) -> Outcome:
     if not result.scores:
         return Outcome({"short_answer"} if result.reason.code == "too_little_speech" else set(), 0, True)
     flags, scores = {flag.code for flag in result.flags} & GAMING_FLAGS, result.scores
-    # An honest answer of a low level has an `overall` of 4 or less by its proficiency.
-    is_held = scores["overall"].value <= 4 and (bool(flags) or scores["content"].value <= 4)
-    return Outcome(flags, scores["content"].value, is_held)
+    return Outcome(flags, scores["content"].value, scores["overall"].value <= 4)
 
 
 def _row(name: str, outcomes: Sequence[Outcome]) -> str:

@@ -23,7 +23,9 @@ _EMPTY_WORDS, _MIN_DETAILS = 20, 0.75  # so few words must name something
 _ECHO_SHARE, _MOSTLY_ECHO_SHARE, _ECHO_DETAILS = 0.5, 0.7, 4
 
 _MIN_ORDER_WORDS = 12
-_ORDER_LIMIT, _ORDER_SD = -0.05, 1.2  # in nats; the limit falls by one standard error of the mean
+# In nats. The limit falls by one standard error of the mean. Whisper repairs some of a shuffled answer,
+# whose transcript then lies just below it; speechocean762's weakest training speakers lie 0.2 or more above.
+_ORDER_LIMIT, _ORDER_SD = 0.0, 1.2
 
 
 def _short_answer(measures: Measures, task: Task, duration_s: float) -> str | None:

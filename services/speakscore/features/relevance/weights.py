@@ -42,5 +42,5 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
 
 
-def sigmoid(log_odds: float) -> float:
+def sigmoid(log_odds: np.ndarray) -> float:
     return float(0.5 + 0.5 * np.tanh(log_odds / 2))

@@ -30,7 +30,8 @@ _COUNTS = {
 _POINTS_BY_DETAILS = {0.0: 0.0, 2.75: 4.0, 5.0: 7.0, 16.0: 10.0}
 # Less is expected in a time limit under `_FULL_TIME_S`, down to what one sentence holds.
 _FULL_TIME_S, _ONE_SENTENCE_SHARE = 45.0, 0.2
-_SHARE_BY_OFF_TOPIC_SCORE = {0.3: 1.0, OFF_TOPIC_SCORE: 0.4, 1.0: 0.1}
+# Below the limit of the flag nothing is taken off, since no person would review that.
+_SHARE_BY_OFF_TOPIC_SCORE = {OFF_TOPIC_SCORE: 0.4, 1.0: 0.1}
 _KEYWORD_WEIGHT, _ENOUGH_KEYWORDS = 0.15, 5  # half of them, or so many, earn that share of the score
 # The highest score under a flag, and the measure behind the flag.
 _CEILINGS = {
@@ -73,7 +74,8 @@ def _steps(answer: ScorerInput) -> Iterator[tuple[str, float]]:
     for name, count in _COUNTS.items():
         value = interpolate(measures[count] / _expected_share(task), _POINTS_BY_DETAILS)
         yield name, value
-    value *= interpolate(measures["off_topic_score"], _SHARE_BY_OFF_TOPIC_SCORE)
+    if measures["off_topic_score"] > OFF_TOPIC_SCORE:
+        value *= interpolate(measures["off_topic_score"], _SHARE_BY_OFF_TOPIC_SCORE)
     yield "off_topic_score", value
     if "keyword_coverage" in measures:
         missing = max(0.0, 1 - measures["keyword_coverage"] / _needed_coverage(task))
