@@ -39,6 +39,12 @@ en:
     situation problem solution option concept term event action order tense past people person man men woman women
     character thing way kind sort type today day week ago number trend extent english note list page line content source version review address
     mr mrs ms john mary ken tom anna david james paul peter mike sarah emma lisa jane bob jack sam kate ben amy
+    adam ahmed alan alex ali alice amanda andrew andy angela ann anne anthony barbara betty brian carlos carol
+    charles charlie chris daniel dan dave diana edward elena elizabeth emily eric fatima fred george hannah harry
+    helen henry hiro jake jason jennifer jenny jessica jill jim jimmy joe jose joseph juan julia julie karen kevin
+    kim laura lee leo linda lucy luis luke maria marta martin matt max mei mia michael michelle mohammed nancy nick
+    nina olivia omar pedro priya rachel raj rebecca richard robert ryan sally sara simon sofia sophie steve sue
+    susan taro thomas tim tina tommy tony william yuki
   general: >-
     good better best bad worse worst great nice fine wonderful amazing fantastic excellent awesome terrible awful
     perfect lovely interesting interest boring exciting fun enjoy enjoyable favourite favorite love hate happy glad

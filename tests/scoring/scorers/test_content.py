@@ -113,7 +113,12 @@ def test_one_sentence_is_short_only_where_much_more_time_was_allowed():
 
 @pytest.mark.parametrize(
     "prompt",
-    ["Look at the pictures and tell the story.", "Summarise the recording.", "What do the drawings show?"],
+    [
+        "Look at the pictures and tell the story.",
+        "Summarise the recording.",
+        "What do the drawings show?",
+        "Tell what Linda and Omar did in the cartoon.",
+    ],
 )
 def test_a_prompt_without_a_subject_makes_no_answer_off_topic(prompt):
     assert not outcome(TALK, prompt=prompt)[0] | outcome(HONEST, prompt=prompt)[0]
