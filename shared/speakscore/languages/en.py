@@ -25,7 +25,7 @@ _PIECE = re.compile(
     r"|(?P<letters>[^\W\d_]+(?:'[^\W\d_]+)*)|(?P<symbol>[&%+=@°])"
 )
 # A dash, slash or ellipsis ends a word even with no space after it, as does a comma between letters.
-_BREAK = re.compile(r"\s+|(?<=[—–…/])(?=\w)|(?<=--)(?=\w)|(?<=\.\.\.)(?=\w)|(?<=[a-zA-Z][,;!?])(?=[a-zA-Z])")
+BREAK = re.compile(r"\s+|(?<=[—–…/])(?=\w)|(?<=--)(?=\w)|(?<=\.\.\.)(?=\w)|(?<=[a-zA-Z][,;!?])(?=[a-zA-Z])")
 _SPELLINGS = {
     spelling: tuple(phones.split("+"))
     for spelling, phones in re.findall(
@@ -148,7 +148,7 @@ class English:
 
     def split(self, text: str) -> list[str]:
         words: list[str] = []
-        for piece in _BREAK.split(text):
+        for piece in BREAK.split(text):
             if readings(piece)[0]:
                 words.append(piece)
             elif words:

@@ -1,0 +1,1 @@
+"""English text normalisation: all the usual ways to read a written text aloud."""
