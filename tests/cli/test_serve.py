@@ -39,7 +39,7 @@ def test_the_curl_line_works_as_pasted_and_gives_the_score_of_the_score_command(
     env = environment(tmp_path) | {"no_proxy": "127.0.0.1"}
     result = json.loads(subprocess.check_output(line, shell=True, env=env))
     assert result["status"] == "scored", result
-    assert set(result["scores"]) == {"overall", "pronunciation", "fluency", "prosody"}
+    assert set(result["scores"]) == {"overall", "pronunciation", "fluency", "prosody", "delivery"}
 
     command = [*SPEAKSCORE, "score", str(SAMPLE), "--text", SAMPLE_TEXT, "--json"]
     direct = json.loads(subprocess.check_output(command, env=env))
