@@ -31,6 +31,8 @@ models: .venv/.installed-dev
 	$(BIN)/python -m recipes.phones
 	$(BIN)/python -m recipes.frame_scorer
 	$(BIN)/python -m recipes.en
+	$(BIN)/python -m recipes.miscues
+	$(BIN)/python -m recipes.integrity.speaker_embedding
 	$(BIN)/python -m recipes.language.tagger
 	$(BIN)/python -m recipes.language.level
 	$(BIN)/python -m recipes.content

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks.accuracy_parts import delivery, raters, reading, screening, steadiness, transfer
+from benchmarks.accuracy_parts import delivery, raters, screening, steadiness, transfer
 from benchmarks.accuracy_parts.study import Study
 from recipes.corpus import DATA
 from speakscore.models.bundle import shipped_bundles
@@ -13,7 +13,7 @@ PARTS = {
     for part in (
         *(raters.sentences, raters.joined, steadiness.lengths, steadiness.recordings),
         *(delivery.fluency, delivery.shortcuts, delivery.talks, screening.screening, screening.choices),
-        *(reading.miscues, transfer.transfer),
+        transfer.transfer,
     )
 }
 

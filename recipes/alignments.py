@@ -13,7 +13,7 @@ from speakscore.asr.stage import aligned_by_encoder, with_recording
 from speakscore.asr.vad import Speech
 from speakscore.features.stage import measure
 from speakscore.records import Features, Recipe, Recognition, Task
-from speakscore.scoring.miscues import overlapping
+from speakscore.scoring.word_matching import overlapping
 
 RECIPE = Recipe(unit="span", feature_version=FEATURE_VERSION)
 _SHARE_OF_MEAN = 0.7  # the five raters' mean is less noisy than the released score, their median

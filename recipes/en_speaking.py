@@ -26,7 +26,7 @@ def main() -> Bundle:
         update={
             "format_version": FORMAT_VERSION,
             "recipe": replace(
-                delivery.manifest.recipe, families=_FAMILIES, unit="answer", redecode_gaps=True
+                delivery.manifest.recipe.with_every_option(), families=_FAMILIES, unit="answer"
             ),
             "traits": dict.fromkeys(_TRAITS, SCALE),
             "scorers": _SCORERS,

@@ -5,7 +5,7 @@ Records are stored as msgpack under their field names, so a renamed field keeps 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -67,7 +67,13 @@ class Recipe:
     families: tuple[str, ...] = ()
     unit: Literal["span", "answer"] = "answer"
     feature_version: int = 1  # also that of a stored recipe that names none
-    redecode_gaps: bool = False  # the "encoder" aligner recovers skipped speech, where content counts
+    # Options of the ASR stage. They change scores, so a model that was built without one keeps it off.
+    redecode_gaps: bool = False  # recover speech that Whisper skipped, where content counts
+    normalise_text: bool = False  # align the text's numbers and abbreviations in the way that they were said
+    drop_background: bool = False  # leave out talkers who are much quieter than the candidate
+
+    def with_every_option(self) -> "Recipe":
+        return replace(self, redecode_gaps=True, normalise_text=True, drop_background=True)
 
     def redecodes_gaps_of(self, task: Task) -> bool:
         return self.redecode_gaps and task.has_content and not task.text
@@ -184,12 +190,20 @@ class Fault:
 class TextAlignment(msgspec.Struct, frozen=True):
     """The forced alignment of the given text, which is independent of the transcript."""
 
-    words: tuple[Word, ...]  # one for each word of the text; an omitted one has no phones and no length
+    words: tuple[Word, ...]  # the text's words, or see `written`; an omitted one has no phones and no length
     embeddings: np.ndarray | None = None  # the encoder's states and then the decoder's, a row for each word
     # Nats by which the alignment falls short of the likeliest phones: for each frame of speech, or from the
     # "mora" aligner for each phone that was heard.
     alignment_cost: float = msgspec.field(default=0.0, name="misfit")
     predictions: FramePredictions | None = msgspec.field(default=None, name="marks")
+    # Where the text was normalised, `words` are as said. This has each written word, and how many it became.
+    written: tuple[tuple[str, int], ...] = ()
+
+    @property
+    def written_slices(self) -> list[slice]:
+        """For each written word, where its spoken words are in `words`."""
+        counts = [count for _, count in self.written] or [1] * len(self.words)
+        return [slice(start, end) for start, end in pairwise([0, *accumulate(counts)])]
 
 
 @dataclass(frozen=True)

@@ -60,12 +60,38 @@ def test_punctuation_digits_hyphens_and_names_are_ordinary_text():
     assert values(result)["overall"] > 7
 
 
+def test_a_written_form_scores_as_the_words_that_it_was_read_as():
+    said = "On the third of May it cost fifty cents, so call seven three four nine at half past seven."
+    text = "<p>On 3 May it cost <b>$0.50</b>, so call 7349 at 7:30.</p>"
+    samples = spoken(said)
+    result = judge(samples, text=text)
+    assert (miscues(result.reading), result.reading.insertions) == ({}, [])
+    assert [word.text for word in result.reading.words][1::4] == ["3", "$0.50,", "at"]
+    assert result.scores == judge(samples, text=said).scores
+    wrong = judge(samples, text=text.replace("7349", "7621")).reading
+    assert miscues(wrong) == {"7621": "substituted"}
+
+
+def test_dropped_endings_are_marked():
+    result = judge(spoken("He walk home with two cat."), text="He walked home with two cats.")
+    assert miscues(result.reading) == {"walked": "substituted", "cats.": "substituted"}
+
+
+def test_a_sentence_read_twice_is_one_reading_and_an_insertion():
+    result = judge(np.tile(SPEECH, 2), text=SAMPLE_TEXT)
+    assert (result.flags, miscues(result.reading)) == ([], {})
+    assert len(result.reading.insertions) >= len(SAMPLE_TEXT.split()) - 2
+    assert values(result)["overall"] > 8
+
+
 def test_case_and_punctuation_of_the_text_change_no_score():
     shouted = SAMPLE_TEXT.upper().replace(",", "").replace(".", "")
     assert judge(SPEECH, text=shouted).scores == judge(SPEECH, text=SAMPLE_TEXT).scores
 
 
-@pytest.mark.parametrize("text", ["", "  ", "...", "<|endoftext|>", "日本語", "a " * 3000])
+@pytest.mark.parametrize(
+    "text", ["", "  ", "...", "<|endoftext|>", "日本語", "a " * 3000, "<p></p>", "#", "1/2 " * 500]
+)
 def test_a_strange_text_still_gets_a_result(text):
     result = judge(SPEECH, text=text)
     assert "autumn" in result.transcript.text

@@ -11,6 +11,7 @@ from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.alignment.blanks import spoken_filling
 from speakscore.asr.alignment.encoder import Alignment
 from speakscore.asr.alignment.gaps import with_gaps_decoded
+from speakscore.asr.background import without_background
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.integrity.evidence import with_evidence
 from speakscore.asr.pooling import spans_of
@@ -67,7 +68,11 @@ def _with_language(recognition: Recognition, probabilities: dict[str, float], co
 
 
 def aligned_by_encoder(
-    windows: Sequence[EncodedWindow], task: Task, phone_model: PhoneModel, redecode: Speech | None = None
+    windows: Sequence[EncodedWindow],
+    task: Task,
+    phone_model: PhoneModel,
+    redecode: Speech | None = None,
+    normalise_text: bool = False,
 ) -> Recognition:
     """Choose and align the transcript, and align the text. Skipped speech is decoded from `redecode`."""
     alignment = Alignment.of(default_whisper(), phone_model, windows)
@@ -75,7 +80,7 @@ def aligned_by_encoder(
         alignment = with_gaps_decoded(alignment, redecode)
     recognition = alignment.recognition()
     if texts := task.choices or ([task.text] if task.text else []):
-        best, text_alignment = alignment.align_best_text(texts)
+        best, text_alignment = alignment.align_best_text(texts, normalise_text)
         recognition = structs.replace(
             recognition, text_alignment=text_alignment, choice=best if task.choices else None
         )
@@ -93,7 +98,8 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
         windows = default_whisper().encode_and_decode(speech, language)
         redecode = speech if recipe.redecodes_gaps_of(task) else None
-        aligned = aligned_by_encoder(windows, task, shipped_phone_model(recipe.feature_version), redecode)
+        phone_model = shipped_phone_model(recipe.feature_version)
+        aligned = aligned_by_encoder(windows, task, phone_model, redecode, recipe.normalise_text)
         return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows)
     recogniser = mora_whisper() if recipe.aligner == "mora" else load_recogniser(recipe.recogniser)
     transcription = recogniser.transcribe(speech, language)
@@ -125,6 +131,8 @@ def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech
 
 def recognise_samples(samples: np.ndarray, task: Task, recipe: Recipe) -> Recognition:
     language, speech = get_language(task.language), find_speech(samples)
+    if recipe.drop_background:
+        speech = without_background(speech)
     recognition = _aligned(speech, task, recipe) if speech.windows else Recognition()
     if recognition.words:
         recognition = with_evidence(recognition, speech)

@@ -83,8 +83,11 @@ def find_speech(samples: np.ndarray) -> Speech:
     samples = samples - samples.mean()
     # The loudest half second stands for the speech until the detector has said where that is.
     voiced = _voiced(_at_level(samples, float(np.median(np.sort(power)[-25:])) / 4), len(power))
-    if not voiced.any():
-        return Speech(samples, voiced, ())
+    return windowed(samples, voiced, power) if voiced.any() else Speech(samples, voiced, ())
+
+
+def windowed(samples: np.ndarray, voiced: np.ndarray, power: np.ndarray) -> Speech:
+    """Bring the speech to the fixed level, and cut it into windows. `power` is that of each frame."""
     kept = np.zeros_like(voiced)
     for start, end in runs(voiced):
         kept[max(0, start - _MARGIN_FRAMES) : end + _MARGIN_FRAMES] = True

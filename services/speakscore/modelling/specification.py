@@ -43,9 +43,9 @@ def training_recipe(
             "The `encoder` family needs a Whisper recogniser, and rules out --any-recogniser."
         )
     chosen = tuple(name for name in offered if name in asked)
-    recipe = Recipe(
-        recogniser, second_recogniser, aligner, chosen, unit, FEATURE_VERSIONS[-1], aligner == "encoder"
-    )
+    recipe = Recipe(recogniser, second_recogniser, aligner, chosen, unit, FEATURE_VERSIONS[-1])
+    if aligner == "encoder":
+        recipe = recipe.with_every_option()
     require_libraries(recipe, language)
     return recipe
 

@@ -1,52 +1,39 @@
 """Reading miscues: the words of a given text that were omitted or substituted, and those inserted."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from speakscore.languages import Language, get_language
-from speakscore.languages.en import written_pronunciations
-from speakscore.records import Recognition, Task, Word
+from speakscore.records import Recognition, Task, TextAlignment, Word
 from speakscore.result import Insertion, Reading, ReadWord
+from speakscore.scoring.miscue_classifier import classify, word_features
+from speakscore.scoring.word_matching import (
+    Match,
+    borrowed_share,
+    comparison_units,
+    expected_intervals,
+    has_duration,
+    match_words,
+    mean_peak,
+    neighbours,
+    overlapping,
+    rivals,
+)
 
 # Thresholds on the mean peak posterior of a word's phones.
 _HALLUCINATED_BELOW, _SUBSTITUTED_BELOW, _CLEAR_ABOVE = 0.15, 0.48, 0.7
 # A transcript word outscores the text's with this confidence, and this lead in mean peak posterior.
 _RIVAL_CONFIDENCE, _RIVAL_MARGIN = 0.6, 0.25
-_SQUEEZED_PHONE_S = 0.035
-_MIN_WORD_S = 0.13
-_MAX_DISTANCE_S = 2.0  # speech further than this from a skipped word was not said in its place
 _INSERTED_ABOVE = 0.6  # share of a transcript word's time that no word of the text is aligned to
-
-
-@dataclass(frozen=True)
-class Match:
-    """How a word of the text compares with the transcript."""
-
-    exact: bool = False
-    transcript_indices: tuple[int, ...] = ()  # of the transcript's words that stand in its place
+_APART_S = 0.3
+_LINKING_WORDS = ("the", "of", "and", "a")  # may be left out of a date or a number
 
 
 def text_of(recognition: Recognition, task: Task) -> str | None:
     return task.text if recognition.choice is None else task.choices[recognition.choice]
-
-
-def _units(words: Sequence[str], language: Language) -> tuple[list[str], list[int]]:
-    """The units in which words are compared, and the index of the word that each unit comes from.
-
-    English is compared in phones, so that `two` matches `too` and `ice-cream` matches `ice cream`. Where
-    words have no spaces between them, two texts may be split differently, so characters are compared.
-    """
-    pieces: list[Sequence[str]]
-    if language.code == "en":
-        pieces = [written_pronunciations(word)[0] for word in words]
-    else:
-        pieces = [
-            language.spoken(word) if language.joiner else "".join(language.spoken(word)) for word in words
-        ]
-    return [unit for piece in pieces for unit in piece], [i for i, piece in enumerate(pieces) for _ in piece]
 
 
 def text_overlap(text: str, recognition: Recognition, language: Language) -> float:
@@ -55,51 +42,12 @@ def text_overlap(text: str, recognition: Recognition, language: Language) -> flo
         from speakscore.scoring.japanese import miscues
 
         return miscues.text_overlap(text, recognition)
-    text_units, _ = _units(language.split(text), language)
-    transcript_units, _ = _units([word.text for word in recognition.words], language)
+    text_units, _ = comparison_units(language.split(text), language)
+    transcript_units, _ = comparison_units([word.text for word in recognition.words], language)
     blocks = Levenshtein.opcodes(text_units, transcript_units).as_matching_blocks()
     return sum(block.size for block in blocks if block.size >= min(3, len(text_units))) / max(
         len(transcript_units), 1
     )
-
-
-def match_words(texts: Sequence[str], transcript: Sequence[Word], language: Language) -> list[Match]:
-    """Match each word of the text with the transcript: whole words first, then the rest in smaller units."""
-    keys = [
-        [" ".join(_units([word], language)[0]) for word in side]
-        for side in (texts, [w.text for w in transcript])
-    ]
-    matches = [Match()] * len(texts)
-    text_end, transcript_end = 0, 0
-    for start, transcript_start, size in Levenshtein.opcodes(*keys).as_matching_blocks():
-        text_units, text_word_of = _units(texts[text_end:start], language)
-        transcript_units, transcript_word_of = _units(
-            [word.text for word in transcript[transcript_end:transcript_start]], language
-        )
-        equal: dict[int, int] = {}
-        paired: dict[int, list[int]] = {}
-        for block in Levenshtein.opcodes(text_units, transcript_units):
-            if block.tag in ("equal", "replace"):
-                for a, b in zip(
-                    text_word_of[block.src_start : block.src_end],
-                    transcript_word_of[block.dest_start :],
-                    strict=False,
-                ):
-                    paired.setdefault(a, []).append(b)
-                    equal[a] = equal.get(a, 0) + (block.tag == "equal")
-        for index, others in paired.items():
-            # A word of the transcript is one word's at most, unless it is several written as one.
-            exact = equal[index] == text_word_of.count(index) and all(
-                sum(indices.count(other) for indices in paired.values()) == transcript_word_of.count(other)
-                for other in others
-            )
-            matches[text_end + index] = Match(
-                exact, tuple(transcript_end + other for other in dict.fromkeys(others))
-            )
-        for offset in range(size):
-            matches[start + offset] = Match(True, (transcript_start + offset,))
-        text_end, transcript_end = start + size, transcript_start + size
-    return matches
 
 
 def _insertions(transcript: Sequence[Word], positions: dict[int, int], language: Language) -> list[Insertion]:
@@ -130,119 +78,116 @@ def _from_transcript(
     return words, _insertions(transcript, positions, language)
 
 
-def overlapping(words: Sequence[Word], others: Sequence[Word]) -> list[list[tuple[int, float]]]:
-    """For each word, the index of each of `others` that overlaps it in time, and the overlap in seconds."""
-    firsts = np.searchsorted([other.end_s for other in others], [word.start_s for word in words], "right")
-    lasts = np.searchsorted([other.start_s for other in others], [word.end_s for word in words])
-    return [
-        [
-            (i, min(word.end_s, others[i].end_s) - max(word.start_s, others[i].start_s))
-            for i in range(first, last)
-        ]
-        for word, first, last in zip(words, firsts, lasts, strict=True)
-    ]
-
-
-def _has_duration(word: Word) -> bool:
-    """Whether an aligned word is long enough to have been said.
-
-    The aligner may squeeze an unspoken word into the edge of its neighbour rather than skip it.
-    """
-    return word.duration_s > _SQUEEZED_PHONE_S * len(word.phones) + 0.01
-
-
-def _mean_peak(word: Word) -> float:
-    return sum(phone.peak for phone in word.phones) / max(len(word.phones), 1)
-
-
-def _expected_intervals(text_words: Sequence[Word]) -> list[Word]:
-    """Each word with the time where it belongs: its own, or if unspoken, the gap between its neighbours."""
-    starts_s = np.maximum.accumulate([word.end_s if _has_duration(word) else 0.0 for word in text_words])
-    ends_s = np.minimum.accumulate([w.start_s if _has_duration(w) else np.inf for w in text_words[::-1]])[
-        ::-1
-    ]
-    return [
-        word
-        if _has_duration(word)
-        else Word(
-            word.text, max(start_s, word.start_s - _MAX_DISTANCE_S), min(end_s, word.end_s + _MAX_DISTANCE_S)
-        )
-        for word, start_s, end_s in zip(text_words, starts_s, ends_s, strict=True)
-    ]
+def _is_apart(word: Word, other: Word) -> bool:
+    return min(word.end_s, other.end_s) - max(word.start_s, other.start_s) < -_APART_S
 
 
 def _unexplained(
     text_words: Sequence[Word], transcript: Sequence[Word], matches: Sequence[Match]
 ) -> set[int]:
     """The indices of the transcript's words that the text does not explain, by time or by context."""
-    matched = {
-        -1,
-        len(transcript),
-        *(index for match in matches if match.exact for index in match.transcript_indices),
-    }
+    matched = {-1, len(transcript)}
+    for word, match in zip(text_words, matches, strict=True):
+        # Of a word that was read twice, the transcript may match one reading and the aligner take the other.
+        if match.exact and not (
+            has_duration(word) and _is_apart(word, transcript[match.transcript_indices[0]])
+        ):
+            matched.update(match.transcript_indices)
     paired = {index for match in matches for index in match.transcript_indices}
     unexplained = set()
     for index, (word, shared) in enumerate(zip(transcript, overlapping(transcript, text_words), strict=True)):
         apart = sum(seconds for _, seconds in shared) < (1 - _INSERTED_ABOVE) * word.duration_s
-        between = (
-            index not in paired and {index - 1, index + 1} <= matched and _mean_peak(word) > _CLEAR_ABOVE
-        )
+        between = index not in paired and {index - 1, index + 1} <= matched and mean_peak(word) > _CLEAR_ABOVE
         if index not in matched and word.phones and (apart or between):
             unexplained.add(index)
     return unexplained
 
 
-def _is_false_match(
-    number: int, text_words: Sequence[Word], shared: Sequence[tuple[int, float]], matched: set[int]
-) -> bool:
-    """Whether a word amid unspoken words was only aligned to the edge of another word that was said."""
-    beside = [*text_words[max(number - 1, 0) : number], *text_words[number + 1 : number + 2]]
-    borrowed_s = sum(seconds for index, seconds in shared if index in matched)
-    alone = bool(beside) and not any(map(_has_duration, beside))
-    return alone and borrowed_s > text_words[number].duration_s / 2
+def _is_miscue_by_thresholds(word: Word, others: Sequence[Word]) -> bool:
+    """The test of a word that the transcript lacks, for a model that was built without text normalisation."""
+    # A short word can be aligned inside a longer one that was plainly said in its place.
+    outscored = any(
+        other.confidence > _RIVAL_CONFIDENCE and mean_peak(other) > mean_peak(word) + _RIVAL_MARGIN
+        for other in others
+    )
+    return outscored or mean_peak(word) < _SUBSTITUTED_BELOW
 
 
 def _from_alignment(
-    text_words: Sequence[Word], transcript: Sequence[Word], language: Language
+    aligned: TextAlignment, transcript: Sequence[Word], language: Language
 ) -> tuple[list[ReadWord], list[Insertion]]:
     """Find the miscues from the text's forced alignment and the transcript together.
 
     The transcript of accented speech is often wrong, so a miscue needs the phone posteriors to agree.
     """
+    text_words = aligned.words
     matches = match_words([word.text for word in text_words], transcript, language)
     matched = {index for match in matches if match.exact for index in match.transcript_indices}
     unexplained = _unexplained(text_words, transcript, matches)
+    classified = classify(word_features(text_words, transcript, matches)) if aligned.written else None
     words = []
     for number, (word, match, shared) in enumerate(
-        zip(text_words, matches, overlapping(_expected_intervals(text_words), transcript), strict=True)
+        zip(text_words, matches, overlapping(expected_intervals(text_words), transcript), strict=True)
     ):
-        # Whisper may finish a familiar phrase that the speaker did not.
-        hallucinated = (
-            bool(word.phones) and not _has_duration(word) and _mean_peak(word) < _HALLUCINATED_BELOW
-        )
-        min_overlap_s = 0 if _has_duration(word) else _MIN_WORD_S
-        others = [index for index, seconds in shared if seconds > min_overlap_s and index not in matched]
-        # A short word can be aligned inside a longer one that was plainly said in its place.
-        outscored = any(
-            transcript[i].confidence > _RIVAL_CONFIDENCE
-            and _mean_peak(transcript[i]) > _mean_peak(word) + _RIVAL_MARGIN
-            for i in others
-        )
-        if _has_duration(word) and not match.exact and _is_false_match(number, text_words, shared, matched):
-            words.append(ReadWord(text=word.text, miscue="omitted"))
-        elif (_mean_peak(word) >= _SUBSTITUTED_BELOW and not outscored) or (match.exact and not hallucinated):
+        others, beside = rivals(word, shared, matched), neighbours(text_words, number)
+        # The aligner can put a word that was not said at the edge of one that was.
+        borrowed = not match.exact and borrowed_share(word, shared, matched) > 0.5
+        if match.exact:  # Whisper may finish a familiar phrase that the speaker did not
+            wrong = bool(word.phones) and not has_duration(word) and mean_peak(word) < _HALLUCINATED_BELOW
+        elif classified is not None:
+            wrong = classified[number]
+        else:
+            borrowed = borrowed and bool(beside) and not any(map(has_duration, beside))
+            wrong = borrowed or _is_miscue_by_thresholds(word, [transcript[index] for index in others])
+        if not wrong:
             words.append(ReadWord(text=word.text))
-        elif others:
-            if not _has_duration(word):  # one word that was said stands for one that was not
+        elif others and not borrowed:
+            if not has_duration(word):  # one word that was said stands for one that was not
                 matched.update(others := others[: max(1, len(match.transcript_indices))])
             unexplained -= set(others)
             substitute = " ".join(transcript[index].text for index in others)
             words.append(ReadWord(text=word.text, miscue="substituted", heard=substitute))
         else:
-            words.append(ReadWord(text=word.text, miscue=None if _has_duration(word) else "omitted"))
+            omitted = borrowed or not has_duration(word)
+            words.append(ReadWord(text=word.text, miscue="omitted" if omitted else None))
     ends_s = [word.end_s for word in text_words]
     positions = {i: int(np.searchsorted(ends_s, transcript[i].middle_s)) for i in sorted(unexplained)}
     return words, _insertions(transcript, positions, language)
+
+
+def _written_word(text: str, said: Sequence[ReadWord], heard: str) -> ReadWord:
+    """Judge a written word by the several words that it is read as."""
+    said = [word for word in said if word.miscue != "omitted" or word.text not in _LINKING_WORDS] or said
+    if all(word.miscue == "omitted" for word in said):
+        return ReadWord(text=text, miscue="omitted")
+    if any(word.miscue for word in said):
+        return ReadWord(text=text, miscue="substituted", heard=heard or None)
+    return ReadWord(text=text)
+
+
+def _as_written(
+    words: Sequence[ReadWord],
+    insertions: Sequence[Insertion],
+    aligned: TextAlignment,
+    transcript: Sequence[Word],
+) -> tuple[list[ReadWord], list[Insertion]]:
+    """Turn the miscues of a normalised text into those of its written words."""
+    texts, slices = [text for text, _ in aligned.written], aligned.written_slices
+    places = [Word("", aligned.words[part][0].start_s, aligned.words[part][-1].end_s) for part in slices]
+    matches, written = match_words(texts, transcript, get_language("en")), []
+    for text, part, match, shared in zip(
+        texts, slices, matches, overlapping(places, transcript), strict=True
+    ):
+        said = words[part]
+        if match.exact and said[0].text != text and any(word.miscue != "omitted" for word in said):
+            written.append(ReadWord(text=text))  # the transcript has it as it is written
+        elif len(said) == 1:
+            written.append(said[0].model_copy(update={"text": text}))
+        else:
+            inside = (transcript[i].text for i, seconds in shared if seconds > transcript[i].duration_s / 3)
+            written.append(_written_word(text, said, " ".join(inside)))
+    starts = [part.start for part in slices]
+    return written, [Insertion(text=one.text, before=bisect_left(starts, one.before)) for one in insertions]
 
 
 def judge_reading(recognition: Recognition, task: Task) -> Reading | None:
@@ -253,8 +198,12 @@ def judge_reading(recognition: Recognition, task: Task) -> Reading | None:
         from speakscore.scoring.japanese import miscues
 
         words, insertions = miscues.judge(text, recognition)
-    elif recognition.text_alignment:
-        words, insertions = _from_alignment(recognition.text_alignment.words, recognition.words, language)
+    elif aligned := recognition.text_alignment:
+        if not aligned.words:  # the text was all markup
+            return None
+        words, insertions = _from_alignment(aligned, recognition.words, language)
+        if aligned.written:
+            words, insertions = _as_written(words, insertions, aligned, recognition.words)
     else:
         words, insertions = _from_transcript(texts, recognition.words, language)
     completeness = sum(word.miscue != "omitted" for word in words) / max(len(words), 1)

@@ -5,16 +5,17 @@ The limits were set on speechocean762's training set; docs/results.md has the er
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from statistics import fmean
 
 from speakscore.languages import get_language
 from speakscore.languages.phrases import spoken_words
-from speakscore.records import Features, Recognition, Signal, Task
+from speakscore.records import Features, Recognition, Signal, Task, Word
 from speakscore.result import Flag, Reason
 from speakscore.scoring.content_checks import content_flags
 from speakscore.scoring.miscues import text_of, text_overlap
+from speakscore.scoring.word_matching import has_duration, match_words
 
 # Each pair is the limit for a refusal, then the one for a flag.
 _SNR_DB = (5.0, 12.0)
@@ -27,6 +28,7 @@ _JAPANESE_OVERLAP = (0.2, 0.5)  # the share of the morae said that are in the te
 _MAX_JAPANESE_COST = 1.5  # nats per phone
 _FEW_WORDS = 6  # fewer than this make no answer to a prompt, unless they are on its subject
 _ON_TOPIC, _OFF_TOPIC = 0.35, 0.2  # cosine similarities
+_SENTENCE_WORDS, _NEARLY_ALL = 4, 0.8  # fewer words may be in other speech by chance
 _REPEATED_SHARE = 0.5
 _UNALIGNED_SHARE = 0.6
 _SKIPPED_SHARE, _SKIPPED_S = 1 / 3, 5.0  # where what was said counts, and not only how
@@ -108,6 +110,13 @@ def _japanese_mismatch(recognition: Recognition, task: Task, overlap: float) -> 
     return Severity.BAD if certain else Severity.DOUBTFUL
 
 
+def _is_in_transcript(text_words: Sequence[Word], transcript: Sequence[Word]) -> bool:
+    """Whether a text is all but whole in the transcript, so that the other speech was only put in."""
+    matches = match_words([word.text for word in text_words], transcript, get_language("en"))
+    said = [match.exact and has_duration(word) for word, match in zip(text_words, matches, strict=True)]
+    return len(said) >= _SENTENCE_WORDS and fmean(said) >= _NEARLY_ALL
+
+
 def _text_mismatch(recognition: Recognition, task: Task) -> Severity:
     """How strong the evidence is that the speech is neither the given text nor a part of it."""
     text, language = text_of(recognition, task), get_language(task.language)
@@ -127,6 +136,7 @@ def _text_mismatch(recognition: Recognition, task: Task) -> Severity:
         recognition.text_alignment.alignment_cost < (_MAX_OPTION_COST if task.choices else _MAX_TEXT_COST)
         or explained > 0.5
         or overlap > 0.5
+        or (not task.choices and _is_in_transcript(recognition.text_alignment.words, recognition.words))
     ):
         return Severity.FINE
     certain = (

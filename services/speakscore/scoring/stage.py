@@ -1,13 +1,14 @@
 """The scoring stage: screening, the reading of a given text, and a model's scores."""
 
 from dataclasses import asdict
+from statistics import fmean
 
 from msgspec import structs
 
 from speakscore.languages import get_language
 from speakscore.languages.phrases import plain_task
 from speakscore.models.bundle import Bundle
-from speakscore.records import Features, Recognition, Task
+from speakscore.records import Features, Recognition, Task, TextAlignment
 from speakscore.result import Assessment, AudioFacts, Feedback, Reading, Reason, SpokenWord, Transcript
 from speakscore.scoring.explanation import explain
 from speakscore.scoring.miscues import judge_reading, text_overlap
@@ -67,10 +68,15 @@ def _scorer_output(answer: ScorerInput, bundle: Bundle | None) -> ScorerOutput |
     return None
 
 
-def _score_words(transcript: Transcript, reading: Reading | None, output: ScorerOutput) -> None:
+def _score_words(
+    transcript: Transcript, reading: Reading | None, output: ScorerOutput, aligned: TextAlignment | None
+) -> None:
     for said, value in zip(transcript.words, output.transcript_word_scores, strict=False):
         said.score = round(value, 1)
-    for read, value in zip(reading.words if reading else (), output.text_word_scores, strict=False):
+    values = output.text_word_scores
+    if values and aligned and aligned.written:
+        values = [fmean(values[part]) for part in aligned.written_slices]
+    for read, value in zip(reading.words if reading else (), values, strict=False):
         read.score = None if read.miscue == "omitted" else round(value, 1)
 
 
@@ -102,7 +108,7 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
         detail = f"No scoring model for the language {task.language!r} has been added."
         result.reason = Reason(kind="no_model", code="no_model", detail=detail)
         return result
-    _score_words(result.transcript, result.reading, output)
+    _score_words(result.transcript, result.reading, output, recognition.text_alignment)
     result.status, result.scores = "scored", output.scores
     result.explanation = explain(
         output.scores, output.explanations, (result.reading or result.transcript).words

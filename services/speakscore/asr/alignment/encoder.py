@@ -6,11 +6,11 @@ from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from speakscore.asr.acoustic.phone_model import LAYERS, PhoneModel
 from speakscore.asr.alignment.rescoring import AlignedHypothesis, best_transcript
-from speakscore.asr.alignment.window import Posteriorgram, phone_variants
+from speakscore.asr.alignment.text import align_text, as_read
+from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.pooling import spans_of, word_embeddings
 from speakscore.asr.recognisers.whisper.decoder import MAX_TOKENS
@@ -19,48 +19,6 @@ from speakscore.asr.recognisers.whisper.model import Whisper
 from speakscore.asr.recognisers.whisper.search import confidence
 from speakscore.languages.en import LANGUAGE
 from speakscore.records import Recognition, TextAlignment, Word
-
-_SLACK_WORDS = 20  # how far past the transcript's estimate a window's part of the text may end
-_MAX_WINDOW_WORDS = 600
-
-
-def _expected_ends(texts: Sequence[str], transcripts: Sequence[Sequence[Word]]) -> list[int]:
-    """How many words of the text have been said by the end of each window, going by the transcript."""
-    transcript_phones = [
-        [phone for word in words for phone in phone_variants(word.text)[0]] for words in transcripts
-    ]
-    text_phones = [phone_variants(text)[0] for text in texts]
-    blocks = Levenshtein.opcodes(
-        [p for phones in transcript_phones for p in phones], [p for phones in text_phones for p in phones]
-    )
-    matches = [(0, 0)] + [
-        (b.src_end, b.dest_end) for b in blocks if b.tag == "equal" and b.src_end - b.src_start > 2
-    ]
-    positions = np.interp(np.cumsum([len(phones) for phones in transcript_phones]), *np.transpose(matches))
-    return np.searchsorted(np.cumsum([len(phones) for phones in text_phones]), positions, "right").tolist()
-
-
-def _align_text(
-    texts: Sequence[str], posteriorgrams: Sequence[Posteriorgram], transcripts: Sequence[Sequence[Word]]
-) -> tuple[list[list[Word]], float]:
-    """Align a text window by window, in time linear in its length.
-
-    Returns each window's words and the total score.
-    """
-    words_by_window, total, done = [], 0.0, 0
-    for posteriorgram, expected in zip(posteriorgrams, _expected_ends(texts, transcripts), strict=True):
-        required_end = len(texts) if posteriorgram is posteriorgrams[-1] else max(done, expected)
-        end = min(required_end + _SLACK_WORDS, done + _MAX_WINDOW_WORDS)
-        words, score = posteriorgram.align(texts[done:end], required_end - done)
-        aligned_count = max((index + 1 for index, word in enumerate(words) if word.phones), default=0)
-        if posteriorgram is posteriorgrams[-1]:
-            time_s = words[-1].end_s if words else 0.0
-            words += [Word(text, time_s, time_s, 0.0) for text in texts[end:]]
-        else:
-            words = words[:aligned_count]
-        words_by_window.append(words)
-        total, done = total + score, done + len(words)
-    return words_by_window, total
 
 
 def _as_whisper_writes(texts: Sequence[str]) -> list[str]:
@@ -122,10 +80,14 @@ class Alignment:
             alignment_cost=self._cost_per_frame(sum(transcript.score for transcript in self.transcripts)),
         )
 
-    def align_best_text(self, texts: Sequence[str]) -> tuple[int, TextAlignment]:
+    def align_best_text(self, texts: Sequence[str], normalise: bool = False) -> tuple[int, TextAlignment]:
         """Align each text, and return the index and the alignment of the one that scores highest."""
-        transcripts = [transcript.words for transcript in self.transcripts]
-        alignments = [_align_text(LANGUAGE.split(text), self.posteriorgrams, transcripts) for text in texts]
+        heard = self.posteriorgrams, [transcript.words for transcript in self.transcripts]
+        readings = [
+            as_read(text, *heard) if normalise else [(word, [word]) for word in LANGUAGE.split(text)]
+            for text in texts
+        ]
+        alignments = [align_text([w for _, said in reading for w in said], *heard) for reading in readings]
         best = max(range(len(alignments)), key=lambda index: alignments[index][1])
         words_by_window, score = alignments[best]
         scored, states = zip(
@@ -133,4 +95,5 @@ class Alignment:
         )
         words = tuple(word for window_words in scored for word in window_words)
         embeddings = np.hstack([word_embeddings(words, self._encoded_windows, LAYERS), np.vstack(states)])
-        return best, TextAlignment(words, embeddings, self._cost_per_frame(score))
+        written = tuple((text, len(said)) for text, said in readings[best]) if normalise else ()
+        return best, TextAlignment(words, embeddings, self._cost_per_frame(score), written=written)

@@ -1,6 +1,6 @@
 """One window's phone posteriors, and the forced alignment of words to them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,14 +8,10 @@ import numpy as np
 from speakscore.asr.acoustic.phone_model import CLASSES
 from speakscore.asr.alignment.viterbi import AlignedPhone, best_path
 from speakscore.asr.encoded_window import EncodedWindow
-from speakscore.languages.en import written_pronunciations
+from speakscore.languages.en import Pronunciation, written_pronunciations
 from speakscore.records import FRAME_S, Phone, Word
 
 _CLASS_INDEX = {symbol: index for index, symbol in enumerate(CLASSES)}
-
-
-def phone_variants(word: str) -> list[list[int]]:
-    return [[_CLASS_INDEX[symbol] for symbol in phones] for phones in written_pronunciations(word)]
 
 
 @dataclass(frozen=True)
@@ -24,18 +20,18 @@ class Posteriorgram:
 
     encoded: EncodedWindow
     log_probabilities: np.ndarray
+    lexicon: Callable[[str], list[Pronunciation]] = written_pronunciations
     _paths: dict[object, tuple[list[list[AlignedPhone]], float]] = field(default_factory=dict)
 
     def _path(
         self, texts: Sequence[str], required_count: int | None
     ) -> tuple[list[list[AlignedPhone]], float]:
         """The Viterbi path, cached because the hypotheses and the text often have the same pronunciations."""
-        pronunciations = tuple(tuple(written_pronunciations(text)) for text in texts)
+        pronunciations = tuple(tuple(self.lexicon(text)) for text in texts)
         key = pronunciations, len(texts) if required_count is None else min(required_count, len(texts))
         if key not in self._paths:
-            self._paths[key] = best_path(
-                self.log_probabilities, list(map(phone_variants, texts)), required_count
-            )
+            words = [[[_CLASS_INDEX[phone] for phone in way] for way in ways] for ways in pronunciations]
+            self._paths[key] = best_path(self.log_probabilities, words, required_count)
         return self._paths[key]
 
     def phone(self, aligned: AlignedPhone) -> Phone:

@@ -73,7 +73,7 @@ Predictor = Linear | Forest
 
 
 def export(model: Any) -> Forest:
-    """Convert a fitted `GradientBoostingRegressor` to a `Forest`."""
+    """Convert fitted gradient boosting with one output to a `Forest`."""
     start = 0.0 if model.init_ == "zero" else model.init_.constant_.item()
     return forest(model.estimators_[:, 0], weight=model.learning_rate, bias=start)
 

@@ -17,7 +17,7 @@ from speakscore.records import (
     span_borders_s,
     span_numbers,
 )
-from speakscore.scoring.miscues import match_words
+from speakscore.scoring.word_matching import match_words
 
 WORD_EVIDENCE = (
     *("phones", "skipped", "confidence", "agrees", "posterior", "worst_posterior", "peak", "worst_peak"),
