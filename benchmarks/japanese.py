@@ -11,7 +11,7 @@ import unicodedata
 from rapidfuzz.distance import Levenshtein
 
 from benchmarks.accuracy_parts.study import table
-from benchmarks.japanese_parts import blanks, readings, starter
+from benchmarks.japanese_parts import blanks, checks, readings, starter
 from benchmarks.japanese_parts.study import Study, shares
 from recipes.japanese.clips import TRAINING_TABLES, Clip, clips, held_out_clips
 from recipes.japanese.mora_model import model_without
@@ -19,7 +19,12 @@ from speakscore.asr.acoustic.mora_model import MoraModel, shipped_mora_model
 from speakscore.models.recipe import JAPANESE_RECOGNISER
 from speakscore.records import Task
 
-PARTS = {"miscues": readings.miscues, "texts": readings.wrong_texts, "blanks": blanks.blanks}
+PARTS = {
+    "miscues": readings.miscues,
+    "texts": readings.wrong_texts,
+    "blanks": blanks.blanks,
+    "checks": checks.checks,
+}
 
 
 def _letters(text: str) -> str:

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
+from msgspec import structs
 
 from benchmarks.japanese_parts.study import Aligner, Study, Trials, assessed
 from recipes.degrade import generator
 from recipes.japanese.clips import Clip
 from speakscore.languages.ja.kana import GEMINATE, LONG, NASAL, morae
 from speakscore.languages.ja.readings import ReadableWord, read_text
-from speakscore.records import SAMPLE_RATE_HZ, Task, Word
+from speakscore.records import SAMPLE_RATE_HZ, Recognition, Task, Word
 from speakscore.scoring.miscues import judge_reading
 
 _REPEATS = 3
@@ -28,6 +30,15 @@ def _is_marked(aligner: Aligner, texts: Sequence[str], index: int) -> bool:
     return any(
         w.miscue and e > start and e - len(w.text) < end for w, e in zip(reading.words, ends, strict=True)
     )
+
+
+def _with_mended_transcript(aligner: Aligner, task: Task) -> Recognition:
+    """Whisper may write the word that a learner meant. Here it writes the text, in kana where changed."""
+    texts = [
+        w.pronunciations[0].sound if f"<ruby>{w.text}<rt>" in task.text else w.text
+        for w in read_text(task.text)
+    ]
+    return structs.replace(aligner(task), words=tuple(Word(text, 0, 0) for text in texts))
 
 
 def with_added(word: ReadableWord, mark: str) -> str | None:
@@ -74,9 +85,12 @@ def _changes(study: Study, clip: Clip, aligner: Aligner) -> Trials:
             ]
             if options:
                 n, text = options[rng.integers(len(options))]
+                changed = [*texts[:n], text, *texts[n + 1 :]]
+                yield f"Marked: {name} was {verb}", _is_marked(aligner, changed, n)
+                mended = partial(_with_mended_transcript, aligner)
                 yield (
-                    f"Marked: {name} was {verb}",
-                    _is_marked(aligner, [*texts[:n], text, *texts[n + 1 :]], n),
+                    f"Marked: any length was {verb}, and the transcript mends it",
+                    _is_marked(mended, changed, n),
                 )
     alignment, n = aligner(Task("ja", clip.text)).text_alignment, longest_word(clip)
     if study.alters_audio and alignment and (bounds := word_bounds(alignment.words, n)):

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -90,10 +89,7 @@ def _content_pairs() -> Iterator[Pair]:
 
 
 def rows(study: Study) -> Iterator[list[str]]:
-    by_speaker = (
-        list(own) for _, own in groupby(sorted(study.clips, key=lambda c: c.speaker), lambda c: c.speaker)
-    )
-    answers = [clips[:_SENTENCES] for clips in by_speaker if len(clips) >= _SENTENCES][:_SPEAKERS]
+    answers = [clips[:_SENTENCES] for clips in study.by_speaker if len(clips) >= _SENTENCES][:_SPEAKERS]
     changes = defaultdict[str, list[dict[str, float]]](list)
     for title, before, after in [
         *(p for clips in answers for p in _real_pairs(study, clips)),

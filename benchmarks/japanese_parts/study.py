@@ -29,6 +29,11 @@ class Study:
     def __post_init__(self) -> None:
         self.words = [word for clip in self.clips for word in read_text(clip.text)]
 
+    @property
+    def by_speaker(self) -> list[list[Clip]]:
+        speakers = sorted({clip.speaker for clip in self.clips})
+        return [[clip for clip in self.clips if clip.speaker == speaker] for speaker in speakers]
+
     def aligner(
         self, clip: Clip, change: str = "", samples: Callable[[], np.ndarray] | None = None
     ) -> Aligner:

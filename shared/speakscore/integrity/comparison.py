@@ -17,6 +17,7 @@ from speakscore.integrity.passages import Overlap
 from speakscore.integrity.queries import HashedWords, Summary
 from speakscore.languages import get_language
 from speakscore.languages.echo import echoed_words
+from speakscore.languages.phrases import plain_task
 from speakscore.records import Fingerprint, Interval, Recognition
 from speakscore.responses.queries import Response
 from speakscore.responses.store import Store
@@ -46,12 +47,12 @@ class _OpenAnswer:
     def own_words(self) -> HashedWords:
         """The words that are not from the prompt. Finding them takes a while, and is seldom needed."""
         task, written = self.response.task, [word.text for word in self.recognition.words]
-        return self._hashed(echoed_words(written, task.prompt or "", get_language(task.language)))
+        return self._hashed(echoed_words(written, plain_task(task).prompt or "", get_language(task.language)))
 
     @cached_property
     def shingles(self) -> np.ndarray:
         language = get_language(self.response.task.language)
-        asked, _ = passages.hash_words(language.split(self.response.task.prompt or ""), language)
+        asked, _ = passages.hash_words(language.split(plain_task(self.response.task).prompt or ""), language)
         return np.setdiff1d(passages.shingles(self.words.hashes), passages.shingles(asked))
 
     def overlap(self, other: np.ndarray, needed: int) -> Overlap | None:
