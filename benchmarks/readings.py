@@ -58,7 +58,7 @@ def _judge(samples: np.ndarray, text: str, recipe: Recipe) -> Assessment:
 
 def _with_talker(samples: np.ndarray, talker: np.ndarray, decibels: float) -> np.ndarray:
     """The recording with another talker throughout, who begins 3 s earlier and ends 3 s later."""
-    own, other = (frame_power(one)[find_speech(one).voiced].mean() for one in (samples, talker))
+    own, other = (frame_power(one)[find_speech(one).mask].mean() for one in (samples, talker))
     padded = np.pad(samples, 3 * SAMPLE_RATE_HZ)
     return padded + np.resize(talker, len(padded)) * np.float32((own / other) ** 0.5 * 10 ** (-decibels / 20))
 

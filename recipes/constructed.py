@@ -98,7 +98,7 @@ def english_speakers(size: int) -> list[Speaker]:
 def _recorded(path: Path, in_order: bool) -> np.ndarray:
     samples = decode(path.read_bytes())
     # Loudness would keep the clicks around a clip, and with them pauses that are in no label.
-    speech_frames = np.flatnonzero(find_speech(samples).voiced)
+    speech_frames = np.flatnonzero(find_speech(samples).mask)
     samples = samples[max(speech_frames[0] - 3, 0) * FRAME_SAMPLES : (speech_frames[-1] + 1) * FRAME_SAMPLES]
     power = frame_power(samples)
     third = len(power) // 3

@@ -12,7 +12,7 @@ from speakscore.records import Word
 def aligned_text(sentence: Sentence) -> tuple[Word, ...]:
     def align() -> tuple[Word, ...]:
         speech = find_speech(sentence.samples())
-        whole = Speech(speech.samples, speech.voiced, (np.arange(len(speech.voiced)),))
+        whole = Speech(speech.samples, speech.mask, (np.arange(len(speech.mask)),))
         return align_words(whole, [Word(word, 0, 0) for word in sentence.text.split()])
 
     return cached(f"labels/{sentence.id}", tuple[Word, ...], align)

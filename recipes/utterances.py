@@ -44,7 +44,7 @@ class Utterance(Joined):
         speech = find_speech(samples)
         starts_s = np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE_HZ
         return EncodedUtterance(
-            samples, starts_s, speech.voiced, tuple(default_whisper().encode_and_decode(speech, LANGUAGE))
+            samples, starts_s, speech.mask, tuple(default_whisper().encode_and_decode(speech, LANGUAGE))
         )
 
 

@@ -28,7 +28,7 @@ _CHANGES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 def _trimmed(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Cut up to 15% of the speech off each end, and lower the volume by up to 12 dB."""
-    first, last = np.flatnonzero(find_speech(samples).voiced)[[0, -1]] * FRAME_SAMPLES
+    first, last = np.flatnonzero(find_speech(samples).mask)[[0, -1]] * FRAME_SAMPLES
     head, tail = (rng.uniform(0, 0.15, 2) * (last - first)).astype(int)
     return samples[first + head : last - tail] * np.float32(10 ** -rng.uniform(0, 0.6))
 

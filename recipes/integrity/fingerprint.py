@@ -33,8 +33,8 @@ def _patch_pairs() -> np.ndarray:
         speech = read_speech(file)
         shifted = np.roll(speech.samples, rng.integers(-HOP_SAMPLES // 2, HOP_SAMPLES // 2))
         copy = _CHANGES[len(pairs) % len(_CHANGES)](shifted, rng)
-        both = [compressed_bands(mel_spectrogram(x), speech.voiced) for x in (speech.samples, copy)]
-        rows = find_landmarks(both[0], speech.voiced)
+        both = [compressed_bands(mel_spectrogram(x), speech.mask) for x in (speech.samples, copy)]
+        rows = find_landmarks(both[0], speech.mask)
         pairs.append([patches(bands, rows) for bands in both])
     return np.concatenate(pairs, axis=1)
 

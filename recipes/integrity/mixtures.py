@@ -40,11 +40,11 @@ def _sentences(speaker: Speaker) -> list[Speech]:
 def _taken(speaker: Speaker, speech_s: float, rng: np.random.Generator) -> list[Speech]:
     """Draw sentences until they hold this much speech. All are at one level."""
     drawn = [_sentences(speaker)[n] for n in rng.permutation(len(speaker.files))]
-    return drawn[: 1 + np.searchsorted(np.cumsum([s.voiced.sum() * FRAME_S for s in drawn]), speech_s)]
+    return drawn[: 1 + np.searchsorted(np.cumsum([s.mask.sum() * FRAME_S for s in drawn]), speech_s)]
 
 
 def _spectrum_db(sentences: Sequence[Speech]) -> np.ndarray:
-    frames = np.concatenate([framed(sentence.samples)[sentence.voiced] for sentence in sentences])
+    frames = np.concatenate([framed(sentence.samples)[sentence.mask] for sentence in sentences])
     power = (np.abs(np.fft.rfft(frames * np.hanning(FRAME_SAMPLES))) ** 2).mean(axis=0)
     return np.convolve(np.pad(10 * np.log10(power), 6, "edge"), np.hanning(13) / 6, "valid")
 
@@ -74,5 +74,5 @@ def two_voices(speakers: Sequence[Speaker], count: int, rng: np.random.Generator
             inserted = [filtered(samples, np.linspace(0, 1, len(gains_db)), gains_db) for samples in inserted]
         for turn in np.array_split(np.arange(len(inserted)), min(len(inserted), rng.integers(1, 3))):
             parts.insert(rng.integers(len(parts) + 1), np.concatenate([inserted[n] for n in turn]))
-        second_s = sum(sentence.voiced.sum() for sentence in guest) * FRAME_S
+        second_s = sum(sentence.mask.sum() for sentence in guest) * FRAME_S
         yield Mixture(np.concatenate(parts), (first, second), second_s, same_spectrum)

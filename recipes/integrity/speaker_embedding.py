@@ -29,7 +29,7 @@ def _utterances(speaker: Speaker) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     samples, masks, total = [], [], 0
     for speech in map(read_speech, speaker.files):
         samples += [speech.window_samples(window) for window in speech.windows]
-        masks += [speech.voiced[window] for window in speech.windows]
+        masks += [speech.mask[window] for window in speech.windows]
         if (count := sum(map(np.sum, masks))) >= 4 * SEGMENT_FRAMES:
             yield np.concatenate(samples), np.concatenate(masks)
             samples, masks, total = [], [], total + count

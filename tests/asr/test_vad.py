@@ -16,15 +16,15 @@ def test_windows_hold_all_the_speech_once_and_no_long_silence():
     speech = find_speech(np.concatenate([np.tile(SPEECH, 5), np.zeros(16000 * 20, np.float32), SPEECH]))
     frames = np.concatenate(speech.windows)
     assert (np.diff(frames) > 0).all()
-    assert set(np.flatnonzero(speech.voiced)) <= set(frames)
+    assert set(np.flatnonzero(speech.mask)) <= set(frames)
     assert len(frames) < 6 * len(SPEECH) / 320
     assert max(map(len, speech.windows)) <= MAX_WINDOW_FRAMES
-    assert not any(speech.voiced[window[0]] for window in speech.windows)
+    assert not any(speech.mask[window[0]] for window in speech.windows)
 
 
 def test_the_level_changes_nothing():
     loud, quiet = find_speech(SPEECH), find_speech(SPEECH / 50)
-    assert (loud.voiced == quiet.voiced).all()
+    assert (loud.mask == quiet.mask).all()
     assert quiet.samples == pytest.approx(loud.samples, abs=1e-4)
 
 
@@ -34,7 +34,7 @@ def test_silence_of_any_length_has_no_window(count):
 
 
 def test_the_signal_is_measured():
-    speech_mask = find_speech(SPEECH).voiced
+    speech_mask = find_speech(SPEECH).mask
     clean = measure_signal(SPEECH, speech_mask)
     assert measure_signal(SPEECH / 10, speech_mask).speech_level_db == pytest.approx(
         clean.speech_level_db - 20, abs=0.01

@@ -20,7 +20,7 @@ def _voice(mel: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 def without_background(speech: Speech) -> Speech:
     """The speech without the stretches of a second or more that are much quieter and in another voice."""
-    mask, power = speech.voiced, frame_power(speech.samples)
+    mask, power = speech.mask, frame_power(speech.samples)
     if not mask.any():
         return speech
     loud = mask & (power > np.percentile(power[mask], 95) * 10 ** (-_QUIETER_DB / 10))

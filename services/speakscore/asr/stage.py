@@ -122,7 +122,7 @@ def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech
     """Add what is measured on the recording itself: signal quality, speech intervals and pitch."""
     return structs.replace(
         recognition,
-        signal=measure_signal(samples, speech.voiced),
+        signal=measure_signal(samples, speech.mask),
         speech_intervals=speech.intervals,
         pitch_hz=track_pitch(samples).hz if recognition.words else None,
         text=get_language(task.language).joiner.join(word.text for word in recognition.words),

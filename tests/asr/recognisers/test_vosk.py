@@ -71,7 +71,7 @@ def test_times_are_those_of_the_recording(words):
     assert all(before.end_s <= after.start_s for before, after in pairwise(words))
 
 
-def test_as_a_second_decoder_it_hears_the_same_and_feeds_the_keyword_features(recording, words):
+def test_as_a_second_decoder_it_gives_the_same_words_and_feeds_the_keyword_features(recording, words):
     first, second = SAMPLE_TEXT.split()[0], words[0].text
     recipe = Recipe(second_recogniser=RECOGNISER, aligner="none", families=("kwd",))
     recognition, features = extract(recording, Task(keywords=(first, second)), recipe)
@@ -79,7 +79,7 @@ def test_as_a_second_decoder_it_hears_the_same_and_feeds_the_keyword_features(re
     assert features.families["kwd"].values.tolist() == [[1, 1, 2, 0]]
 
 
-def test_the_classic_bundle_scores_what_vosk_heard(monkeypatch):
+def test_the_classic_bundle_scores_what_vosk_recognised(monkeypatch):
     monkeypatch.setenv("SPEAKSCORE_RECOGNISERS", RECOGNISER)
     bundle = find_bundle("en-classic", "en")
     recognition, features = extract(SAMPLE.read_bytes(), Task(), recipe_for(bundle, "en"))
@@ -95,13 +95,13 @@ def test_silence_has_no_words():
 
 
 def test_words_are_split_as_the_language_splits_them():
-    heard = [
+    vosk_words = [
         Word("東京都", 1.0, 1.6, 0.9),
         Word("に", 1.6, 1.7),
         Word("住", 2.0, 2.2, 0.5),
         Word("む", 2.2, 2.4),
     ]
-    assert list(vosk.split_again(heard, get_language("ja"))) == [
+    assert list(vosk.retokenise(vosk_words, get_language("ja"))) == [
         Word("東京", 1.0, 1.4, 0.9),
         Word("都", 1.4, 1.6, 0.9),
         Word("に", 1.6, 1.7),

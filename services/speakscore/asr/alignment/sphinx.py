@@ -19,16 +19,19 @@ _SEARCH = {"beam": 1e-80, "wbeam": 1e-60, "pbeam": 1e-80, "ds": 2, "topn": 2}
 _NATS = 1024 * math.log(1.0001)  # scores are logarithms to base 1.0001, shifted by ten bits
 
 
-def _listen(decoder: Decoder, pcm: bytes) -> None:
+def _decode_utterance(decoder: Decoder, pcm: bytes) -> None:
     decoder.start_utt()
     decoder.process_raw(pcm, full_utt=True)
     decoder.end_utt()
 
 
 def _phones(word: Any, starts_s: np.ndarray) -> tuple[Phone, ...]:
-    """A word that was stretched over a silence left out of the window keeps its longer side only."""
-    own_s = starts_s[word.start : word.start + word.duration]
-    side_s = max(np.split(own_s, np.flatnonzero(np.diff(own_s) > 1.5 * _STEP_S) + 1), key=len)
+    """The phones of an aligned word.
+
+    If it spans a silence cut from the window, only its longer side is kept.
+    """
+    word_frames_s = starts_s[word.start : word.start + word.duration]
+    side_s = max(np.split(word_frames_s, np.flatnonzero(np.diff(word_frames_s) > 1.5 * _STEP_S) + 1), key=len)
 
     def phone(part: Any) -> Phone:
         edges_s = starts_s[part.start], starts_s[part.start + part.duration - 1] + _STEP_S
@@ -40,7 +43,7 @@ def _phones(word: Any, starts_s: np.ndarray) -> tuple[Phone, ...]:
 
 def _align_window(speech: Speech, window: np.ndarray, words: Sequence[Word]) -> Sequence[Word]:
     checkpoint()
-    # A new decoder each time, since a used one remembers the noise of what it heard before.
+    # A new decoder each time, since a used one keeps its noise estimate from earlier audio.
     decoder = Decoder(lm=None, dict=None, bestpath=False, loglevel="FATAL", **_SEARCH)
     for index, word in enumerate(words):
         for variant, phones in enumerate(written_pronunciations(word.text), 1):
@@ -48,9 +51,9 @@ def _align_window(speech: Speech, window: np.ndarray, words: Sequence[Word]) -> 
     pcm = (np.clip(speech.window_samples(window), -1, 1) * 32767).astype(np.int16).tobytes()
     try:
         decoder.set_align_text(" ".join(f"w{index}" for index in range(len(words))))
-        _listen(decoder, pcm)
+        _decode_utterance(decoder, pcm)
         decoder.set_alignment()
-        _listen(decoder, pcm)
+        _decode_utterance(decoder, pcm)
     except RuntimeError:
         return words
     starts_s = (window[:, None] * FRAME_S + [0, _STEP_S]).ravel()
@@ -64,7 +67,10 @@ def _align_window(speech: Speech, window: np.ndarray, words: Sequence[Word]) -> 
 
 
 def align_words(speech: Speech, words: Sequence[Word]) -> tuple[Word, ...]:
-    """Where a window cannot be aligned, its words keep the recogniser's times and get no phones."""
+    """Align the words to phones.
+
+    Where a window cannot be aligned, its words keep the recogniser's times and get no phones.
+    """
     borders_s = [window[0] * FRAME_S for window in speech.windows[1:]]
     cuts = [0, *np.searchsorted([word.middle_s for word in words], borders_s), len(words)]
     return tuple(

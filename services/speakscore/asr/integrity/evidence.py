@@ -16,6 +16,6 @@ def with_evidence(recognition: Recognition, speech: Speech) -> Recognition:
     mel = mel_spectrogram(speech.samples)
     return structs.replace(
         recognition,
-        fingerprint=fingerprint(mel, speech.voiced, shipped_weights("fingerprint")),
-        second_voice=find_second_voice(mel, speech.voiced, shipped_weights("speaker")),
+        fingerprint=fingerprint(mel, speech.mask, shipped_weights("fingerprint")),
+        second_voice=find_second_voice(mel, speech.mask, shipped_weights("speaker")),
     )

@@ -1,4 +1,4 @@
-"""Vosk, by a model's name or folder."""
+"""The Vosk recogniser, loaded by a model's name or folder."""
 
 import ctypes
 import json
@@ -33,7 +33,10 @@ _RANDOM_LOCK = Lock()
 
 
 def _download(name: str, folder: Path) -> None:
-    """Vosk's own download prints to standard output, exits on a bad name, and can leave half a model."""
+    """Download and unpack a model.
+
+    Vosk's own download prints to standard output, exits on a bad name, and can leave half a model.
+    """
     url = f"{MODELS_URL}/{name}.zip"
     with TemporaryDirectory(dir=folder.parent) as scratch:
         archive = Path(scratch, "model.zip")
@@ -53,8 +56,8 @@ def _download(name: str, folder: Path) -> None:
             raise RecogniserError(f"The Vosk model {name!r} could not be downloaded: {error}") from error
 
 
-def _named(name: str) -> Path:
-    """Where speakscore or Vosk itself keeps it, downloaded first if neither does."""
+def _find_or_download(name: str) -> Path:
+    """The folder where speakscore or Vosk keeps a named model, downloaded first if neither has it."""
     ours = SpeechSettings().model_dir / "vosk"
     for root in (ours, os.environ.get("VOSK_MODEL_PATH"), Path.home() / ".cache" / "vosk"):
         if root and Path(root, name).is_dir():
@@ -68,7 +71,7 @@ def _named(name: str) -> Path:
 
 def prepare(model: str) -> Path:
     require("vosk", f"The recogniser 'vosk:{model}'")
-    folder = _named(model) if _NAME.fullmatch(model) and not Path(model).is_dir() else Path(model)
+    folder = _find_or_download(model) if _NAME.fullmatch(model) and not Path(model).is_dir() else Path(model)
     if not any((folder / place / "final.mdl").is_file() for place in ("am", ".")):
         raise RecogniserError(
             f"{model!r} is neither the folder of a Vosk model (with am/final.mdl) "
@@ -77,28 +80,31 @@ def prepare(model: str) -> Path:
     return folder
 
 
-def _in_recording(heard: dict[str, Any], frames: np.ndarray) -> Word:
-    """Vosk hears the speech without its long silences, and a word must not reach across one of those."""
-    first = min(round(heard["start"] / FRAME_S), len(frames) - 1)
-    own = frames[first : max(round(heard["end"] / FRAME_S), first + 1)]
-    longest = max(np.split(own, np.flatnonzero(np.diff(own) > 1) + 1), key=len)
-    confidence = round(heard["conf"], 3)  # its last digits vary from run to run
-    return Word(heard["word"], int(longest[0]) * FRAME_S, int(longest[-1] + 1) * FRAME_S, confidence)
+def _timed_in_recording(entry: dict[str, Any], frames: np.ndarray) -> Word:
+    """Map a Vosk word to the recording's times.
+
+    Vosk gets the speech without its long silences, and a word must not reach across one.
+    """
+    first = min(round(entry["start"] / FRAME_S), len(frames) - 1)
+    word_frames = frames[first : max(round(entry["end"] / FRAME_S), first + 1)]
+    longest = max(np.split(word_frames, np.flatnonzero(np.diff(word_frames) > 1) + 1), key=len)
+    confidence = round(entry["conf"], 3)  # its last digits vary from run to run
+    return Word(entry["word"], int(longest[0]) * FRAME_S, int(longest[-1] + 1) * FRAME_S, confidence)
 
 
-def split_again(heard: Sequence[Word], language: Language) -> Iterator[Word]:
-    """A model's vocabulary has its own idea of a word. Each word's time is shared among its characters."""
-    owners = [(word, position) for word in heard for position in range(len(word.text))]
-    joined, end = "".join(word.text for word in heard), 0
-    for text in language.split(language.joiner.join(word.text for word in heard)):
+def retokenise(words: Sequence[Word], language: Language) -> Iterator[Word]:
+    """Split Vosk's words by the language's own rules, sharing each word's time among its characters."""
+    characters = [(word, position) for word in words for position in range(len(word.text))]
+    joined, end = "".join(word.text for word in words), 0
+    for text in language.split(language.joiner.join(word.text for word in words)):
         start = joined.index(text, end)
         end = start + len(text)
-        (first, before), (last, through) = owners[start], owners[end - 1]
+        (first, before), (last, through) = characters[start], characters[end - 1]
         yield Word(
             text,
             round(first.start_s + first.duration_s * before / len(first.text), 3),
             round(last.start_s + last.duration_s * (through + 1) / len(last.text), 3),
-            min(word.confidence for word, _ in owners[start:end]),
+            min(word.confidence for word, _ in characters[start:end]),
         )
 
 
@@ -121,13 +127,13 @@ class Vosk:
             decoder.SetWords(True)
             utterances = [decoder.Result() for chunk in chunks if decoder.AcceptWaveform(chunk)]
             utterances.append(decoder.FinalResult())
-        heard = [
-            _in_recording(word, frames)
+        words = [
+            _timed_in_recording(word, frames)
             for utterance in utterances
             for word in json.loads(utterance).get("result", ())
             if not _NOISE.fullmatch(word["word"])
         ]
-        return Transcription(tuple(split_again(heard, language)))
+        return Transcription(tuple(retokenise(words, language)))
 
 
 def load(model: str) -> Vosk:

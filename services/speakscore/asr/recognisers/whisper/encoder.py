@@ -1,4 +1,4 @@
-"""Samples to the states of every layer of Whisper's encoder."""
+"""Runs Whisper's encoder on samples, and returns the states of every layer."""
 
 from pathlib import Path
 
@@ -21,7 +21,10 @@ class Encoder:
         self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 
     def __call__(self, samples: np.ndarray, tail_frames: int = TAIL_FRAMES) -> list[np.ndarray]:
-        """Each layer as frames by width. The frames of the silent tail are included."""
+        """Encode the samples and a silent tail.
+
+        Each layer's states are frames by width, the tail included.
+        """
         padded = np.pad(samples, (_FFT // 2, _FFT // 2 - 1 + tail_frames * FRAME_SAMPLES))
         spectrum = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP] * self._taper)
         mel = np.log10(np.maximum(self._filters @ (spectrum.real**2 + spectrum.imag**2).T, 1e-10))

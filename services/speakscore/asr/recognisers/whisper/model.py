@@ -187,8 +187,8 @@ class Whisper:
 
         Whisper may skip a sentence, which would count as a pause. It skips less of a shorter window.
         """
-        words = self._timed_words(window, speech.voiced, language)
-        speech_s = speech.voiced[window.frames].sum() * FRAME_S
+        words = self._timed_words(window, speech.mask, language)
+        speech_s = speech.mask[window.frames].sum() * FRAME_S
         if len(window.frames) < _MIN_DECODER_FRAMES or _spoken_s(words) >= _MIN_COVERAGE * speech_s:
             return words
         halves = self._encode_and_decode_batch(speech, speech.halves(window.frames), language)
