@@ -11,7 +11,8 @@ from recipes.degrade import generator
 from recipes.japanese.clips import Clip
 from speakscore.items.item import BankItem
 from speakscore.items.marking import mark
-from speakscore.languages.ja.readings import ReadableWord, read_text
+from speakscore.languages.ja.readings import read_text
+from speakscore.languages.ja.words import ReadableWord
 from speakscore.records import Task
 from speakscore.result import Result
 

@@ -12,7 +12,8 @@ from benchmarks.japanese_parts.study import Aligner, Study, Trials, assessed
 from recipes.degrade import generator
 from recipes.japanese.clips import Clip
 from speakscore.languages.ja.kana import GEMINATE, LONG, NASAL, morae
-from speakscore.languages.ja.readings import ReadableWord, read_text
+from speakscore.languages.ja.readings import read_text
+from speakscore.languages.ja.words import ReadableWord
 from speakscore.records import SAMPLE_RATE_HZ, Recognition, Task, Word
 from speakscore.scoring.miscues import judge_reading
 

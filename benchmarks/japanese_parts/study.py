@@ -9,7 +9,8 @@ import numpy as np
 from recipes.japanese.clips import Clip
 from recipes.japanese.recognitions import recognised
 from speakscore.asr.acoustic.mora_model import MoraModel
-from speakscore.languages.ja.readings import ReadableWord, read_text
+from speakscore.languages.ja.readings import read_text
+from speakscore.languages.ja.words import ReadableWord
 from speakscore.records import Features, Recognition, Task
 from speakscore.result import Assessment
 from speakscore.scoring.stage import assess

@@ -13,7 +13,8 @@ from speakscore.asr.acoustic.mora_model import LAYERS, MoraModel
 from speakscore.asr.alignment import ctc
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.languages.ja.kana import LENGTHENED_BY, PHONES, VOWELS, phones_of
-from speakscore.languages.ja.readings import ReadableWord, read_text
+from speakscore.languages.ja.readings import read_text
+from speakscore.languages.ja.words import ReadableWord
 from speakscore.records import FRAME_S, FillingAlignment, Phone, Recognition, Task, TextAlignment, Word
 
 _CHUNK_FRAMES = 750  # longer speech is aligned in parts, so that time and memory grow in step with it

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from speakscore.languages.ja.kana import differ_in_length, kana_of, morae, phones_of
-from speakscore.languages.ja.readings import ReadableWord
+from speakscore.languages.ja.words import ReadableWord
 from speakscore.records import Phone, Word
 
 _MAX_PHONE_NATS = 8.0

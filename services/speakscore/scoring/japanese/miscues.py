@@ -6,7 +6,8 @@ from itertools import accumulate
 from speakscore.languages.ja import LANGUAGE
 from speakscore.languages.ja.kana import differ_in_length, hiragana, morae
 from speakscore.languages.ja.matching import WordMatch, is_within, match, overlap
-from speakscore.languages.ja.readings import ReadableWord, read_text, readable
+from speakscore.languages.ja.readings import read_text, readable
+from speakscore.languages.ja.words import ReadableWord
 from speakscore.records import Phone, Recognition, Task
 from speakscore.result import Insertion, ReadWord
 from speakscore.scoring.japanese.evidence import WordEvidence, heard_kana, strength, utterances, word_evidence

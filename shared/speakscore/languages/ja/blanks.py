@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from speakscore.languages.ja import LANGUAGE
 from speakscore.languages.ja.kana import morae
 from speakscore.languages.ja.matching import WordMatch, match
-from speakscore.languages.ja.readings import ReadableWord, read_text
+from speakscore.languages.ja.readings import read_text
+from speakscore.languages.ja.words import ReadableWord
 
 # What people say around a lone answer without guessing at another.
 _LEAD_INS = frozenset({"です", "だ", "答え", "は", "と", "思い", "ます", "か", "な", "ね"})

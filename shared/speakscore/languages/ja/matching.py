@@ -8,7 +8,7 @@ from itertools import chain
 from rapidfuzz.distance import Levenshtein
 
 from speakscore.languages.ja.kana import LONG, morae, vowel_kana
-from speakscore.languages.ja.readings import Pronunciation, ReadableWord
+from speakscore.languages.ja.words import Pronunciation, ReadableWord
 
 _MAX_SEARCHED_WORDS = 60  # where more than this differ in a row, other readings would not mend it
 _RUNS_ON = {("オ", "ウ"): "オ", ("エ", "イ"): "エ"}
