@@ -17,7 +17,7 @@ from speakscore.asr import stage
 from speakscore.asr.integrity.evidence import with_evidence
 from speakscore.features.stage import measure
 from speakscore.integrity import passages, queries
-from speakscore.integrity.queries import HashedWords, Summary
+from speakscore.integrity.queries import HashedWords, IndexedAnswer
 from speakscore.languages import get_language
 from speakscore.models.bundle import Bundle, shipped_bundles
 from speakscore.records import Fingerprint, Landmarks, Recognition, Task
@@ -92,10 +92,10 @@ def _grow(bench: Bench, rng: np.random.Generator) -> None:
     )
     short, long = (_random_answer(rng, count, 0).fingerprint.landmarks for count in (10, 100))
     kinds = [
-        *[(Summary(recording.landmarks, None), lambda: recording.keys)] * 2,
-        *[(Summary(None, script), lambda: passages.shingles(hashes))] * 2,
-        *[(Summary(long, essay), lambda: rng.integers(2**63, size=75))] * 16,
-        *[(Summary(short, None), lambda: rng.integers(2**36, size=10))] * 80,
+        *[(IndexedAnswer(recording.landmarks, None), lambda: recording.keys)] * 2,
+        *[(IndexedAnswer(None, script), lambda: passages.shingles(hashes))] * 2,
+        *[(IndexedAnswer(long, essay), lambda: rng.integers(2**63, size=75))] * 16,
+        *[(IndexedAnswer(short, None), lambda: rng.integers(2**36, size=10))] * 80,
     ]
     answers = bench.new_answers(_STEP)
     with bench.store.write() as conn:

@@ -13,7 +13,7 @@ from recipes.content.texts import (
     with_keyword,
     with_word_errors,
 )
-from speakscore.features.relevance.references import Reference, names_subject, reference
+from speakscore.features.relevance.references import TaskText, names_subject, reference
 from speakscore.features.relevance.word_classes import SPECIFIC, word_class
 from speakscore.languages import get_language
 from speakscore.languages.phrases import spoken_words
@@ -28,7 +28,7 @@ class Example:
     source: str  # "interview", "short", "picture" or "written"
     kind: str  # "honest", "other", "opening" or "keyword"
     fold: int
-    reference: Reference
+    reference: TaskText
     answer: str
 
 
@@ -36,7 +36,7 @@ def fold_of(exchange: Exchange) -> int:
     return int(exchange.speaker[-3:]) % FOLDS
 
 
-def are_unrelated(first: Reference, second: Reference) -> bool:
+def are_unrelated(first: TaskText, second: TaskText) -> bool:
     cosines = first.vector @ second.vector, first.subject_vector @ second.subject_vector
     return max(cosines) < _UNRELATED_BELOW and not first.subject_stems & second.subject_stems
 
@@ -61,7 +61,7 @@ class ExampleMaker:
         words = dict.fromkeys(spoken_words(text, get_language("en")))
         return [word for word in words if word_class(word, "en") == SPECIFIC]
 
-    def _unrelated_answer(self, question: Reference, pairs: Sequence[tuple[Exchange, Reference]]) -> str:
+    def _unrelated_answer(self, question: TaskText, pairs: Sequence[tuple[Exchange, TaskText]]) -> str:
         while True:
             answer, its_question = self._rng.choice(pairs)
             if its_question.specific_words and are_unrelated(question, its_question):
@@ -103,7 +103,7 @@ class ExampleMaker:
             kind, text = rng.choice([("other", talk), *self._gamed(talk, first_sentence(said), keywords[0])])
             yield Example("picture", kind, fold_of(answer), given, text)
 
-    def _keywords(self, words: Sequence[str]) -> Reference:
+    def _keywords(self, words: Sequence[str]) -> TaskText:
         return reference("keywords", ", ".join(words), "en")
 
     def _gamed(self, talk: str, opening: str, keyword: str) -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from recipes.content.examples import FOLDS, Example, fold_of
 from recipes.content.projections import fit_projections
 from recipes.content.texts import Exchange
-from speakscore.features.relevance.references import Reference, reference
+from speakscore.features.relevance.references import TaskText, reference
 from speakscore.features.relevance.sentences import Sentence, embedded_sentences, own_text, own_tokens
 from speakscore.features.relevance.topic import masked_stems, projected_similarities, topic_features
 from speakscore.features.relevance.weights import Weights, linear, unit
@@ -22,7 +22,7 @@ _FLAGGED_SHARE = 0.024  # of honest answers to questions that name a subject; ot
 _NETWORKS, _UNITS = 6, 24
 
 
-def analysed(answer: str, given: Reference) -> tuple[str, list[Sentence]]:
+def analysed(answer: str, given: TaskText) -> tuple[str, list[Sentence]]:
     """The answer's own text, and its sentences."""
     language = get_language("en")
     words = language.split(answer)

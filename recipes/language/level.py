@@ -23,7 +23,7 @@ from speakscore.features.language.structures import STRUCTURES, StructureModel, 
 from speakscore.features.language.tokens import COMMON_ZIPF, WEIGHTS
 from speakscore.features.language.wording import WORDING, WordingModel
 from speakscore.features.vocabulary import zipf_frequencies
-from speakscore.scoring.scorers.language import TraitModel
+from speakscore.scoring.scorers.language import LanguageTrait
 
 TRAITS = WEIGHTS / "traits.json"
 
@@ -108,8 +108,8 @@ def out_of_fold(examples: Sequence[Example]) -> list[tuple[Example, dict[str, fl
 
 
 @cache
-def shipped_traits() -> dict[str, TraitModel]:
-    return msgspec.json.decode(TRAITS.read_bytes(), type=dict[str, TraitModel])
+def shipped_traits() -> dict[str, LanguageTrait]:
+    return msgspec.json.decode(TRAITS.read_bytes(), type=dict[str, LanguageTrait])
 
 
 def main() -> None:

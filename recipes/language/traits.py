@@ -11,7 +11,7 @@ from recipes.language.examples import Example
 from recipes.nict_jle import NATIVE_LEVEL
 from speakscore.models.measures import MEASURES
 from speakscore.scoring.scorers.calibration import REACH_SD, SCALE
-from speakscore.scoring.scorers.language import Term, TraitModel
+from speakscore.scoring.scorers.language import LanguageTrait, Term
 
 # Each measure's weight once all are standardised. These are set nearer to equal than a regression would
 # set them: what fits one corpus best is the n-grams and the states, which carry over to other speakers least.
@@ -41,7 +41,7 @@ def _standardising_term(name: str, share: float, measured: Measured) -> Term:
     return Term(float(weight), power, round(float(average), 3), (least, most), (low, high))
 
 
-def _with_margins(model: TraitModel, measured: Measured) -> TraitModel:
+def _with_margins(model: LanguageTrait, measured: Measured) -> LanguageTrait:
     """The part for few words comes from how a speaker's tasks differ. The other part gives the coverage."""
     values = np.clip([model.value(measures) for _, measures in measured], *SCALE)
     shortness = np.array([1 / measures["own_words"] for _, measures in measured])
@@ -56,15 +56,15 @@ def _with_margins(model: TraitModel, measured: Measured) -> TraitModel:
     return replace(model, margin_per_point=round(per_point, 3), margin_of_one_word=round(of_one_word, 1))
 
 
-def fit_trait(shares: Mapping[str, float], measured: Measured) -> TraitModel:
+def fit_trait(shares: Mapping[str, float], measured: Measured) -> LanguageTrait:
     """The learners' scores get their levels' mean and spread. A regression would pull them to the middle."""
     terms = {name: _standardising_term(name, share, measured) for name, share in shares.items()}
     learners = [(example, measures) for example, measures in measured if example.level < NATIVE_LEVEL]
-    levels, sums = np.array([(example.level, TraitModel(0, terms).value(m)) for example, m in learners]).T
+    levels, sums = np.array([(example.level, LanguageTrait(0, terms).value(m)) for example, m in learners]).T
     gain = levels.std() / sums.std()
     terms = {name: replace(term, weight=round(float(gain * term.weight), 4)) for name, term in terms.items()}
-    return _with_margins(TraitModel(round(float(levels.mean() - gain * sums.mean()), 3), terms), measured)
+    return _with_margins(LanguageTrait(round(float(levels.mean() - gain * sums.mean()), 3), terms), measured)
 
 
-def fit_traits(measured: Measured) -> dict[str, TraitModel]:
+def fit_traits(measured: Measured) -> dict[str, LanguageTrait]:
     return {trait: fit_trait(shares, measured) for trait, shares in SHARES.items()}

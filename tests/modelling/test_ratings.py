@@ -8,7 +8,7 @@ from speakscore.modelling.datasets.ratings import (
     combine,
     find_columns,
     parse_traits,
-    row_marks,
+    row_ratings,
 )
 from speakscore.tabular.reader import Row
 
@@ -16,7 +16,7 @@ from speakscore.tabular.reader import Row
 def ratings(scale=(1, 4), **cells):
     scales = {"Task Use": scale}
     named = {f"task_use{key.removeprefix('t')}": value for key, value in cells.items()}
-    combined = combine(row_marks(Row(2, named), find_columns(scales, list(named)), scales))
+    combined = combine(row_ratings(Row(2, named), find_columns(scales, list(named)), scales))
     return combined if isinstance(combined, str) else combined["Task Use"]
 
 

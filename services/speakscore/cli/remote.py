@@ -28,7 +28,7 @@ def _key(url: str) -> str:
 
 
 def connect(url: str) -> Client:
-    """A wrong address or key is reported at once; after that, outages are waited out."""
+    """Connect to the service. A wrong address or key fails at once; later outages are retried."""
     check_address(url)
     client = Client(url, _key(url), patience_s=0)
     client.check_key()
@@ -38,7 +38,7 @@ def connect(url: str) -> Client:
 
 @contextmanager
 def output(path: Path | None) -> Iterator[BinaryIO]:
-    """Standard output, or a file that takes the place of the earlier one only when it is whole."""
+    """Open standard output, or a file that replaces any earlier one only when it is complete."""
     if path is None:
         yield sys.stdout.buffer
         return

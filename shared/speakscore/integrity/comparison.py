@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from speakscore.integrity import passages, queries, rules, texts
 from speakscore.integrity.copies import find_copy
 from speakscore.integrity.passages import Overlap
-from speakscore.integrity.queries import HashedWords, Summary
+from speakscore.integrity.queries import HashedWords, IndexedAnswer
 from speakscore.languages import get_language
 from speakscore.languages.echo import echoed_words
 from speakscore.languages.phrases import plain_task
@@ -122,7 +122,7 @@ def _index(
     if not known and not response.item_id:
         return None
     answer = answer if known else None
-    summary = Summary(fingerprint.landmarks if fingerprint else None, answer.words if answer else None)
+    summary = IndexedAnswer(fingerprint.landmarks if fingerprint else None, answer.words if answer else None)
     keys = np.concatenate(
         [fingerprint.keys if fingerprint else _NO_KEYS, answer.shingles if answer else _NO_KEYS]
     )

@@ -42,14 +42,14 @@ class HashedWords:
 
 
 @dataclass(frozen=True)
-class Summary:
+class IndexedAnswer:
     """What is kept of an answer. It has words only if it is an open answer of a known candidate."""
 
     landmarks: Landmarks | None
     words: HashedWords | None
 
 
-def add(conn: Connection, response: Response, summary: Summary, keys: np.ndarray) -> int | None:
+def add(conn: Connection, response: Response, summary: IndexedAnswer, keys: np.ndarray) -> int | None:
     """Index an answer unless it is indexed already. Return its number, or None if it has been erased.
 
     Every answer of the tenant with a lower number is committed by then, so of two that arrive together the
@@ -63,9 +63,9 @@ def add(conn: Connection, response: Response, summary: Summary, keys: np.ndarray
     return number
 
 
-def load(conn: Connection, votes: Counter[int], limit: int) -> list[tuple[Response, Summary]]:
+def load(conn: Connection, votes: Counter[int], limit: int) -> list[tuple[Response, IndexedAnswer]]:
     """Load the answers that the most keys led to, in that order."""
     if not (numbers := [number for number, _ in votes.most_common(limit)]):
         return []
     rows = sorted(conn.execute(_LOAD, {"numbers": numbers}), key=lambda row: numbers.index(row.number))
-    return [(from_row(row), unpack(Summary, row.data)) for row in rows]
+    return [(from_row(row), unpack(IndexedAnswer, row.data)) for row in rows]

@@ -104,11 +104,11 @@ class FixedForm(_Form):
     def _ids_alone(cls, items: Any) -> Any:
         if not isinstance(items, list):
             return items
-        return [{"id": place} if isinstance(place, str) else place for place in items]
+        return [{"id": entry} if isinstance(entry, str) else entry for entry in items]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        _check_distinct([place.id for place in self.items])
+        _check_distinct([entry.id for entry in self.items])
         return self
 
     @property

@@ -28,7 +28,7 @@ _NO_VARIANCE = 1e-9
 
 
 @dataclass(frozen=True)
-class Estimate:
+class AgreementEstimate:
     value: float | None  # None where it is undefined, as r is without variance
     low: float | None = None  # with `high`, a 95% interval
     high: float | None = None
@@ -39,7 +39,7 @@ class Estimate:
 class Agreement:
     answers: int
     multiply_rated: int
-    statistics: dict[str, Estimate]
+    statistics: dict[str, AgreementEstimate]
     groups: dict[str, "Agreement"] = field(default_factory=dict)
 
     @property
@@ -221,9 +221,11 @@ def _statistics(sums: Sums, population: Sums | None) -> dict[str, np.ndarray]:
     return statistics | {f"degradation_{name}": single[name] - humans[name] for name in ("r", "qwk")}
 
 
-def _estimate(values: np.ndarray, accepted: tuple[float, float] | None) -> Estimate:
+def _estimate(values: np.ndarray, accepted: tuple[float, float] | None) -> AgreementEstimate:
     if not np.isfinite(values[0]):
-        return Estimate(None)
+        return AgreementEstimate(None)
     value, draws = float(values[0]), values[1:][np.isfinite(values[1:])]
     low, high = np.quantile(draws, [0.025, 0.975]).tolist() if len(draws) else (None, None)
-    return Estimate(value, low, high, None if accepted is None else accepted[0] <= value <= accepted[1])
+    return AgreementEstimate(
+        value, low, high, None if accepted is None else accepted[0] <= value <= accepted[1]
+    )

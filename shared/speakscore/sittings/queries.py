@@ -137,14 +137,16 @@ def by_token(conn: Connection, token: str) -> Sitting:
 
 
 @dataclass(frozen=True)
-class Filter:
+class SittingFilter:
     form: str | None = None
     speaker: str | None = None
     speaker_contains: str | None = None
     provisional: bool | None = None
 
 
-def listing(conn: Connection, tenant: str, filters: Filter, before: str | None, limit: int) -> list[Sitting]:
+def listing(
+    conn: Connection, tenant: str, filters: SittingFilter, before: str | None, limit: int
+) -> list[Sitting]:
     """List tests, newest first (ids start with a timestamp). Only an ended test counts as `provisional`."""
     row = sittings.c
     query = select(sittings).where(row.tenant == tenant).order_by(row.id.desc()).limit(limit)

@@ -63,11 +63,11 @@ def add_key(
 
 @keys_app.command("list")
 def list_keys(tenant: Annotated[str | None, typer.Option(help="Only its keys.")] = None) -> None:
-    """The keys in force, apart from SPEAKSCORE_API_KEY."""
+    """List the valid keys, apart from SPEAKSCORE_API_KEY."""
     from speakscore.tenants import keys
 
     with opened_store(tenant) as store, store.read() as conn:
-        found = keys.listing(conn, tenant)
+        valid = keys.listing(conn, tenant)
     when = "%Y-%m-%d %H:%M"
     rows = (
         [
@@ -79,7 +79,7 @@ def list_keys(tenant: Annotated[str | None, typer.Option(help="Only its keys.")]
             f"{k.created_at:{when}}",
             k.expires_at and f"{k.expires_at:{when}}",
         ]
-        for k in found
+        for k in valid
     )
     print_table(["id", "tenant", "operator", "role", "rater", "made (UTC)", "ends (UTC)"], rows)
 
@@ -91,7 +91,7 @@ def rotate_key(
         float, typer.Option(min=0, max=8760, help="How long the old key still works.")
     ] = 24,
 ) -> None:
-    """Print a successor to a key."""
+    """Print a replacement for a key."""
     from speakscore.tenants import keys
 
     with opened_store() as store, store.write() as conn:
@@ -101,7 +101,7 @@ def rotate_key(
 
 @keys_app.command("revoke")
 def revoke_key(key_id: KeyId) -> None:
-    """End a key at once."""
+    """Revoke a key at once."""
     from speakscore.tenants import keys
 
     with opened_store() as store, store.write() as conn:

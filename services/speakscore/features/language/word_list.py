@@ -11,15 +11,15 @@ from speakscore.languages.en import LANGUAGE
 WORD_LIST = Path(__file__).with_name("cefrj") / "words.json"
 
 
-class Entry(NamedTuple):
+class ListedWord(NamedTuple):
     level: int  # 1 is A1 and 6 is C2; the lowest of the words that share the stem
     classes: str  # the initials of adjective, noun and verb, for each that the stem can be
 
 
 @cache
-def _entries() -> dict[str, Entry]:
-    return msgspec.json.decode(WORD_LIST.read_bytes(), type=dict[str, Entry])
+def _entries() -> dict[str, ListedWord]:
+    return msgspec.json.decode(WORD_LIST.read_bytes(), type=dict[str, ListedWord])
 
 
-def look_up(spoken_word: str) -> Entry | None:
+def look_up(spoken_word: str) -> ListedWord | None:
     return _entries().get(LANGUAGE.stem(spoken_word))

@@ -5,8 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speakscore.features.relevance.references import Reference, reference, references
-from speakscore.features.relevance.sentences import Sentence, Token, embedded_sentences, own_text, own_tokens
+from speakscore.features.relevance.references import TaskText, reference, references
+from speakscore.features.relevance.sentences import (
+    AnswerToken,
+    Sentence,
+    embedded_sentences,
+    own_text,
+    own_tokens,
+)
 from speakscore.features.relevance.topic import (
     masked_stems,
     off_topic_score,
@@ -40,9 +46,9 @@ class Analysis:
     off_topic_score: float  # 0 where nothing in the task names a subject
     prompt_stems: frozenset[str]
 
-    def details(self, sentence_weights: np.ndarray) -> dict[Token, float]:
+    def details(self, sentence_weights: np.ndarray) -> dict[AnswerToken, float]:
         """What each different word adds, in the sentence where it adds most."""
-        best: dict[str, tuple[Token, float]] = {}
+        best: dict[str, tuple[AnswerToken, float]] = {}
         for sentence, weight in zip(self.sentences, sentence_weights.tolist(), strict=True):
             for token in sentence.tokens:
                 key, detail = token.stem, _DETAIL_BY_CLASS[token.word_class]
@@ -60,9 +66,7 @@ def _originality(sentences: Sequence[Sentence], code: str) -> np.ndarray:
     return np.interp(stock, _STOCK_PROBABILITIES, (1, 0)) * np.interp(cosines, _NON_ANSWER_COSINES, (1, 0))
 
 
-def _off_topic_score(
-    sentences: Sequence[Sentence], text: str, given: Sequence[Reference], code: str
-) -> float:
+def _off_topic_score(sentences: Sequence[Sentence], text: str, given: Sequence[TaskText], code: str) -> float:
     """An answer that fits any one reference is on topic. Of the samples, the closest stands for all."""
     pairs = [(similarity(source.text, text, code), source) for source in given]
     samples = sorted((pair for pair in pairs if pair[1].kind == "sample"), key=lambda pair: pair[0])

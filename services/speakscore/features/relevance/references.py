@@ -16,7 +16,7 @@ Kind = Literal["question", "keywords", "sample"]  # a prompt and a topic are bot
 
 
 @dataclass(frozen=True)
-class Reference:
+class TaskText:
     kind: Kind
     text: str
     vector: np.ndarray
@@ -33,24 +33,24 @@ class Reference:
 
 
 @lru_cache(1024)  # an item's references come with every answer to it
-def reference(kind: Kind, text: str, language_code: str) -> Reference:
+def reference(kind: Kind, text: str, language_code: str) -> TaskText:
     language = get_language(language_code)
     classes = {word: word_class(word, language_code) for word in spoken_words(text, language)}
     general, specific = ([w for w in classes if classes[w] == wanted] for wanted in (GENERAL, SPECIFIC))
     subject = " ".join(word for word in classes if classes[word] in (GENERAL, SPECIFIC))
     stems = frozenset(map(language.stem, specific or general))
     vectors = encode(text, language_code), encode(subject, language_code)
-    return Reference(kind, text, *vectors, stems, len(general), len(specific))
+    return TaskText(kind, text, *vectors, stems, len(general), len(specific))
 
 
-def names_subject(candidate: Reference, language_code: str) -> bool:
+def names_subject(candidate: TaskText, language_code: str) -> bool:
     """False for a prompt that leaves its subject to a picture, a recording or the speaker's choice."""
     if candidate.kind != "question" or not candidate.subject_stems:
         return bool(candidate.subject_stems)
     return bool(linear(candidate.subject_features, weights(language_code)["names_subject"]) > 0)
 
 
-def references(task: Task) -> list[Reference]:
+def references(task: Task) -> list[TaskText]:
     """The task's references that name a subject."""
     texts: list[tuple[Kind, str | None]] = [
         ("question", task.prompt),

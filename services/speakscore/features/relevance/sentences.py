@@ -16,7 +16,7 @@ _ENDS = tuple(".?!。？！")
 
 
 @dataclass(frozen=True)
-class Token:
+class AnswerToken:
     word: int  # index of the written word in the answer
     spoken: str
     stem: str
@@ -25,7 +25,7 @@ class Token:
 
 @dataclass(frozen=True)
 class Sentence:
-    tokens: tuple[Token, ...]
+    tokens: tuple[AnswerToken, ...]
     vector: np.ndarray
 
     @property
@@ -40,18 +40,18 @@ class Sentence:
         return np.concatenate([self.vector, shares])
 
 
-def own_tokens(words: Sequence[str], echoed: Collection[int], language: Language) -> list[Token]:
+def own_tokens(words: Sequence[str], echoed: Collection[int], language: Language) -> list[AnswerToken]:
     """The spoken words that are neither fillers nor echoed from the prompt."""
     return [
-        Token(index, spoken, language.stem(spoken), word_class(spoken, language.code))
+        AnswerToken(index, spoken, language.stem(spoken), word_class(spoken, language.code))
         for index, word in enumerate(words)
         for spoken in language.spoken(word)
         if index not in echoed and spoken not in language.fillers
     ]
 
 
-def _split(words: Sequence[str], tokens: Sequence[Token]) -> list[list[Token]]:
-    sentences: list[list[Token]] = []
+def _split(words: Sequence[str], tokens: Sequence[AnswerToken]) -> list[list[AnswerToken]]:
+    sentences: list[list[AnswerToken]] = []
     for token in tokens:
         last = sentences[-1] if sentences else []
         ended = len(last) >= _MAX_WORDS or (len(last) >= _MIN_WORDS and words[last[-1].word].endswith(_ENDS))
@@ -64,7 +64,7 @@ def _split(words: Sequence[str], tokens: Sequence[Token]) -> list[list[Token]]:
 
 
 def embedded_sentences(
-    words: Sequence[str], tokens: Sequence[Token], masked_stems: Collection[str], language: Language
+    words: Sequence[str], tokens: Sequence[AnswerToken], masked_stems: Collection[str], language: Language
 ) -> list[Sentence]:
     """Words with the masked stems are left out of the vectors, so a keyword that is dropped in moves none."""
     sentences = []

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from speakscore.features.relevance.references import Reference
+from speakscore.features.relevance.references import TaskText
 from speakscore.features.relevance.sentences import Sentence
 from speakscore.features.relevance.weights import Weights, linear, sigmoid, unit
 from speakscore.features.relevance.word_classes import SPECIFIC
@@ -18,19 +18,19 @@ from speakscore.features.relevance.word_classes import SPECIFIC
 _LINK_COSINES = (0.15, 0.35)
 
 
-def masked_stems(references: Sequence[Reference]) -> set[str]:
+def masked_stems(references: Sequence[TaskText]) -> set[str]:
     """The words that are counted as words, and kept out of the sentence vectors."""
     return {
         stem for reference in references if reference.kind != "sample" for stem in reference.subject_stems
     }
 
 
-def _projected_reference(reference: Reference, weights: Weights) -> np.ndarray:
+def _projected_reference(reference: TaskText, weights: Weights) -> np.ndarray:
     return unit(linear(reference.vector, weights["answer" if reference.kind == "sample" else "question"]))
 
 
 def topic_features(
-    sentences: Sequence[Sentence], reference: Reference, whole_similarity: float, weights: Weights
+    sentences: Sequence[Sentence], reference: TaskText, whole_similarity: float, weights: Weights
 ) -> np.ndarray:
     """The network's inputs. `whole_similarity` is that of the unmasked answer, taken as one text."""
     vectors = np.array([sentence.vector for sentence in sentences])
@@ -87,14 +87,14 @@ def off_topic_score(features: np.ndarray, weights: Weights) -> float:
 
 
 def projected_similarities(
-    sentences: Sequence[Sentence], reference: Reference, weights: Weights
+    sentences: Sequence[Sentence], reference: TaskText, weights: Weights
 ) -> np.ndarray:
     vectors = np.array([sentence.vector for sentence in sentences])
     return unit(linear(vectors, weights["answer"])) @ _projected_reference(reference, weights)
 
 
 def sentence_relevance(
-    sentences: Sequence[Sentence], references: Sequence[Reference], weights: Weights
+    sentences: Sequence[Sentence], references: Sequence[TaskText], weights: Weights
 ) -> np.ndarray:
     """From 0 to 1: a sentence is near a reference, or it continues an earlier sentence that is relevant."""
     nearest = np.max([projected_similarities(sentences, r, weights) for r in references], axis=0)

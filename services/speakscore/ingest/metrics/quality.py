@@ -42,10 +42,10 @@ _GAUGES: dict[str, tuple[str, Labels]] = {
     "review_queue_answers": ("Answers that wait for a rater.", ("tenant", "why")),
 }
 
-Sample = tuple[str, Labels, float | None]
+MetricSample = tuple[str, Labels, float | None]
 
 
-def _drift(tenant: str, findings: DriftFindings) -> Iterator[Sample]:
+def _drift(tenant: str, findings: DriftFindings) -> Iterator[MetricSample]:
     for report in findings.models:
         key = (tenant, report.model, report.version)
         yield "drift_window_answers", key, report.answers
@@ -60,7 +60,7 @@ def _drift(tenant: str, findings: DriftFindings) -> Iterator[Sample]:
                 yield "item_drift_detected", (*key, item.item_id), item.status == "drift"
 
 
-def _agreement(tenant: str, findings: AgreementFindings) -> Iterator[Sample]:
+def _agreement(tenant: str, findings: AgreementFindings) -> Iterator[MetricSample]:
     for agreement in findings.traits:
         key = (tenant, agreement.model or "", agreement.version or "", agreement.role, agreement.trait)
         yield "agreement_answers", key, agreement.answers

@@ -15,7 +15,7 @@ _SUMMARY_TRAITS = ("overall", "delivery", "proficiency")  # their factors repeat
 
 
 @dataclass(frozen=True)
-class Example:
+class ErrorExample:
     answer: int
     before: str
     marked: str
@@ -23,10 +23,12 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Feedback:
+class CandidateFeedback:
     helped: list[tuple[str, str]]  # traits, each with a factor's label
     held_back: list[tuple[str, str]]
-    grammar: list[tuple[str, int, list[Example]]]  # each kind of error, with its count; the commonest first
+    grammar: list[
+        tuple[str, int, list[ErrorExample]]
+    ]  # each kind of error, with its count; the commonest first
     words_to_practise: list[str]
 
 
@@ -57,18 +59,18 @@ def _mean_factors(results: list[Result]) -> list[tuple[float, tuple[str, str]]]:
     return sorted(strongest.values())
 
 
-def _example(number: int, words: list[str], note: GrammarNote) -> Example:
+def _example(number: int, words: list[str], note: GrammarNote) -> ErrorExample:
     start, end = note.first_word, note.last_word + 1
     parts = (
         words[max(0, start - _CONTEXT_WORDS) : start],
         words[start:end],
         words[end : end + _CONTEXT_WORDS],
     )
-    return Example(number, *map(" ".join, parts))
+    return ErrorExample(number, *map(" ".join, parts))
 
 
-def _grammar(answers: dict[int, Result]) -> list[tuple[str, int, list[Example]]]:
-    by_kind: dict[str, list[Example]] = defaultdict(list)
+def _grammar(answers: dict[int, Result]) -> list[tuple[str, int, list[ErrorExample]]]:
+    by_kind: dict[str, list[ErrorExample]] = defaultdict(list)
     for number, result in answers.items():
         if result.feedback and result.transcript:
             words = [word.text for word in result.transcript.words]
@@ -85,12 +87,12 @@ def _words_to_practise(results: list[Result]) -> list[str]:
     return list(dict.fromkeys(text.strip('.,;:!?"“”()。、').lower() for _, text in weak))[:_MAX_WORDS]
 
 
-def feedback(answers: dict[int, Result]) -> Feedback:
+def feedback(answers: dict[int, Result]) -> CandidateFeedback:
     """Gather feedback from answers by their number. Right-or-wrong items would give their keys away."""
     usable = {n: r for n, r in answers.items() if not (r.item and r.item.kind in RIGHT_OR_WRONG)}
     results = list(usable.values())
     factors = _mean_factors(results)
-    return Feedback(
+    return CandidateFeedback(
         helped=[factor for effect, factor in factors[::-1] if effect > 0][:_MAX_FACTORS],
         held_back=[factor for effect, factor in factors if effect < 0][:_MAX_FACTORS],
         grammar=_grammar(usable),

@@ -13,7 +13,7 @@ from speakscore.monitoring.findings import AgreementFindings, DriftFindings
 
 router = APIRouter(prefix="/v1", tags=["monitoring"])
 
-Model = Annotated[
+ModelQuery = Annotated[
     Name | None, Query(description="`name` or `name@version`; by default the live English model.")
 ]
 
@@ -34,14 +34,14 @@ def get_drift(store: StoreDep, tenant: Tenant) -> DriftFindings:
 
 @router.put("/drift/baseline")
 def pin_baseline(
-    store: StoreDep, tenant: Tenant, period: NewBaseline, model: Model = None
+    store: StoreDep, tenant: Tenant, period: NewBaseline, model: ModelQuery = None
 ) -> baselines.Pinned:
     """Compare later answers with those of this period, in place of the bundle's reference."""
     return baselines.pin(store, tenant, model, period.start, period.end)
 
 
 @router.delete("/drift/baseline", status_code=204)
-def unpin_baseline(store: StoreDep, tenant: Tenant, model: Model = None) -> None:
+def unpin_baseline(store: StoreDep, tenant: Tenant, model: ModelQuery = None) -> None:
     """Go back to the bundle's reference."""
     baselines.unpin(store, tenant, model)
 

@@ -32,18 +32,18 @@ class Life(BaseModel):
     )
 
 
-class Candidate(BaseModel):
+class CandidateFields(BaseModel):
     speaker: Name | None = Field(None, description="The candidate. Each answer is stored under it.")
     group: Name | None = None
     callback_url: Text | None = Field(None, description="Where the report is sent.")
     metadata: dict[str, Any] = Field({}, description="Echoed in the report.")
 
 
-class Start(Life, Candidate):
+class Start(Life, CandidateFields):
     form: Name
 
 
-class Collection(Cuts, Candidate):
+class Collection(Cuts, CandidateFields):
     responses: list[Name] = Field(
         min_length=1, max_length=MAX_LENGTH, description="Answers' ids, in any order."
     )
@@ -109,7 +109,7 @@ def list_tests(
     cursor: Name | None = None,
 ) -> ReportPage:
     """List tests' reports, newest first."""
-    filters = sittings.Filter(form, speaker, speaker_contains, provisional)
+    filters = sittings.SittingFilter(form, speaker, speaker_contains, provisional)
     with store.read() as conn:
         listed = sittings.listing(conn, tenant, filters, cursor, limit + 1)
     next_cursor = listed[limit - 1].id if len(listed) > limit else None

@@ -116,7 +116,7 @@ def combine(raw: RawRatings) -> dict[str, Ratings] | str:
     return ratings or NOT_RATED
 
 
-def row_marks(row: Row, columns: Mapping[str, TraitColumns], scales: Scales) -> RawRatings:
+def row_ratings(row: Row, columns: Mapping[str, TraitColumns], scales: Scales) -> RawRatings:
     def mark(trait: str, column: str | None) -> float | str | None:
         return checked(cell_rating(row, column), scales[trait], column) if column else None
 

@@ -12,7 +12,7 @@ from speakscore.modelling.datasets.ratings import (
     Scales,
     find_columns,
     refuse_off_scale,
-    row_marks,
+    row_ratings,
 )
 from speakscore.ratings import queries as ratings
 from speakscore.responses.store import Store
@@ -37,22 +37,26 @@ class ImportedRatings:
     unsettled: int = 0  # marks in a trait's own column that the raters' mean would not give
 
 
-def _cells(marks: RawRatings, rater: str) -> Iterator[_Cell]:
-    """Beside single ratings, the trait's own column is their summary and not one more rater."""
-    for trait, (settled, singles) in marks.items():
-        named = {f"{rater}-{number}": mark for number, mark in enumerate(singles, 1) if mark is not None}
+def _cells(raw: RawRatings, rater: str) -> Iterator[_Cell]:
+    """Yield a row's ratings. Beside individual ratings, the trait's own column is a summary, not a rater."""
+    for trait, (settled, singles) in raw.items():
+        named = {
+            f"{rater}-{number}": rating for number, rating in enumerate(singles, 1) if rating is not None
+        }
         named = named or ({} if settled is None else {rater: settled})
         # As in a table for `train`, one TD leaves the answer out unless a settled rating overrules it.
-        spoilt = any(isinstance(mark, str) for mark in (named.values() if settled is None else [settled]))
-        for name, mark in named.items():
-            yield _Cell(name, trait, None if spoilt or isinstance(mark, str) else mark)
+        unratable = any(
+            isinstance(rating, str) for rating in (named.values() if settled is None else [settled])
+        )
+        for name, rating in named.items():
+            yield _Cell(name, trait, None if unratable or isinstance(rating, str) else rating)
 
 
-def _unsettled(marks: RawRatings) -> int:
-    numbers = [(settled, [m for m in singles if isinstance(m, float)]) for settled, singles in marks.values()]
+def _unsettled(raw: RawRatings) -> int:
+    numbers = [(settled, [m for m in singles if isinstance(m, float)]) for settled, singles in raw.values()]
     return sum(
-        isinstance(settled, float) and bool(own) and abs(settled - sum(own) / len(own)) > 0.01
-        for settled, own in numbers
+        isinstance(settled, float) and bool(values) and abs(settled - sum(values) / len(values)) > 0.01
+        for settled, values in numbers
     )
 
 
@@ -81,7 +85,7 @@ def _refuse_to_overwrite(conn: Connection, tenant: str, response_id: str, cells:
 def import_ratings(
     store: Store, tenant: str, table: Table, scales: Scales, rater: str | None
 ) -> ImportedRatings:
-    """Each row is stored whole or not at all."""
+    """Store a table's ratings, each row whole or not at all."""
     columns = find_columns(scales, table.columns)
     imported, off_scale = ImportedRatings(list(table.problems)), []
     rows: list[tuple[Row, str, list[_Cell]]] = []
@@ -90,15 +94,15 @@ def import_ratings(
         try:
             if not (response_id := row.text("id")):
                 raise RowError(row.line, "the id cell is empty.")
-            marks = row_marks(row, columns, scales)
-            cells = list(_cells(marks, row.text("rater") or rater or _UNNAMED))
+            raw = row_ratings(row, columns, scales)
+            cells = list(_cells(raw, row.text("rater") or rater or _UNNAMED))
             for cell in cells:
                 if (
                     line := lines.setdefault((response_id, folded(cell.rater), cell.trait), row.line)
                 ) != row.line:
                     raise RowError(row.line, f"line {line} rates this answer too. Name each one's `rater`.")
             rows.append((row, response_id, cells))
-            imported.unsettled += _unsettled(marks)
+            imported.unsettled += _unsettled(raw)
         except RowError as error:
             imported.problems.append(error)
         except RatingError as error:

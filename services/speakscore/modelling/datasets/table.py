@@ -17,7 +17,7 @@ from speakscore.modelling.datasets.ratings import (
     find_columns,
     pooled,
     refuse_off_scale,
-    row_marks,
+    row_ratings,
 )
 from speakscore.modelling.extraction import FileCache
 from speakscore.settings.speech import SpeechSettings
@@ -86,7 +86,7 @@ def from_table(
     rows_of: dict[object, list[tuple[AudioRow, RawRatings]]] = defaultdict(list)
     for row in table.rows:
         try:
-            raw = row_marks(row.row, columns, scales)
+            raw = row_ratings(row.row, columns, scales)
             rows_of[row.audio if "rater" in table.columns else row.row.line].append((row, raw))
         except RowError as error:
             rated.leave_out("in bad rows", str(error))

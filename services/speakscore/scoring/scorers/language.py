@@ -35,7 +35,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class TraitModel:
+class LanguageTrait:
     baseline: float
     terms: dict[str, Term]  # by measure
     # Half of a 90% interval has two parts, whose squares add. High levels are harder to tell apart than
@@ -70,8 +70,8 @@ class TraitModel:
         return TraitExplanation(baseline=self.baseline, factors=factors)
 
 
-def trait_models(parameters: Mapping[str, object]) -> dict[str, TraitModel]:
-    return msgspec.convert(parameters, dict[str, TraitModel])
+def trait_models(parameters: Mapping[str, object]) -> dict[str, LanguageTrait]:
+    return msgspec.convert(parameters, dict[str, LanguageTrait])
 
 
 def score(answer: ScorerInput, bundle: Bundle) -> ScorerOutput:
