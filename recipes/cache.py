@@ -1,13 +1,17 @@
-"""Keeps the results of slow steps between runs. Empty the folder after changing a step."""
+"""Keeps the results of slow steps between runs, in a folder for each state of the ASR and feature code.
+
+`make models` writes new weights as it goes, so they are not in the key. Empty the folder before a rerun.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar
 
+from speakscore.modelling.fingerprints import FEATURE_PACKAGES, digest_of_packages
 from speakscore.records import pack, unpack
 from speakscore.settings.speech import SpeechSettings
 
 Record = TypeVar("Record")
-FOLDER = SpeechSettings().model_dir / "training"
+FOLDER = SpeechSettings().model_dir / "training" / digest_of_packages(FEATURE_PACKAGES, "*.py")
 
 
 def cached(key: str, kind: type[Record], make: Callable[[], Record]) -> Record:

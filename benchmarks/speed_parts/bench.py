@@ -89,7 +89,8 @@ class Bench:
         if engine != "speakscore":
             return paths
         if not workload.read_aloud:
-            return ["--language", workload.language, *paths]
+            prompt = ["--prompt", workload.prompt] if workload.prompt else []
+            return ["--language", workload.language, *prompt, *paths]
         manifest = self.folder / f"{name}.csv"
         with manifest.open("w", encoding="utf-8", newline="") as file:
             rows = [(index, clip.path, clip.text) for index, clip in enumerate(workload.clips)]
@@ -100,6 +101,8 @@ class Bench:
         # The command shares out the cores when it loads the models, by the number of its files.
         count = 1 if engine == "peer" else min(len(workload.clips), core_count())
         warm_up = replace(workload, clips=tuple(workloads.corpus_clips(workload.language)[1 : 1 + count]))
+        if workload.prompt:  # the language models are loaded for the first answer that is long enough
+            warm_up = workloads.timed_workload(workload.language, count, 25)
         arguments = self._arguments(engine, warm_up, "warm"), self._arguments(engine, workload, "timed")
         return run_child(engine, workload.language, *arguments)
 

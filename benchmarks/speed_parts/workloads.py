@@ -44,6 +44,11 @@ class Workload:
     read_aloud: bool = False  # speakscore is given the text, and judges the reading too
 
     @property
+    def prompt(self) -> str | None:
+        """What an open answer is sent with, so that it gets every score. Japanese has no default model."""
+        return "Tell me about your daily life." if self.language == "en" and not self.read_aloud else None
+
+    @property
     def audio_s(self) -> float:
         return sum(clip.duration_s for clip in self.clips)
 
