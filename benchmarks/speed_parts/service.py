@@ -12,7 +12,7 @@ from threading import Event, Thread
 
 import psutil
 
-from benchmarks.speed_parts.workloads import Workload, sentence_workload
+from benchmarks.speed_parts.workloads import Workload, sentence_workload, timed_workload
 from speakscore.client import Client
 from speakscore.settings.speech import core_count
 from tests.support.servers import eventually
@@ -95,4 +95,5 @@ def warm_service(folder: Path, *arguments: str, **settings: object) -> Iterator[
         service = Service(running, client)
         for _ in range(2):  # a worker that is still loading misses the first round
             service.score(sentence_workload("en", core_count()))
+        service.score(timed_workload("en", 1, 25))  # loads the language models
         yield service
