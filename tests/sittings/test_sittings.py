@@ -257,3 +257,24 @@ def test_a_recording_far_past_its_time_goes_to_review(start, api):
     result = ok(api.get(f"/v1/responses/{report['turns'][0]['response_id']}"))
     assert report["needs_review"]
     assert [flag["code"] for flag in result["flags"]] == ["over_time"]
+
+
+@pytest.mark.parametrize(
+    ("item", "said", "total"),
+    [
+        (BLANK, "Saturday", 100),
+        (BLANK, "Monday", 0),
+        (
+            {"kind": "sentence_generation", "prompt": "Make a sentence.", "required_words": ["rain"]},
+            "I like tea",
+            0,
+        ),
+    ],
+)
+def test_a_mark_by_rule_counts_in_the_total_whatever_the_answers_scores(api, store, item, said, total):
+    put_items(api, {"one": item})
+    answer = scored(8, said=said)
+    answer.scores["delivery"] = answer.scores["overall"]
+    taker = Taker.start(api, store, {"mode": "fixed", "items": ["one"]})
+    taker.answer(answer)
+    assert [taker.report["total"][bound] for bound in ("value", "low", "high")] == [total] * 3

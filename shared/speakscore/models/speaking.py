@@ -12,6 +12,7 @@ from speakscore.result import Cefr, CefrLevel, Score
 # An answer with one of these flags has not done the task, however well it was spoken.
 GAMING_FLAGS = frozenset({"prompt_echo", "off_topic", "incoherent", "short_answer"})
 LANGUAGE_TRAITS = ("grammar", "vocabulary", "proficiency")  # given for about 20 words or more
+TASK_NOT_DONE = 4.0  # the most `content` that such an answer earns
 _GAMED_CEILING = 3.5  # under the first of an item's default cuts
 _CONTENT_CEILINGS = {0.0: 0.0, 4.0: 4.0, 7.0: 10.0}
 # A full answer has a word for each second allowed, within these limits. A native speaker says two or three.

@@ -1,5 +1,6 @@
 """Where a test stands, as it follows from the turns taken so far."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -35,7 +36,7 @@ def _credit_without_item(scores: dict[str, Score]) -> Score:
 
 def _is_low(score: Score) -> bool:
     """Whether a score is no more than an answer earns that does not do its task."""
-    return pooled([(1, score)], (0, 10)).value <= speaking.flag_ceiling(speaking.GAMING_FLAGS)
+    return pooled([(1, score)], (0, 10)).value <= speaking.TASK_NOT_DONE
 
 
 def _evidence_of_level(result: Result) -> Score | None:
@@ -64,9 +65,8 @@ class Verdict(BaseModel):
     needs_review: bool = False
     flags: list[str] = []
     scores: dict[str, Score] = {}
-    rates: str | None = (
-        None  # the model's construct, or without a model the trait that the item was graded by
-    )
+    trait: str | None = None  # that the item was graded by
+    rates: str | None = None  # the model's construct, or without a model that trait
     proficiency: Score | None = None  # as far as it counts towards the CEFR level
     settled: bool = False
 
@@ -94,6 +94,7 @@ class Verdict(BaseModel):
             needs_review=result.needs_review,
             flags=[flag.code for flag in result.flags],
             scores=result.scores or {},
+            trait=result.item.trait if result.item else None,
             rates=result.model.rates if result.model else result.item.trait if result.item else None,
             proficiency=_evidence_of_level(result),
             settled=result.settled is not None,
@@ -114,13 +115,15 @@ class Turn:
 
     @property
     def credit(self) -> Score:
-        """A counted answer's credit. A mark that no model gave, such as right or wrong, has no interval."""
+        """A counted answer's credit. A mark by rule, such as right or wrong, has no interval."""
         assert self.verdict is not None and self.verdict.credit is not None
         value, scores = self.verdict.credit, self.verdict.scores
         if scores and not self.item.version:
             return _credit_without_item(scores)
-        if score := scores.get(self.item.trait) or scores.get(self.verdict.rates or ""):
-            return pooled([(1, score)], (0, 1), digits=4)
+        if score := scores.get(self.verdict.trait or self.item.trait):
+            share = pooled([(1, score)], (0, 1), digits=4)
+            if math.isclose(share.value, value, abs_tol=1e-3):  # unless a rule overrode it
+                return share
         return Score(value=value, low=value, high=value, scale=(0, 1))
 
 
