@@ -7,6 +7,7 @@ from sqlalchemy import text
 
 from speakscore.db import engine, schema
 from speakscore.errors import SpeakscoreError, Unavailable
+from speakscore.models.bundle import shipped_bundles
 from speakscore.responses import jobs
 from speakscore.responses.store import Store
 from tests.support.servers import PostgresServer, eventually
@@ -119,4 +120,4 @@ def test_a_write_that_raises_leaves_nothing(any_store):
         conn.execute(text("DELETE FROM bundles"))
         raise ZeroDivisionError
     with any_store.read() as conn:
-        assert conn.scalar(text("SELECT count(*) FROM bundles")) == 2
+        assert conn.scalar(text("SELECT count(*) FROM bundles")) == len(shipped_bundles())

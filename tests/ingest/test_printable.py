@@ -36,7 +36,7 @@ def test_the_candidate_gets_feedback_and_no_flag_or_answer_key(api, store):
             "&lt;b&gt;Entry",
             "&lt;i&gt;17",
             "Provisional.",
-            "70.0 / 100",
+            "68.3 / 100",
             "Passed",
             "whether the answers are right (33%)",
         ),

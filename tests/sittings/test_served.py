@@ -55,7 +55,8 @@ def test_all_five_kinds_are_marked_and_the_report_comes_by_callback(service):
             ok(api.post(f"/v1/tests/{test}/answers?wait=300", data={"turn": turn}, files=files), 202)
         eventually(lambda: receiver.requests)
     [sent] = receiver.requests
-    assert verify_callback(sent.body, sent.headers, SECRET) == ok(api.get(f"/v1/tests/{test}"))
+    report = verify_callback(sent.body, sent.headers, SECRET)
+    assert report.model_dump(mode="json") == ok(api.get(f"/v1/tests/{test}"))
     for turn in sent.result["turns"]:
         assert turn["state"] == "scored", turn
         marks[turn["item_id"]] = ok(api.get(f"/v1/responses/{turn['response_id']}"))["item"]

@@ -123,6 +123,8 @@ def shelve(
     recipe: Recipe,
     heard: Recognition | None = None,
 ) -> None:
+    """Cache features under the recipe that `train` makes for this aligner."""
+    recipe = recipe.with_every_option() if recipe.aligner == "encoder" else recipe
     recording = hashlib.sha256(extractions.audio(source)).hexdigest()
     extractions.put(
         source, recognition_key(Task(), recipe), pack(CachedRecognition(recording, heard or recognition()))
