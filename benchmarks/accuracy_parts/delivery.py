@@ -83,7 +83,9 @@ def shortcuts(study: Study) -> Iterator[str]:
 def talk(study: Study, number: int, voice: int, prompt: str) -> Assessment:
     recording = partial(sounds.spoken, sounds.TALKS[number], sounds.VOICES[voice])
     return study.judge(
-        f"talk/{number}-{voice}-{sounds.PROMPTS.index(prompt)}", recording, Task(prompt=prompt)
+        f"talk/{number}-{voice}-{sounds.PROMPTS.index(prompt)}",
+        recording,
+        Task(prompt=prompt, rates="delivery"),
     )
 
 
