@@ -51,6 +51,23 @@ def test_only_a_stated_construct_changes_a_stored_one_and_that_drops_the_calibra
     assert put(rates="speaking") == put() == (2, "speaking", False)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "marking"),
+    [
+        (OPEN | {"rates": "delivery"}, OPEN | {"preparation_s": 20}, ("delivery", None)),
+        (OPEN, OPEN | CALIBRATED, ("speaking", None)),
+        (SENTENCE | {"without_words": "graded"}, SENTENCE | {"prompt": "Why?"}, (None, "graded")),
+        (SENTENCE, SENTENCE | CALIBRATED, (None, "lowest")),
+        (SENTENCE, OPEN, ("speaking", None)),
+    ],
+)
+def test_an_edit_keeps_the_marking_rule_that_it_leaves_out(store, first, second, marking):
+    with store.write() as conn:
+        items.put(conn, "default", "item", Item(**first))
+        item = items.put(conn, "default", "item", Item(**second))
+    assert (item.version, (item.rates, item.without_words)) == (2, marking)
+
+
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
 def test_items_and_their_answers_from_before_the_speaking_score_stay_on_delivery(kind, tmp_path, request):
     url = request.getfixturevalue("postgres").new_database() if kind == "postgresql" else None

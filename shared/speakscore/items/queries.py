@@ -132,15 +132,17 @@ def check_traits(conn: Connection, tenant: str, concerned: Callable[[BankItem], 
             raise ItemError(f"The item {item.id!r} could not be marked. {error}") from error
 
 
+def _with_stored_marking(stored: BankItem, item: Item) -> Item:
+    """Keep each marking rule that an item leaves out, so that no default changes what its scores mean."""
+    unset = MARKING_DEFAULTS.keys() - item.model_fields_set if item.kind == stored.kind else ()
+    return item.model_copy(update={name: getattr(stored, name) for name in unset})
+
+
 def _is_unchanged(stored: BankItem, item: Item, keep_calibration: bool) -> bool:
     """Tell whether the stored version already covers an item.
 
     Uncalibrated parameters do not replace calibrated ones, so a file can be imported again after calibration.
     """
-    unset = (
-        MARKING_DEFAULTS.keys() - item.model_fields_set
-    )  # nor does a default change what scores have meant
-    item = item.model_copy(update={name: getattr(stored, name) for name in unset})
     keeps_parameters = keep_calibration and stored.calibrated and not item.calibrated
     return stored.content == item.content and (keeps_parameters or stored.parameters == item.parameters)
 
@@ -152,7 +154,9 @@ def put_all(
     stored = {item.id: item for item in _items(conn, tenant, _CURRENT.where(items.c.id.in_(new_items)))}
     new_versions, present = [], []
     for item_id, item in new_items.items():
-        version = stored[item_id].version if item_id in stored else 0
+        version = 0
+        if item_id in stored:
+            version, item = stored[item_id].version, _with_stored_marking(stored[item_id], item)
         if version and _is_unchanged(stored[item_id], item, keep_calibration):
             item = stored[item_id]
         else:
