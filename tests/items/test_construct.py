@@ -17,7 +17,7 @@ from speakscore.items.tables import item_versions
 from speakscore.models.bundle import find_bundle
 from speakscore.responses.store import Store
 from speakscore.responses.tables import responses
-from speakscore.result import Result
+from speakscore.result import Reason, Result, Settlement
 from speakscore.settings import Settings
 from tests.support.stored import scored
 
@@ -110,3 +110,13 @@ def test_an_answer_too_short_for_the_items_trait_gets_the_lowest_category():
     short.scores["delivery"] = short.scores["overall"]
     outcome = mark(item, Result(**dict(short), id="a", created_at=now(), updated_at=now())).item
     assert (outcome.value, outcome.category, outcome.credit) == (None, 0, 0)
+
+
+def test_a_rating_of_delivery_does_not_make_a_refused_recording_too_short():
+    item = BankItem(**OPEN, id="street", version=1, trait="grammar", cuts=[5])
+    refusal = Reason(kind="technical", code="too_noisy", detail="The noise hides the speech.")
+    rated = Result(**dict(scored()), id="a", created_at=now(), updated_at=now())
+    rated.scores = {"delivery": rated.scores["overall"]}
+    rated.settled = Settlement(raters={"delivery": "Ann"}, machine_reason=refusal)
+    outcome = mark(item, rated).item
+    assert (outcome.category, outcome.credit) == (None, None)

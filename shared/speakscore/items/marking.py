@@ -49,7 +49,7 @@ def mark(item: BankItem, result: Result) -> Result:
     elif outcome.value is not None:
         outcome.credit = round(min(1.0, max(0.0, (outcome.value - low) / (high - low))), 4)
         outcome.category = bisect_right(item.cuts, outcome.value) if item.cuts else int(outcome.credit > 0.5)
-    elif (reason and reason.kind == "no_attempt") or _too_short_to_judge(result, item.trait):
+    elif reason.kind == "no_attempt" if reason else _too_short_to_judge(result, item.trait):
         outcome.credit, outcome.category = 0.0, 0
     if item.trait == "correct" and outcome.category is not None:
         outcome.correct = outcome.category == 1
