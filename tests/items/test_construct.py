@@ -17,7 +17,7 @@ from speakscore.items.tables import item_versions
 from speakscore.models.bundle import find_bundle
 from speakscore.responses.store import Store
 from speakscore.responses.tables import responses
-from speakscore.result import Reason, Result, Settlement
+from speakscore.result import Flag, ModelName, Reason, Result, Score, Settlement
 from speakscore.settings import Settings
 from tests.support.stored import scored
 
@@ -120,3 +120,27 @@ def test_a_rating_of_delivery_does_not_make_a_refused_recording_too_short():
     rated.settled = Settlement(raters={"delivery": "Ann"}, machine_reason=refusal)
     outcome = mark(item, rated).item
     assert (outcome.category, outcome.credit) == (None, None)
+
+
+@pytest.mark.parametrize("trait", ["grammar", "vocabulary", "proficiency"])
+@pytest.mark.parametrize(
+    ("flag", "construct", "rated", "expected"),
+    [
+        ("off_topic", "speaking", None, (0, 0)),
+        ("prompt_echo", "speaking", "content", (0, 0)),
+        ("off_topic", "speaking", "the trait", (1, 0.9)),
+        ("duplicate_audio", "speaking", None, (1, 0.9)),
+        ("off_topic", "delivery", None, (1, 0.9)),
+    ],
+)
+def test_a_gamed_answer_earns_nothing_on_a_language_trait(trait, flag, construct, rated, expected):
+    item = BankItem(**OPEN, id="street", version=1, trait=trait, cuts=[5])
+    result = Result(**dict(scored()), id="a", created_at=now(), updated_at=now())
+    result.model = ModelName(name="en", version="1", construct=construct)
+    result.scores = {trait: Score(value=9, low=7, high=10, scale=(0, 10))}
+    result.flags = [Flag(code=flag, detail="Constructed.")]
+    if rated:
+        raters = {trait if rated == "the trait" else rated: "Ann"}
+        result.settled = Settlement(raters=raters, machine_scores=result.scores)
+    outcome = mark(item, result).item
+    assert (outcome.category, outcome.credit) == expected

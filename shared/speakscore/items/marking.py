@@ -8,7 +8,7 @@ from speakscore.items.item import CONTENT_TRAITS, DEFAULT_TRAIT, BankItem
 from speakscore.items.sentences import task_not_done
 from speakscore.languages import get_language
 from speakscore.languages.phrases import distinct_phrases, find_phrases, plain_task, spoken_words
-from speakscore.models.speaking import LANGUAGE_TRAITS
+from speakscore.models.speaking import GAMING_FLAGS, LANGUAGE_TRAITS
 from speakscore.result import Flag, ItemOutcome, Result, Vocabulary
 
 _SEVERAL_ANSWERS = Flag(code="several_answers", detail="The accepted answer came among several other words.")
@@ -44,7 +44,8 @@ def mark(item: BankItem, result: Result) -> Result:
     elif item.trait in CONTENT_TRAITS[item.kind] and content.get(item.trait) is not None:
         outcome.value = float(content[item.trait])
 
-    if item.kind == "sentence_generation" and flags and not _is_rated(result, item.trait):
+    not_done = bool(flags) if item.kind == "sentence_generation" else _language_is_doubted(result, item.trait)
+    if not_done and not _is_rated(result, item.trait):
         outcome.credit, outcome.category = 0.0, 0
     elif outcome.value is not None:
         outcome.credit = round(min(1.0, max(0.0, (outcome.value - low) / (high - low))), 4)
@@ -54,6 +55,13 @@ def mark(item: BankItem, result: Result) -> Result:
     if item.trait == "correct" and outcome.category is not None:
         outcome.correct = outcome.category == 1
     return flagged(result.model_copy(update={"item": outcome}), flags)
+
+
+def _language_is_doubted(result: Result, trait: str) -> bool:
+    """Whether a language trait rests on words that do not do the task, and so may be memorised."""
+    is_speaking_score = result.model is not None and result.model.rates == "speaking"
+    gamed = any(flag.code in GAMING_FLAGS for flag in result.flags)
+    return is_speaking_score and gamed and trait in LANGUAGE_TRAITS
 
 
 def _too_short_to_judge(result: Result, trait: str) -> bool:
