@@ -278,3 +278,13 @@ def test_a_mark_by_rule_counts_in_the_total_whatever_the_answers_scores(api, sto
     taker = Taker.start(api, store, {"mode": "fixed", "items": ["one"]})
     taker.answer(answer)
     assert [taker.report["total"][bound] for bound in ("value", "low", "high")] == [total] * 3
+
+
+def test_an_answer_too_short_for_its_trait_counts_as_scored_with_no_credit(api, store):
+    put_items(api, {"one": {"kind": "open_answer", "prompt": "Describe your town.", "trait": "grammar"}})
+    answer = scored(2)
+    answer.scores["delivery"] = answer.scores["overall"]
+    taker = Taker.start(api, store, {"mode": "fixed", "items": ["one"]})
+    taker.answer(answer)
+    report = taker.report
+    assert (report["turns"][0]["state"], report["total"]["value"], report["notes"]) == ("scored", 0, [])

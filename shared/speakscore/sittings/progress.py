@@ -74,7 +74,9 @@ class Verdict(BaseModel):
     def of(cls, result: Result) -> "Verdict":
         reason = result.settled.machine_reason if result.settled else result.reason
         if result.item:
-            has_value, credit = result.item.value is not None, result.item.credit
+            # An answer that is too short for its item's trait has a credit without a value.
+            credit = result.item.credit
+            has_value = result.item.value is not None or (credit is not None and reason is None)
         elif has_value := bool(result.scores):
             credit = _credit_without_item(result.scores or {}).value
         else:
