@@ -281,7 +281,8 @@ def test_a_mark_by_rule_counts_in_the_total_whatever_the_answers_scores(api, sto
 
 
 def test_an_answer_too_short_for_its_trait_counts_as_scored_with_no_credit(api, store):
-    put_items(api, {"one": {"kind": "open_answer", "prompt": "Describe your town.", "trait": "grammar"}})
+    item = {"kind": "open_answer", "prompt": "Describe your town.", "trait": "grammar", "cuts": [4, 6]}
+    put_items(api, {"one": item})
     answer = scored(2)
     answer.scores["delivery"] = answer.scores["overall"]
     taker = Taker.start(api, store, {"mode": "fixed", "items": ["one"]})
