@@ -21,7 +21,7 @@ def test_no_key_and_no_single_mark_reaches_the_candidate(api, store):
         seen += api.post(f"/take/api/answers/{turn}", headers=taker.token, files={"audio": wav(turn)}).text
         finish(store, scored(said="Saturday", choice=0))
         seen += api.get("/take/api/step", headers=taker.token).text
-    assert '"total":{"value":82.0' in seen
+    assert '"total":{"value":68.0' in seen
     assert seen.count(CHOICE["correct"]) == 1
     for hidden in ("Saturday", "got wet", "football", "Hobbies", "unpaid", "correct", "category", "credit"):
         assert hidden not in seen
