@@ -72,6 +72,9 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
     @app.task(name=TASK, shared=False)
     def work(queue: str) -> None:
         deadline = time.monotonic() + _SLICE_S
+        # At the time limit the child must die at once. An orderly exit reports to the parent, which kills it
+        # while it may still hold the lock of the pool's pipe, and no later child could then take a task.
+        orderly_exit = signal.signal(signal.SIGTERM, signal.SIG_DFL)
         try:
             while runners and not stopping.value and time.monotonic() < deadline:
                 # A job that came in meanwhile has a message of its own.
@@ -81,6 +84,8 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
             log.warning("the store is down; work waits", extra={"stage": stage.name, "error": str(error)})
         except Exception:
             log.exception("a job could not be ended", extra={"stage": stage.name})
+        finally:
+            signal.signal(signal.SIGTERM, orderly_exit)
 
     worker = app.Worker(
         hostname=f"{stage.name}-{os.getpid()}@{socket.gethostname()}",
