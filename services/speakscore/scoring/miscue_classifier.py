@@ -18,6 +18,7 @@ from speakscore.scoring.scorers import predictors
 from speakscore.scoring.word_matching import (
     Match,
     borrowed_share,
+    exactly_matched,
     expected_intervals,
     has_duration,
     mean_peak,
@@ -60,7 +61,7 @@ def word_features(
     text_words: Sequence[Word], transcript: Sequence[Word], matches: Sequence[Match]
 ) -> np.ndarray:
     """A row of `FEATURES` for each aligned word of the text."""
-    matched = {index for match in matches if match.exact for index in match.transcript_indices}
+    matched = exactly_matched(matches)
     speaker_peak = fmean([mean_peak(word) for word in transcript if word.phones] or [0])
     rows = []
     for number, shared in enumerate(overlapping(expected_intervals(text_words), transcript)):

@@ -14,6 +14,7 @@ from speakscore.scoring.word_matching import (
     Match,
     borrowed_share,
     comparison_units,
+    exactly_matched,
     expected_intervals,
     has_duration,
     match_words,
@@ -122,7 +123,7 @@ def _from_alignment(
     """
     text_words = aligned.words
     matches = match_words([word.text for word in text_words], transcript, language)
-    matched = {index for match in matches if match.exact for index in match.transcript_indices}
+    matched = exactly_matched(matches)
     unexplained = _unexplained(text_words, transcript, matches)
     classified = classify(word_features(text_words, transcript, matches)) if aligned.written else None
     words = []

@@ -78,6 +78,11 @@ def match_words(texts: Sequence[str], transcript: Sequence[Word], language: Lang
     return matches
 
 
+def exactly_matched(matches: Sequence[Match]) -> set[int]:
+    """The indices of the transcript's words that match a word of the text exactly."""
+    return {index for match in matches if match.exact for index in match.transcript_indices}
+
+
 def overlapping(words: Sequence[Word], others: Sequence[Word]) -> list[list[tuple[int, float]]]:
     """For each word, the index of each of `others` that overlaps it in time, and the overlap in seconds."""
     firsts = np.searchsorted([other.end_s for other in others], [word.start_s for word in words], "right")

@@ -62,7 +62,7 @@ def _ways_by_sound(ways: str) -> dict[Pronunciation, str]:
     """Each way's phones. Several words are there twice: run together, and with pauses between them."""
     by_sound: dict[Pronunciation, str] = {}
     for way in ways.split(_OR):
-        first, *others = ([*written_pronunciations(word)] for word in way.split())
+        first, *others = map(written_pronunciations, way.split())
         for start in first:
             for pause in ((), ("silence",)):
                 by_sound.setdefault((*start, *(p for word in others for p in (*pause, *word[0]))), way)
