@@ -1,11 +1,10 @@
 """The accuracy of the `en` model and of screening, as Markdown tables: python -m benchmarks.accuracy"""
 
 import argparse
-import sys
 
 from benchmarks.accuracy_parts import delivery, raters, screening, steadiness, transfer
 from benchmarks.accuracy_parts.study import Study
-from recipes.corpus import DATA
+from recipes.corpus import require_corpora
 from speakscore.models.bundle import shipped_bundles
 
 PARTS = {
@@ -27,8 +26,7 @@ def main() -> None:
     parser.add_argument("--answers", type=int, default=40, help="joined answers in each trial of a change")
     parser.add_argument("--sentences", type=int, default=100, help="sentences of each bad kind")
     arguments = parser.parse_args()
-    if not DATA.is_dir():
-        sys.exit(f"The corpora are not at {DATA}. Set SPEAKSCORE_TEST_DATA to the folder that holds them.")
+    require_corpora()
     study = Study(arguments.split, shipped_bundles()["en"], arguments.answers, arguments.sentences)
     for name in arguments.parts:
         for table in PARTS[name](study):

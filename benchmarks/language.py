@@ -1,9 +1,9 @@
 """The accuracy and cost of the language scores on nict-jle/dev, as Markdown: python -m benchmarks.language"""
 
 import argparse
-import sys
 
 from benchmarks.language_parts import cost, levels, marks, recognised
+from recipes.corpus import require_corpora
 from recipes.language.examples import CORPUS
 
 PARTS = {
@@ -19,8 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS), help="what to measure")
     arguments = parser.parse_args()
-    if not CORPUS.is_dir():
-        sys.exit(f"The corpus is not at {CORPUS}. Set SPEAKSCORE_TEST_DATA to the folder that holds it.")
+    require_corpora(CORPUS)
     for name in arguments.parts:
         print(PARTS[name](), flush=True)
 

@@ -1,6 +1,5 @@
 """Miscues and background talkers in the corpora's `dev` readings: python -m benchmarks.readings"""
 
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.accuracy_parts.study import scores, share, table
-from recipes.corpus import DATA, sentences
+from recipes.corpus import require_corpora, sentences
 from recipes.degrade import encoded
 from recipes.miscues import KINDS, Recording, examples, rated, unrated
 from speakscore.asr.vad import find_speech, frame_power
@@ -90,7 +89,6 @@ def background() -> str:
 
 
 if __name__ == "__main__":
-    if not DATA.is_dir():
-        sys.exit(f"The corpora are not at {DATA}. Set SPEAKSCORE_TEST_DATA to the folder that holds them.")
+    require_corpora()
     for part in (miscues, background):
         print(part(), flush=True)

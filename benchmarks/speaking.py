@@ -1,14 +1,13 @@
 """The speaking score after silence, and holes in transcripts: python -m benchmarks.speaking"""
 
 import re
-import sys
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from benchmarks.accuracy_parts.study import share, table
-from recipes.corpus import DATA, joined_answers
+from recipes.corpus import DATA, joined_answers, require_corpora
 from recipes.degrade import encoded
 from recipes.nict_jle import read_learners
 from recipes.sounds import VOICES, silence, spoken
@@ -80,7 +79,6 @@ def holes() -> str:
 
 
 if __name__ == "__main__":
-    if not DATA.is_dir():
-        sys.exit(f"The corpora are not at {DATA}. Set SPEAKSCORE_TEST_DATA to the folder that holds them.")
+    require_corpora()
     for part in (pauses, holes):
         print(part(), flush=True)

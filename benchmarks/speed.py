@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import sys
 from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +9,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.speed_parts import local_rows, service_rows
 from benchmarks.speed_parts.bench import Bench, Sizes
 from benchmarks.speed_parts.table import heading
-from recipes.corpus import DATA
+from recipes.corpus import require_corpora
 from speakscore.records import DEFAULT_RECOGNISER
 
 ROWS = {
@@ -45,8 +44,7 @@ def main() -> None:
         flag = "--" + size.name.replace("_", "-")
         parser.add_argument(flag, type=int, default=size.default, metavar="N", help=size.metadata["help"])
     arguments = parser.parse_args()
-    if not DATA.is_dir():
-        sys.exit(f"The corpora are not at {DATA}. Set SPEAKSCORE_TEST_DATA to the folder that holds them.")
+    require_corpora()
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "SPEAKSCORE_THREADS"):
         os.environ.pop(name, None)  # both sides get every core that this process may use
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile the libraries again

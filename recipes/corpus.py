@@ -2,6 +2,7 @@
 
 import csv
 import os
+import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
@@ -52,6 +53,12 @@ class Joined:
 
     def samples(self) -> np.ndarray:
         return np.concatenate([sentence.samples() for sentence in self.sentences])
+
+
+def require_corpora(folder: Path = DATA) -> None:
+    """End a script that needs the public corpora, or this folder of them, where they are absent."""
+    if not folder.is_dir():
+        sys.exit(f"The corpora are not at {folder}. Set SPEAKSCORE_TEST_DATA to the folder that holds them.")
 
 
 def _rows(name: str) -> list[dict[str, str]]:
