@@ -11,10 +11,12 @@ from speakscore.records import (
     Phone,
     Recipe,
     Recognition,
+    Stress,
     Task,
     TextAlignment,
     Word,
     pack,
+    unpack,
 )
 
 
@@ -37,6 +39,16 @@ def test_the_keys_of_records_in_the_database():
     }
     for names, record in released.items():
         assert set(names.split()) <= keys(record)
+
+
+def test_a_word_stored_without_phone_scores_opens_and_one_with_them_keeps_them():
+    phone = {"symbol": "AH", "start_s": 0.0, "end_s": 1.0, "log_likelihood": 0.0}
+    stored = msgspec.msgpack.encode({"text": "a", "start_s": 0.0, "end_s": 1.0, "phones": [phone]})
+    word = unpack(Word, stored)
+    assert (word.stress, word.phones[0].score, word.phones[0].is_wrong) == (None, None, False)
+
+    scored = Word("a", 0, 1, phones=(Phone("AH", 0, 1, 0, score=1.5, heard="AA"),), stress=Stress(0, 1))
+    assert unpack(Word, pack(scored)) == scored
 
 
 def test_the_names_of_the_delivery_arrays():

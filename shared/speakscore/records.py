@@ -14,6 +14,7 @@ import numpy as np
 SAMPLE_RATE_HZ = 16_000
 FRAME_S = 0.02  # one state of Whisper's encoder
 WORST_NATS = -8.0  # so that one hopeless sound or word does not outweigh the rest
+WRONG_PHONE_BELOW = 5.0  # a phone with a lower score counts as mispronounced
 # Each has its own acoustic weights and queues. New models take the last, and stored ones keep theirs.
 FEATURE_VERSIONS = (1,)
 MAX_ANSWER_S = 3600  # the longest time that a task may allow
@@ -94,15 +95,35 @@ class Phone:
     posterior: float = 0.0  # mean probability of this phone over its frames
     peak: float = 0.0  # its highest probability in any of them
     clarity: float = 0.0  # mean probability of each frame's likeliest phone, whichever that is
+    # From feature version 2.
+    score: float | None = None  # 0 to 10
+    heard: str | None = None  # ARPAbet, only where another sound was clearly said in its place
+    missing: bool = False  # it was clearly not said at all
 
     @property
     def duration_s(self) -> float:
         return self.end_s - self.start_s
 
     @property
+    def is_wrong(self) -> bool:
+        return self.score is not None and self.score < WRONG_PHONE_BELOW
+
+    @property
     def nats(self) -> float:
         """The phone's mean log likelihood per frame, floored at `WORST_NATS`."""
         return max(self.log_likelihood * FRAME_S / self.duration_s, WORST_NATS)
+
+
+@dataclass(frozen=True)
+class Stress:
+    """Which syllable of a word has the main stress, counting from 0."""
+
+    expected: int
+    heard: int
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.heard != self.expected
 
 
 @dataclass(frozen=True)
@@ -112,6 +133,7 @@ class Word:
     end_s: float
     confidence: float = 1.0  # the recogniser's, 0 to 1
     phones: tuple[Phone, ...] = ()  # empty where no aligner ran or the word could not be aligned
+    stress: Stress | None = None  # from feature version 2, for a word of two or more syllables
 
     @property
     def duration_s(self) -> float:
