@@ -16,7 +16,7 @@ FRAME_S = 0.02  # one state of Whisper's encoder
 WORST_NATS = -8.0  # so that one hopeless sound or word does not outweigh the rest
 WRONG_PHONE_BELOW = 5.0  # a phone with a lower score counts as mispronounced
 # Each has its own acoustic weights and queues. New models take the last, and stored ones keep theirs.
-FEATURE_VERSIONS = (1,)
+FEATURE_VERSIONS = (1, 2)
 MAX_ANSWER_S = 3600  # the longest time that a task may allow
 DEFAULT_RECOGNISER = "whisper:openai/whisper-base"
 
@@ -68,10 +68,16 @@ class Recipe:
     families: tuple[str, ...] = ()
     unit: Literal["span", "answer"] = "answer"
     feature_version: int = 1  # also that of a stored recipe that names none
-    # Options of the ASR stage. They change scores, so a model that was built without one keeps it off.
+    # Options of the ASR stage. They change scores, so a model of version 1 that was built without one
+    # keeps it off. Later versions have them all.
     redecode_gaps: bool = False  # recover speech that Whisper skipped, where content counts
     normalise_text: bool = False  # align the text's numbers and abbreviations in the way that they were said
     drop_background: bool = False  # leave out talkers who are much quieter than the candidate
+
+    def __post_init__(self) -> None:
+        if self.feature_version > 1:
+            for option in ("redecode_gaps", "normalise_text", "drop_background"):
+                object.__setattr__(self, option, True)
 
     def with_every_option(self) -> "Recipe":
         return replace(self, redecode_gaps=True, normalise_text=True, drop_background=True)

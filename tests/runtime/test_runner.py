@@ -240,8 +240,7 @@ def test_a_shadow_repeats_only_what_differs_and_changes_no_result(any_store, tmp
         assert bundles.shadow(conn, "default", "en") is None
 
 
-def test_another_feature_version_has_its_own_queues_and_reuses_nothing(store, tmp_path, monkeypatch):
-    monkeypatch.setattr("speakscore.models.bundle.FEATURE_VERSIONS", (1, 2))
+def test_another_feature_version_has_its_own_queues_and_reuses_nothing(store, tmp_path):
     add_bundle(store, tmp_path, "live", weight=3)
     add_bundle(store, tmp_path, "shadow", weight=5, recipe=Recipe(feature_version=2))
     submit(store)

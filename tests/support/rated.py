@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from speakscore.modelling.training.bundling import Trained, train
 from speakscore.modelling.training.plan import Plan
 from speakscore.models.bundle import Manifest
 from speakscore.records import (
+    FEATURE_VERSIONS,
     Features,
     FeatureTable,
     Interval,
@@ -124,7 +126,7 @@ def shelve(
     heard: Recognition | None = None,
 ) -> None:
     """Cache features under the recipe that `train` makes for this aligner."""
-    recipe = recipe.with_every_option() if recipe.aligner == "encoder" else recipe
+    recipe = replace(recipe, feature_version=FEATURE_VERSIONS[-1])
     recording = hashlib.sha256(extractions.audio(source)).hexdigest()
     extractions.put(
         source, recognition_key(Task(), recipe), pack(CachedRecognition(recording, heard or recognition()))

@@ -5,7 +5,7 @@ import numpy as np
 from speakscore.asr.integrity import shipped_weights
 from speakscore.asr.integrity.speaker_embedding import SEGMENT_FRAMES, embeddings, network_input
 from speakscore.asr.spectrogram import mel_spectrogram
-from speakscore.asr.vad import Speech, frame_power, runs, windowed
+from speakscore.asr.vad import Speech, frame_power, runs
 
 _QUIETER_DB = 10.0  # than the candidate's loud vowels, throughout a stretch
 _FADE_FRAMES = 12  # the weak sounds of a word lie this near to its vowel
@@ -34,4 +34,4 @@ def without_background(speech: Speech) -> Speech:
     for stretch in stretches:
         if _voice(mel[2 * stretch.start :], mask[stretch]) @ candidate < _SAME_VOICE_COSINE:
             kept[stretch] = False
-    return speech if np.array_equal(kept, mask) else windowed(speech.samples, kept, power)
+    return speech if np.array_equal(kept, mask) else speech.with_mask(kept)

@@ -12,6 +12,7 @@ from speakscore.asr.alignment.blanks import spoken_filling
 from speakscore.asr.alignment.encoder import Alignment
 from speakscore.asr.alignment.gaps import with_gaps_decoded
 from speakscore.asr.background import without_background
+from speakscore.asr.causal_vad import find_speech_causally
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.integrity.evidence import with_evidence
 from speakscore.asr.pooling import spans_of
@@ -129,10 +130,14 @@ def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech
     )
 
 
+def speech_for(samples: np.ndarray, recipe: Recipe) -> Speech:
+    """The speech of a whole recording, levelled and cut into windows as the recipe asks."""
+    speech = find_speech(samples) if recipe.feature_version == 1 else find_speech_causally(samples)
+    return without_background(speech) if recipe.drop_background else speech
+
+
 def recognise_samples(samples: np.ndarray, task: Task, recipe: Recipe) -> Recognition:
-    language, speech = get_language(task.language), find_speech(samples)
-    if recipe.drop_background:
-        speech = without_background(speech)
+    language, speech = get_language(task.language), speech_for(samples, recipe)
     recognition = _aligned(speech, task, recipe) if speech.windows else Recognition()
     if recognition.words:
         recognition = with_evidence(recognition, speech)

@@ -90,14 +90,15 @@ def _recogniser_identity(name: str | None) -> object:
 
 def recognition_key(task: Task, recipe: Recipe) -> str:
     """A digest of all that decides a recognition, apart from the audio."""
+    redecodes_gaps = recipe.redecodes_gaps_of(task)
     recipe = replace(
         recipe.for_recognition,
         second_recogniser=recipe.second_recogniser if task.keywords else None,
-        redecode_gaps=recipe.redecodes_gaps_of(task),
+        redecode_gaps=redecodes_gaps,
     )
     recognisers = [_recogniser_identity(name) for name in (recipe.recogniser, recipe.second_recogniser)]
     read_by_asr = replace(task, prompt=None, keywords=(), samples=(), topic=None, answer_s=None, rates=None)
-    return _key(digest_of_packages(ASR_PACKAGES), recipe, recognisers, read_by_asr)
+    return _key(digest_of_packages(ASR_PACKAGES), recipe, redecodes_gaps, recognisers, read_by_asr)
 
 
 def features_key(task: Task, recipe: Recipe) -> str:

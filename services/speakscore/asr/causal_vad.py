@@ -1,0 +1,149 @@
+"""The VAD of feature version 2, whose decisions depend only on the audio so far and a short look ahead.
+
+So the windows that have closed in the first part of a recording are the first windows of the whole, with the
+same levelled samples, and can be recognised while the candidate speaks.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from speakscore.asr import silero
+from speakscore.asr.vad import (
+    FRAME_SAMPLES,
+    MAX_WINDOW_FRAMES,
+    MIN_RUN_FRAMES,
+    OFFSET_THRESHOLD,
+    ONSET_THRESHOLD,
+    SPEECH_PAD_FRAMES,
+    Speech,
+    at_speech_level,
+    by_frame,
+    frame_power,
+    framed,
+    padded_frames,
+    runs,
+)
+
+_BLOCK_FRAMES = 40  # Silero's input has one gain for each block, which is a whole number of its chunks
+_BATCH_BLOCKS = 12
+_LOUD_FRAMES = 13  # the power that so many frames reach stands for the speech's, whatever clicks there are
+_ONSET_FRAMES = 15  # how long before it reaches the onset threshold a run of speech may start
+
+# A window ends at the first pause that is long enough. The longer the window, the shorter that pause may be.
+_WINDOW_FRAMES, _PAUSE_FRAMES = (500, 850), (40, 4)
+_CLOSING_PAUSE_FRAMES = 100  # ends a window whatever follows
+_FOLLOWING_FRAMES = 60  # after a shorter pause, half of these must be speech: a lone word is often misheard
+_QUIET_FRAMES = 7
+
+
+@dataclass(frozen=True)
+class CausalSpeech(Speech):
+    """Speech of which each window is brought to the fixed level by its own gain."""
+
+    recording: np.ndarray  # the samples as they came
+
+    def window_samples(self, window: np.ndarray) -> np.ndarray:
+        frames, mask = framed(self.recording)[window], self.mask[window]
+        power = (frames[mask] if mask.any() else frames).var(axis=1).mean()
+        return at_speech_level((frames - frames.mean()).ravel(), float(power))
+
+    def with_mask(self, mask: np.ndarray) -> Speech:
+        return _speech(self.recording, mask, is_whole=True)
+
+
+def _levelled_batches(samples: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield Silero's chunks in batches, at a gain that follows the loudest half second so far.
+
+    The first batch has one gain, so that the noise before an answer is seldom raised to the level of speech.
+    """
+    power, means = frame_power(samples), framed(samples).mean(axis=1)
+    chunks = silero.chunks_of(np.pad(samples, (silero.CONTEXT_SAMPLES, -len(samples) % silero.CHUNK_SAMPLES)))
+    block_chunks = _BLOCK_FRAMES * FRAME_SAMPLES // silero.CHUNK_SAMPLES
+    loudest, heard, batch = power[:0], 0, []
+    for number, start in enumerate(range(0, len(chunks), block_chunks), 1):
+        end = max(number, _BATCH_BLOCKS) * _BLOCK_FRAMES
+        loudest, heard = np.sort(np.concatenate([loudest, power[heard:end]]))[-_LOUD_FRAMES:], end
+        offset = means[end - _BATCH_BLOCKS * _BLOCK_FRAMES : end].mean()
+        batch.append(at_speech_level(chunks[start : start + block_chunks] - offset, float(loudest[0]) / 4))
+        if len(batch) == _BATCH_BLOCKS or start + block_chunks >= len(chunks):
+            yield np.concatenate(batch)
+            batch = []
+
+
+def _speech_mask(samples: np.ndarray) -> np.ndarray:
+    mask = np.zeros(len(samples) // FRAME_SAMPLES, bool)
+    if not len(mask):
+        return mask
+    state, batches = silero.INITIAL_STATE, []
+    for chunks in _levelled_batches(samples):
+        probabilities, state = silero.advance(chunks, state)
+        batches.append(probabilities)
+    probability = by_frame(np.concatenate(batches), len(mask))
+    for start, end in runs(probability > OFFSET_THRESHOLD):
+        onsets = np.flatnonzero(probability[start:end] > ONSET_THRESHOLD)
+        if end - start >= MIN_RUN_FRAMES and len(onsets):
+            mask[start + max(0, onsets[0] - _ONSET_FRAMES) : end] = True
+    return mask
+
+
+def _pauses(mask: np.ndarray, known_end: float) -> Iterator[tuple[int, int]]:
+    """Yield the frame at which to cut and the length of each pause that may end a window.
+
+    It stops at the first pause whose part depends on frames from `known_end` on. That one has length 0.
+    """
+    for start, end in runs(~mask).tolist():
+        cut = start + min((end - start) // 2, SPEECH_PAD_FRAMES)
+        if min(end, known_end) - start >= _CLOSING_PAUSE_FRAMES:
+            yield cut, _CLOSING_PAUSE_FRAMES
+        elif end + _FOLLOWING_FRAMES > known_end:
+            yield start, 0
+            return
+        elif 2 * mask[end : end + _FOLLOWING_FRAMES].sum() >= _FOLLOWING_FRAMES:
+            yield cut, end - start
+    yield int(min(known_end, len(mask) + 1)), 0
+
+
+def _quietest(samples: np.ndarray, mask: np.ndarray, frames: np.ndarray) -> int:
+    """The index among the frames of the quietest point, by preference in a pause."""
+    power = framed(samples)[frames].var(axis=1) * np.where(mask[frames], 1, 0.1)
+    return int(np.argmin(np.convolve(power, np.ones(_QUIET_FRAMES), "valid"))) + _QUIET_FRAMES // 2
+
+
+def _windows(samples: np.ndarray, mask: np.ndarray, is_whole: bool) -> Iterator[np.ndarray]:
+    """Yield the windows. Of a recording that goes on, only those that no later audio can change."""
+    frames, start = padded_frames(mask), 0
+    known_end = np.inf if is_whole else len(mask) - _ONSET_FRAMES
+    for cut, pause_frames in _pauses(mask, known_end):
+        # Frames just before an undecided point may yet become the margin of later speech.
+        end = int(np.searchsorted(frames, cut if pause_frames or is_whole else cut - SPEECH_PAD_FRAMES))
+        while end - start > MAX_WINDOW_FRAMES:
+            earliest = start + _WINDOW_FRAMES[0]
+            latest = start + MAX_WINDOW_FRAMES - _FOLLOWING_FRAMES
+            quietest = earliest + _quietest(samples, mask, frames[earliest:latest])
+            yield frames[start:quietest]
+            start = quietest
+        if pause_frames >= np.interp(end - start, _WINDOW_FRAMES, _PAUSE_FRAMES, left=np.inf):
+            yield frames[start:end]
+            start = end
+    if is_whole and start < len(frames):
+        yield frames[start:]
+
+
+def _speech(samples: np.ndarray, mask: np.ndarray, is_whole: bool) -> Speech:
+    if not mask.any():
+        return Speech(samples, mask, ())
+    levelled = at_speech_level(samples - samples.mean(), float(frame_power(samples)[mask].mean()))
+    return CausalSpeech(levelled, mask, tuple(_windows(samples, mask, is_whole)), samples)
+
+
+def find_speech_causally(samples: np.ndarray) -> Speech:
+    return _speech(samples, _speech_mask(samples), is_whole=True)
+
+
+def find_speech_so_far(samples: np.ndarray) -> Speech:
+    """The speech in the first part of a recording, with only the windows that have closed."""
+    block_count = len(samples) // (_BLOCK_FRAMES * FRAME_SAMPLES)
+    samples = samples[: block_count * _BLOCK_FRAMES * FRAME_SAMPLES if block_count >= _BATCH_BLOCKS else 0]
+    return _speech(samples, _speech_mask(samples), is_whole=False)
