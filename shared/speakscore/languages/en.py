@@ -1,4 +1,7 @@
-"""English: words as written and as said, and their pronunciations in ARPAbet."""
+"""English: words as written and as said, and their pronunciations in ARPAbet.
+
+The pronunciations here are CMUdict's own, which feature version 1 aligns. Later versions align `lexicon`'s.
+"""
 
 import gzip
 import re
@@ -13,7 +16,7 @@ from speakscore.languages.en_numbers import cardinal, ordinal, two_digits, year
 VOWELS = frozenset("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split())  # noqa: SIM905
 PHONES = tuple(sorted(VOWELS | set("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split())))  # noqa: SIM905
 
-DICTIONARY = Path(__file__).parent / "cmudict/cmudict-en-us.dict.gz"  # the file of pocketsphinx 5.1.1
+_DICTIONARY = Path(__file__).parent / "cmudict/cmudict.dict.gz"  # sorted, and without its comments
 
 Pronunciation = tuple[str, ...]
 
@@ -40,20 +43,29 @@ _SPELLING = re.compile("|".join(_SPELLINGS))
 
 
 @cache
-def _dictionary() -> list[str]:
+def dictionary_lines() -> list[str]:
     """CMUdict's lines, sorted. Bisecting them starts ten times sooner than a dict of 135,000 words."""
-    return sorted(gzip.decompress(DICTIONARY.read_bytes()).decode().splitlines())
+    return gzip.decompress(_DICTIONARY.read_bytes()).decode().splitlines()
 
 
-def listed_pronunciations(word: str) -> list[Pronunciation]:
-    lines = _dictionary()
-    variants = []
+def dictionary_entries(word: str) -> list[str]:
+    """A word's entries in CMUdict: phones with spaces between them, and a stress digit on each vowel."""
+    lines = dictionary_lines()
+    entries = []
     for prefix in (f"{word} ", f"{word}("):
         index = bisect_left(lines, prefix)
         while index < len(lines) and lines[index].startswith(prefix):
-            variants.append(tuple(lines[index].split()[1:]))
+            entries.append(lines[index].partition(" ")[2])
             index += 1
-    return variants
+    return entries
+
+
+def without_stress(entry: str) -> Pronunciation:
+    return tuple(phone.rstrip("012") for phone in entry.split())
+
+
+def listed_pronunciations(word: str) -> list[Pronunciation]:
+    return list(dict.fromkeys(map(without_stress, dictionary_entries(word))))
 
 
 def _grapheme_to_phoneme(word: str) -> Pronunciation:
