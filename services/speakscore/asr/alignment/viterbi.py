@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from speakscore.inference.compiled import compiled
+
 # In nats below the likeliest phone of the frame. A word said badly must cost less than skipping it and
 # leaving its sound to the gap, and a word not said must cost less to skip than to squeeze in.
 _MAX_PHONE_COST = 5.0
@@ -35,6 +37,63 @@ def _emissions(log_probabilities: np.ndarray) -> np.ndarray:
     return emissions
 
 
+@compiled
+def _search(
+    emissions: np.ndarray,
+    phones: np.ndarray,
+    sources: np.ndarray,
+    exits: np.ndarray,
+    exit_starts: np.ndarray,
+    skipped: np.ndarray,
+    first_final: int,
+) -> tuple[list[tuple[int, int]], float]:
+    """Return each state of the best path with the frame where it starts, last first, and the path's score.
+
+    `exits[exit_starts[n] : exit_starts[n + 1]]` are the states that lead to border `n`, and `skipped[n]` is
+    the cost of skipping every word before that border.
+    """
+    count, border_count = len(phones), len(skipped)
+    # A row holds the score of each state after a frame, then that of each border.
+    scores = np.empty((len(emissions) + 1, count + border_count), np.float32)
+    for state in range(count):
+        scores[0, state] = -np.inf if state else 0
+    for border in range(border_count):
+        scores[0, count + border] = -skipped[border]
+    for frame in range(len(emissions)):
+        before, after, emission = scores[frame], scores[frame + 1], emissions[frame]
+        for state in range(count):
+            after[state] = max(before[state], before[sources[state]]) + emission[phones[state]]
+        best = np.float32(-np.inf)
+        for border in range(border_count):
+            for index in range(exit_starts[border], exit_starts[border + 1]):
+                best = max(best, after[exits[index]] + skipped[border])
+            after[count + border] = best - skipped[border]
+
+    def state_at(row: np.ndarray, last_border: int) -> int:
+        """The state from which a border was reached: the earliest, of those that score the same."""
+        best_state, best_score = 0, np.float32(-np.inf)
+        for border in range(last_border + 1):
+            state = exits[exit_starts[border]]
+            for index in range(exit_starts[border], exit_starts[border + 1]):
+                if row[exits[index]] > row[state]:
+                    state = exits[index]
+            if row[state] + skipped[border] > best_score:
+                best_state, best_score = state, row[state] + skipped[border]
+        return best_state
+
+    final = first_final
+    for border in range(first_final, border_count):
+        if scores[-1, count + border] > scores[-1, count + final]:
+            final = border
+    path, state = [], state_at(scores[-1], final)
+    for frame in range(len(emissions) - 1, -1, -1):
+        row, origin = scores[frame], sources[state]
+        if frame == 0 or row[state] < row[origin]:
+            path.append((state, frame))
+            state = origin if origin < count else state_at(row, origin - count)
+    return path, scores[-1, count + final]
+
+
 def best_path(
     log_probabilities: np.ndarray, words: Sequence[Sequence[Sequence[int]]], required_count: int | None = None
 ) -> tuple[list[list[AlignedPhone]], float]:
@@ -45,51 +104,32 @@ def best_path(
     """
     gap = log_probabilities.shape[1] - 1
     # States are phones and gaps. A state is entered from another, or from a border between words.
-    phones, word_of_state, sources, gaps, exits = [gap], [-1], [-1], [0], [[0]]
+    phones, word_of_state, sources, exits, exit_starts = [gap], [-1], [-1], [0], [0, 1]
     for index, pronunciations in enumerate(words):
-        exits.append([])
         for pronunciation in pronunciations:
             for position, phone in enumerate(pronunciation):
                 sources.append(len(phones) - 1 if position else -1 - index)
                 phones.append(phone)
                 word_of_state.append(index)
-            exits[-1].append(len(phones) - 1)
-        gaps.append(len(phones))
-        exits[-1].append(len(phones))
+            exits.append(len(phones) - 1)
+        exits.append(len(phones))
+        exit_starts.append(len(exits))
         phones.append(gap)
         word_of_state.append(-1)
         sources.append(-2 - index)
-    count, width = len(phones), max(map(len, exits))
-    ends = np.array([row + row[-1:] * (width - len(row)) for row in exits]).T
-    source = np.array([number if number >= 0 else count - 1 - number for number in sources])
-    skipped = np.cumsum([0, *(SKIP_COST_PER_PHONE * min(map(len, word)) for word in words)], dtype=np.float32)
-
-    # A row holds the score of each state after a frame, then that of each border.
-    emissions = _emissions(log_probabilities).astype(np.float32)[:, phones]
-    scores = np.empty((len(emissions) + 1, count + len(gaps)), np.float32)
-    scores[0, :count] = -np.inf
-    scores[0, 0] = 0
-    scores[0, count:] = -skipped
-    for before, after, emission in zip(scores, scores[1:], emissions, strict=False):
-        np.add(np.maximum(before[:count], before[source]), emission, out=after[:count])
-        np.subtract(np.maximum.accumulate(after[ends].max(axis=0) + skipped), skipped, out=after[count:])
-
-    def state_at(row: np.ndarray, border: int) -> int:
-        start = int(np.argmax((row[ends].max(axis=0) + skipped)[: border + 1]))
-        return int(ends[np.argmax(row[ends[:, start]]), start])
-
-    first_final = len(words) if required_count is None else min(required_count, len(words))
-    border = first_final + int(np.argmax(scores[-1, count + first_final :]))
+    path, score = _search(
+        np.ascontiguousarray(_emissions(log_probabilities), np.float32),
+        np.array(phones),
+        np.array([number if number >= 0 else len(phones) - 1 - number for number in sources]),
+        np.array(exits),
+        np.array(exit_starts),
+        np.cumsum([0, *(SKIP_COST_PER_PHONE * min(map(len, word)) for word in words)], dtype=np.float32),
+        len(words) if required_count is None else max(0, min(required_count, len(words))),
+    )
     aligned: list[list[AlignedPhone]] = [[] for _ in words]
-    state, end = state_at(scores[-1], border), len(emissions)
-    for frame in range(len(emissions) - 1, -1, -1):
-        row, origin = scores[frame], int(source[state])
-        if frame and row[state] >= row[origin]:
-            continue
-        previous = origin if origin < count else state_at(row, origin - count)
-        if frame and previous == state and word_of_state[state] < 0:
-            continue
+    end = len(log_probabilities)
+    for state, start in path:
         if word_of_state[state] >= 0:
-            aligned[word_of_state[state]].insert(0, AlignedPhone(phones[state], frame, end))
-        state, end = previous, frame
-    return aligned, float(scores[-1, count + border])
+            aligned[word_of_state[state]].insert(0, AlignedPhone(phones[state], start, end))
+        end = start
+    return aligned, float(score)

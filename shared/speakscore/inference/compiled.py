@@ -1,0 +1,34 @@
+"""Compiles loops over arrays to machine code, with numba."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import ParamSpec, TypeVar
+
+from speakscore.settings.speech import SpeechSettings
+
+Parameters = ParamSpec("Parameters")
+Output = TypeVar("Output")
+
+
+def compiled(loop: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
+    """Compile a function when it is first called, since numba is slow to import.
+
+    The code is kept with the converted models, as the installation may be read-only. It releases the GIL, and
+    rounds as NumPy does on every processor.
+    """
+
+    @cache
+    def machine_code() -> Callable[Parameters, Output]:
+        import numba
+
+        numba.config.CACHE_DIR = str(SpeechSettings().model_dir / "compiled")
+        try:
+            return numba.njit(cache=True, nogil=True)(loop)
+        except RuntimeError:  # no folder can be written, so each process compiles it
+            return numba.njit(nogil=True)(loop)
+
+    @wraps(loop)
+    def call(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Output:
+        return machine_code()(*args, **kwargs)
+
+    return call
