@@ -53,7 +53,7 @@ class Recording:
     def _windows(self) -> tuple[Window, ...]:
         speech, whisper = find_speech(decode(self.path.read_bytes())), default_whisper()
         windows = whisper.encode_and_decode(speech, LANGUAGE) if speech.windows else []
-        heard = Alignment.of(whisper, shipped_phone_model(FEATURE_VERSION), windows)
+        heard = Alignment.of(whisper, shipped_phone_model(FEATURE_VERSION), windows, FEATURE_VERSION)
         return tuple(
             (posteriorgram.encoded.frames, posteriorgram.log_probabilities, tuple(transcript.words))
             for posteriorgram, transcript in zip(heard.posteriorgrams, heard.transcripts, strict=True)

@@ -226,6 +226,7 @@ class TextAlignment(msgspec.Struct, frozen=True):
     predictions: FramePredictions | None = msgspec.field(default=None, name="marks")
     # Where the text was normalised, `words` are as said. This has each written word, and how many it became.
     written: tuple[tuple[str, int], ...] = ()
+    feature_version: int = 1  # whose lexicon and phone model aligned it, and whose rules find its miscues
 
     @property
     def written_slices(self) -> list[slice]:

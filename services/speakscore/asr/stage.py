@@ -74,9 +74,10 @@ def aligned_by_encoder(
     phone_model: PhoneModel,
     redecode: Speech | None = None,
     normalise_text: bool = False,
+    feature_version: int = FEATURE_VERSIONS[-1],
 ) -> Recognition:
     """Choose and align the transcript, and align the text. Skipped speech is decoded from `redecode`."""
-    alignment = Alignment.of(default_whisper(), phone_model, windows)
+    alignment = Alignment.of(default_whisper(), phone_model, windows, feature_version)
     if redecode:
         alignment = with_gaps_decoded(alignment, redecode)
     recognition = alignment.recognition()
@@ -100,7 +101,9 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
         windows = default_whisper().encode_and_decode(speech, language)
         redecode = speech if recipe.redecodes_gaps_of(task) else None
         phone_model = shipped_phone_model(recipe.feature_version)
-        aligned = aligned_by_encoder(windows, task, phone_model, redecode, recipe.normalise_text)
+        aligned = aligned_by_encoder(
+            windows, task, phone_model, redecode, recipe.normalise_text, recipe.feature_version
+        )
         return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows)
     recogniser = mora_whisper() if recipe.aligner == "mora" else load_recogniser(recipe.recogniser)
     transcription = recogniser.transcribe(speech, language)

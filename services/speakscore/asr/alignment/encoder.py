@@ -18,6 +18,7 @@ from speakscore.asr.recognisers.whisper.forcing import VALUE_LAYERS
 from speakscore.asr.recognisers.whisper.model import Whisper
 from speakscore.asr.recognisers.whisper.search import confidence
 from speakscore.languages.en import LANGUAGE
+from speakscore.languages.lexicon import lexicon_of
 from speakscore.records import Recognition, TextAlignment, Word
 
 
@@ -55,11 +56,19 @@ class Alignment:
     whisper: Whisper
     posteriorgrams: Sequence[Posteriorgram]
     transcripts: Sequence[AlignedHypothesis]
+    feature_version: int
 
     @classmethod
-    def of(cls, whisper: Whisper, model: PhoneModel, windows: Sequence[EncodedWindow]) -> "Alignment":
-        posteriorgrams = [Posteriorgram(window, model.log_probabilities(window)) for window in windows]
-        return cls(whisper, posteriorgrams, [best_transcript(whisper, p) for p in posteriorgrams])
+    def of(
+        cls, whisper: Whisper, model: PhoneModel, windows: Sequence[EncodedWindow], feature_version: int
+    ) -> "Alignment":
+        lexicon = lexicon_of(feature_version)
+        posteriorgrams = [
+            Posteriorgram(window, model.log_probabilities(window), lexicon) for window in windows
+        ]
+        return cls(
+            whisper, posteriorgrams, [best_transcript(whisper, p) for p in posteriorgrams], feature_version
+        )
 
     @property
     def words(self) -> tuple[Word, ...]:
@@ -96,4 +105,10 @@ class Alignment:
         words = tuple(word for window_words in scored for word in window_words)
         embeddings = np.hstack([word_embeddings(words, self._encoded_windows, LAYERS), np.vstack(states)])
         written = tuple((text, len(said)) for text, said in readings[best]) if normalise else ()
-        return best, TextAlignment(words, embeddings, self._cost_per_frame(score), written=written)
+        return best, TextAlignment(
+            words,
+            embeddings,
+            self._cost_per_frame(score),
+            written=written,
+            feature_version=self.feature_version,
+        )

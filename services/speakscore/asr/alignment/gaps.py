@@ -33,7 +33,7 @@ def _decoded(whisper: Whisper, speech: Speech, whole: Posteriorgram, gap: slice)
     frames = whole.encoded.frames[gap]
     if len(frames) < len(whole.encoded.frames):  # or the same audio would give the same hypotheses
         (window,) = whisper.encode_and_decode(replace(speech, windows=(frames,)), LANGUAGE)
-        part = Posteriorgram(window, whole.log_probabilities[gap])
+        part = Posteriorgram(window, whole.log_probabilities[gap], whole.lexicon)
         transcript = best_transcript(whisper, part)
         gain = transcript.score - part.alignment_score([])
         if transcript.words and gain > _MIN_GAIN * part.is_speech.sum():

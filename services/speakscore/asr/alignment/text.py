@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.languages.en import Pronunciation, written_pronunciations
+from speakscore.languages.lexicon import Lexicon
 from speakscore.languages.normalisation.text import written_words
 from speakscore.records import Word
 
@@ -58,11 +59,11 @@ def align_text(
 
 
 @lru_cache(2000)
-def _ways_by_sound(ways: str) -> dict[Pronunciation, str]:
+def _ways_by_sound(ways: str, lexicon: Lexicon) -> dict[Pronunciation, str]:
     """Each way's phones. Several words are there twice: run together, and with pauses between them."""
     by_sound: dict[Pronunciation, str] = {}
     for way in ways.split(_OR):
-        first, *others = map(written_pronunciations, way.split())
+        first, *others = map(lexicon, way.split())
         for start in first:
             for pause in ((), ("silence",)):
                 by_sound.setdefault((*start, *(p for word in others for p in (*pause, *word[0]))), way)
@@ -73,15 +74,19 @@ def as_read(
     text: str, posteriorgrams: Sequence[Posteriorgram], transcripts: Sequence[Sequence[Word]]
 ) -> list[tuple[str, list[str]]]:
     """Each written word of the text, and the spoken words of the way to read it that fits the sounds best."""
-    words = written_words(text)
+    words, lexicon = written_words(text), posteriorgrams[0].lexicon
     parts = [ways for word in words for ways in word.parts]
     chosen = [ways[0] for ways in parts]
     if any(len(ways) > 1 for ways in parts):
-        choosing = [replace(p, lexicon=lambda ways: list(_ways_by_sound(ways))) for p in posteriorgrams]
+        choosing = [
+            replace(p, lexicon=lambda ways: list(_ways_by_sound(ways, lexicon))) for p in posteriorgrams
+        ]
         by_window, _ = align_text(list(map(_OR.join, parts)), choosing, transcripts)
         aligned = (word for window_words in by_window for word in window_words)
         for index, word in enumerate(aligned):
             if word.phones:
-                chosen[index] = _ways_by_sound(word.text)[tuple(phone.symbol for phone in word.phones)]
+                chosen[index] = _ways_by_sound(word.text, lexicon)[
+                    tuple(phone.symbol for phone in word.phones)
+                ]
     ways = iter(chosen)
     return [(word.text, [said for _ in word.parts for said in next(ways).split()]) for word in words]

@@ -1,6 +1,6 @@
 """One window's phone posteriors, and the forced alignment of words to them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from speakscore.asr.acoustic.phone_model import CLASSES
 from speakscore.asr.alignment.viterbi import AlignedPhone, best_path
 from speakscore.asr.encoded_window import EncodedWindow
-from speakscore.languages.en import Pronunciation, written_pronunciations
+from speakscore.languages.en import written_pronunciations
+from speakscore.languages.lexicon import Lexicon
 from speakscore.records import FRAME_S, Phone, Word
 
 _CLASS_INDEX = {symbol: index for index, symbol in enumerate(CLASSES)}
@@ -20,7 +21,7 @@ class Posteriorgram:
 
     encoded: EncodedWindow
     log_probabilities: np.ndarray
-    lexicon: Callable[[str], list[Pronunciation]] = written_pronunciations
+    lexicon: Lexicon = written_pronunciations
     _paths: dict[object, tuple[list[list[AlignedPhone]], float]] = field(default_factory=dict)
 
     def _path(

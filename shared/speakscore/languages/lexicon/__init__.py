@@ -1,6 +1,6 @@
 """The English lexicon of feature version 2: how natives say a written word, and where they stress it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from speakscore.languages import en
@@ -8,6 +8,8 @@ from speakscore.languages.en import Pronunciation, readings, without_stress
 from speakscore.languages.lexicon.accents import british
 from speakscore.languages.lexicon.entries import entries, listed
 from speakscore.languages.lexicon.stress import main_stresses
+
+Lexicon = Callable[[str], list[Pronunciation]]  # from a written word
 
 
 def _guessed(spoken_word: str) -> str:
@@ -33,6 +35,10 @@ def pronunciations(written_word: str) -> list[Pronunciation]:
     for reading in readings(written_word):
         variants += _spoken_pronunciations(reading[0]) if len(reading) == 1 else _run_together(reading)
     return [phones for phones in dict.fromkeys(variants) if phones] or [("AH",)]
+
+
+def lexicon_of(feature_version: int) -> Lexicon:
+    return en.written_pronunciations if feature_version == 1 else pronunciations
 
 
 def in_dictionary(written_word: str) -> bool:
