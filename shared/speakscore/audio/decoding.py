@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 
 import av
@@ -115,7 +115,7 @@ def _samples(frames: Iterator[av.AudioFrame]) -> np.ndarray:
 
     Joined recordings can change format, so each segment has its own resampler.
     """
-    segments, count = [np.empty(0, np.float32)], 0
+    segments, count = [], 0
     for (_, channel_count, _), segment_frames in groupby(
         frames, lambda f: (f.format.name, f.layout.nb_channels, f.sample_rate)
     ):
@@ -132,6 +132,8 @@ def _samples(frames: Iterator[av.AudioFrame]) -> np.ndarray:
                     )
         if blocks:
             segments.append(_mono(np.concatenate(blocks)))
+    if not count:
+        raise AudioError("empty", "The file holds no sound that can be decoded.")
     return np.concatenate(segments)
 
 
@@ -143,6 +145,26 @@ def _without_bursts(samples: np.ndarray) -> np.ndarray:
     return np.clip(samples, -limit, limit)
 
 
+@contextmanager
+def _decoding(data: bytes) -> Iterator[av.container.InputContainer]:
+    with closing(_open(data)) as container:
+        try:
+            yield container
+        except (av.FFmpegError, ValueError) as error:
+            raise AudioError("undecodable", f"The recording cannot be decoded: {error}") from error
+
+
+def _until_damage(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    with suppress(AudioError):
+        yield from frames
+
+
+def decode_truncated(data: bytes) -> np.ndarray:
+    """Decode the first part of a recording, which may break off at any byte, as far as it goes."""
+    with _decoding(data) as container:
+        return _without_bursts(_samples(_until_damage(_frames(container))))
+
+
 def decode(data: bytes) -> np.ndarray:
     reached_s = 0.0
 
@@ -151,14 +173,9 @@ def decode(data: bytes) -> np.ndarray:
         reached_s = frame.time or 0.0  # a paused recorder leaves gaps that no sample fills
         return frame
 
-    with closing(_open(data)) as container:
-        try:
-            samples = _samples(map(note_time, _frames(container)))
-        except (av.FFmpegError, ValueError) as error:
-            raise AudioError("undecodable", f"The recording cannot be decoded: {error}") from error
+    with _decoding(data) as container:
+        samples = _samples(map(note_time, _frames(container)))
         declared_s = duration.declared_s(data, container, _track(container), MAX_BYTES)
-    if not len(samples):
-        raise AudioError("empty", "The file holds no sound that can be decoded.")
     reached_s = max(reached_s, len(samples) / SAMPLE_RATE_HZ)
     if declared_s - reached_s > max(0.5, _MAX_MISSING_SHARE * declared_s):
         raise AudioError("cut_off", f"The file ends after {reached_s:.1f} s of its {declared_s:.1f} s.")
