@@ -30,8 +30,14 @@ def _at_peak(sentence: Sentence, peak_db: float) -> np.ndarray:
     return samples / np.abs(samples).max() * 10 ** (peak_db / 20)
 
 
+def _hiss_at(rng: np.random.Generator, level_db: float) -> np.ndarray:
+    samples = sounds.hiss(rng)
+    return samples / samples.std() * 10 ** (level_db / 20)
+
+
 _KINDS: dict[str, tuple[str, Spoil]] = {
-    "Silence": ("no_attempt", lambda _, rng: sounds.hiss(rng) * rng.choice([0, 0.003])),
+    "A dead signal": ("technical", lambda _, rng: _hiss_at(rng, rng.uniform(-120, -85))),
+    "Silence": ("no_attempt", lambda _, rng: _hiss_at(rng, rng.uniform(-75, -50))),
     "Noise": ("no_attempt", lambda _, rng: sounds.hiss(rng)),
     "Tones": ("no_attempt", lambda _, rng: sounds.tones(rng)),
     "Synthesised music": ("no_attempt", lambda _, rng: sounds.music(rng)),

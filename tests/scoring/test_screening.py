@@ -4,6 +4,7 @@ from msgspec import structs
 
 from recipes import degrade, sounds
 from recipes.corpus import sentences
+from speakscore.asr.vad import FRAME_SAMPLES
 from speakscore.records import Features, Task, TextAlignment, Word
 from speakscore.sample import SAMPLE_TEXT
 from speakscore.scoring.screening import screening_flags
@@ -20,7 +21,25 @@ def cause(result):
     return result.reason.kind, result.reason.code
 
 
-@pytest.mark.parametrize("sound", [lambda _: sounds.silence(5), sounds.hiss, sounds.tones, sounds.music])
+def room(rng, level_db=-72, seconds=5):
+    return (10 ** (level_db / 20) * rng.standard_normal(int(16_000 * seconds))).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    "sound",
+    [
+        lambda _: sounds.silence(5),
+        lambda _: sounds.silence(5) + 0.01,
+        lambda rng: room(rng, -88),
+        lambda rng: np.concatenate([room(rng, -45, 1), room(rng, -10, 0.01), sounds.silence(4)]),
+    ],
+    ids=["zeros", "an offset", "dither", "muted after a second"],
+)
+def test_a_dead_signal_is_a_technical_fault(sound):
+    assert cause(judge(sound(np.random.default_rng(0)), text=SAMPLE_TEXT)) == ("technical", "no_signal")
+
+
+@pytest.mark.parametrize("sound", [room, sounds.hiss, sounds.tones, sounds.music])
 @pytest.mark.parametrize(("seed", "text"), [(0, None), (1, SAMPLE_TEXT), (2, None)])
 def test_a_sound_without_speech_gets_no_invented_sentence(sound, seed, text):
     result = judge(sound(np.random.default_rng(seed)), text=text)
@@ -34,7 +53,8 @@ def test_a_beep_that_whisper_thanks_for_is_no_speech():
 
 @pytest.mark.parametrize("length", [1, 100, 319, 320, 700])
 def test_a_recording_of_a_moment_holds_no_speech(length):
-    assert cause(judge(SPEECH[20_000 : 20_000 + length])) == ("no_attempt", "no_speech")
+    expected = ("technical", "no_signal") if length < FRAME_SAMPLES else ("no_attempt", "no_speech")
+    assert cause(judge(SPEECH[20_000 : 20_000 + length])) == expected
 
 
 @pytest.mark.parametrize(

@@ -14,13 +14,18 @@ def _decibels(power: float) -> float:
 
 
 def measure_signal(samples: np.ndarray, speech_mask: np.ndarray) -> Signal:
-    """Measure a recording's quality. If the mask has no speech, the whole recording counts as speech."""
+    """Measure a recording's quality.
+
+    If the mask has no speech, the whole recording counts as speech, and the level is that of its median
+    frame, which the click of a mute switch does not raise.
+    """
     duration_s = len(samples) / SAMPLE_RATE_HZ
     if not len(speech_mask):
         return Signal(duration_s, _decibels(0))
-    speech_mask = speech_mask if speech_mask.any() else ~speech_mask
+    has_speech = speech_mask.any()
+    speech_mask = speech_mask if has_speech else ~speech_mask
     power, speech = frame_power(samples), framed(samples)[speech_mask]
-    speech_power = float(power[speech_mask].mean())
+    speech_power = float(power[speech_mask].mean() if has_speech else np.median(power))
     # Noise is judged from the first speech to the last, so that silence added at the ends changes nothing.
     first, last = np.flatnonzero(speech_mask)[[0, -1]]
     noise_power = float(np.percentile(power[max(0, first - 10) : last + 10], 5))

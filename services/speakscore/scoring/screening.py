@@ -21,6 +21,8 @@ from speakscore.scoring.word_matching import has_duration, match_words
 _SNR_DB = (5.0, 12.0)
 _CLIPPED_SHARE = (0.3, 0.1)
 _LEVEL_DB = (-65.0, -55.0)
+# Three steps of 16-bit audio. A working microphone gives more than this in a silent room.
+_DEAD_SIGNAL_DB = -80.0
 
 # Alignment costs, in nats per frame. The best of several options has a lower one by chance.
 _MAX_TEXT_COST, _MAX_OPTION_COST = 1.45, 1.25
@@ -174,6 +176,9 @@ def screen(recognition: Recognition, features: Features, task: Task) -> Reason |
     if recognition.fault:
         return Reason(kind="technical", code=recognition.fault.code, detail=recognition.fault.detail)
     if _has_no_speech(recognition):
+        if recognition.signal.speech_level_db < _DEAD_SIGNAL_DB:
+            detail = "The recording holds no signal, as from a muted or disconnected microphone."
+            return Reason(kind="technical", code="no_signal", detail=detail)
         return _no_attempt("no_speech", "No speech was heard in the recording.")
     for code, detail in _recording_faults(recognition.signal, 0):
         return Reason(kind="technical", code=code, detail=f"{detail} A score would be unfair.")
