@@ -180,8 +180,10 @@ def test_kinds_are_balanced_and_retired_items_are_not_drawn(start, api):
 @pytest.mark.parametrize(
     ("form", "cause"),
     [
-        ({"mode": "adaptive", "max_items": 4}, "set max_exposure to 0.45 or more"),
-        ({"mode": "adaptive"}, "The pool has 9 items"),
+        ({"mode": "adaptive", "max_items": 4, "max_exposure": 0.25}, "set it to 0.45 or more"),
+        ({"mode": "adaptive", "max_items": 10}, "The pool has 9 items"),
+        ({"mode": "adaptive", "min_items": 10}, "The pool has 9 items"),
+        ({"mode": "adaptive", "language": "ja"}, "The pool has 0 items"),
         (ADAPTIVE | {"balance": {"open_answer": 1}}, "has no such item"),
         (ADAPTIVE | {"min_items": 5}, "above max_items"),
         ({"mode": "fixed", "items": ["r00", "absent"]}, "cannot use the item 'absent'"),
@@ -189,6 +191,19 @@ def test_kinds_are_balanced_and_retired_items_are_not_drawn(start, api):
 )
 def test_a_form_that_cannot_work_is_refused(start, api, form, cause):
     assert cause in refused(api.put("/v1/forms/form", json=form))
+
+
+@pytest.mark.parametrize(("size", "length"), [(3, 3), (12, 10)])
+def test_the_defaults_fit_a_small_bank(api, store, size, length):
+    put_items(api, graded_pool(size))
+    taker = Taker.start(api, store, {"mode": "adaptive", "standard_error": None})
+    assert taker.answer(*[scored()] * length)["stop_reason"] == "length"
+
+
+def test_a_small_pool_is_shown_as_evenly_as_it_allows(start):
+    takers = [start({"mode": "adaptive", "max_items": 3}) for _ in range(6)]
+    turns = [turn for taker in takers for turn in taker.answer(*[scored()] * 3)["turns"]]
+    assert max(Counter(turn["item_id"] for turn in turns).values()) <= 3
 
 
 def test_a_test_keeps_its_form_and_a_bad_start_is_refused(start, api):

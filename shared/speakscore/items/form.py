@@ -9,6 +9,7 @@ from speakscore.items.item import Id, Phrase
 from speakscore.result import Kind
 
 MAX_LENGTH = 100
+DEFAULT_MAX_EXPOSURE = 0.25
 Weight = Annotated[FiniteFloat, Field(gt=0, le=1000)]
 
 
@@ -64,10 +65,16 @@ class AdaptiveForm(_Form):
         None, max_length=10_000, description="The pool. Without it, every item in the language."
     )
     min_items: int = Field(5, ge=1, le=MAX_LENGTH, description="Before precision may end the test.")
-    max_items: int = Field(10, ge=1, le=MAX_LENGTH)
+    max_items: int = Field(
+        10, ge=1, le=MAX_LENGTH, description="Without it, 10 or the size of the pool, whichever is less."
+    )
     standard_error: FiniteFloat | None = Field(0.3, gt=0, le=1, description="The precision that ends it.")
-    max_exposure: FiniteFloat = Field(
-        0.25, gt=0, le=1, description="The share of candidates that may see an item."
+    max_exposure: FiniteFloat | None = Field(
+        None,
+        gt=0,
+        le=1,
+        description="The share of candidates that may see an item. "
+        f"Without it, {DEFAULT_MAX_EXPOSURE} or the least that the pool allows, whichever is more.",
     )
     balance: dict[Kind, Weight] | None = Field(
         None, min_length=1, description="The kinds to use, and their proportions. Without it, all equally."
@@ -77,10 +84,21 @@ class AdaptiveForm(_Form):
     def _consistent(self) -> Self:
         if "min_items" not in self.model_fields_set:
             self.min_items = min(self.min_items, self.max_items)
+            self.model_fields_set.remove("min_items")
         if self.min_items > self.max_items:
             raise ValueError(f"min_items ({self.min_items}) is above max_items ({self.max_items})")
         _check_distinct(self.items or [])
         return self
+
+    def fitted_to(self, pool_size: int) -> Self:
+        """Return the form with its default length shortened to the pool. A length that was given stays."""
+        if "max_items" in self.model_fields_set or not 0 < pool_size < self.max_items:
+            return self
+        given = self.model_dump(exclude_unset=True)
+        return self.model_validate(given | {"max_items": max(pool_size, given.get("min_items", 1))})
+
+    def exposure_limit(self, pool_size: int) -> float:
+        return self.max_exposure or max(DEFAULT_MAX_EXPOSURE, self.max_items / pool_size)
 
 
 class Place(BaseModel):

@@ -75,10 +75,10 @@ def check_usable(conn: Connection, tenant: str, form: Form) -> set[str]:
         raise Refusal(
             f"The pool has {len(pool)} items in {form.language!r}, and max_items is {form.max_items}."
         )
-    if len(pool) * form.max_exposure < form.max_items - 1e-9:
+    if len(pool) * form.exposure_limit(len(pool)) < form.max_items - 1e-9:
         raise Refusal(
             f"A pool of {len(pool)} items cannot give {form.max_items} to each candidate and none to "
-            f"more than {form.max_exposure:.0%}. Add items, or set max_exposure to "
+            f"more than {form.max_exposure:.0%}. Add items, leave max_exposure out, or set it to "
             f"{math.ceil(100 * form.max_items / len(pool)) / 100:g} or more."
         )
     return usable
@@ -94,6 +94,8 @@ def _check_listed(form: Form, usable: set[str]) -> None:
 
 def put(conn: Connection, tenant: str, form_id: str, form: Form) -> StoredForm:
     items.lock_bank(conn, tenant)
+    if isinstance(form, AdaptiveForm):
+        form = form.fitted_to(len(pool_rows(conn, tenant, form)))
     usable = check_usable(conn, tenant, form)
     _check_listed(form, usable)
     items.check_traits(conn, tenant, lambda item: item.id in usable)

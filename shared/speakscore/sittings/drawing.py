@@ -43,7 +43,9 @@ def draw(conn: Connection, tenant: str, stored: StoredForm, progress: Progress) 
         pool,
         progress.ability.value,
         [index for index, row in enumerate(rows) if row.id in administered],
-        Exposure(np.array([shown.get(row.id, 0) for row in rows]), candidates, form.max_exposure),
+        Exposure(
+            np.array([shown.get(row.id, 0) for row in rows]), candidates, form.exposure_limit(len(rows))
+        ),
         form.balance,
         np.random.default_rng(),
     )
