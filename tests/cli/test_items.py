@@ -32,3 +32,8 @@ def test_a_test_is_started_and_read_from_the_command_line(run):
     report = json.loads(run("tests", "report", test_id, "--tenant", "demonstration"))
     assert (report["status"], report["speaker"]) == ("ready", "007")
     assert link.partition("#")[2] not in json.dumps(report)
+
+    assert run("tests", "link", test_id, "--tenant", "demonstration").split() != [link]
+    _, newest, _ = run("tests", "list", "--tenant", "demonstration").splitlines()
+    assert [newest.split()[index] for index in (0, 3, 4, 5)] == [test_id, "fixed", "007", "ready"]
+    assert test_id not in run("tests", "list", "--tenant", "demonstration", "--provisional")

@@ -19,7 +19,7 @@ from tests.support.browser import chromium
 from tests.support.paths import DOCS
 from tests.support.receiver import Receiver
 from tests.support.servers import eventually, free_port
-from tests.support.service import environment, serving
+from tests.support.service import SPEAKSCORE, environment, serving
 from tests.support.tools import need
 
 SECRET = new_secret()
@@ -118,6 +118,12 @@ def shell(service, script, folder, **variables):
         process = subprocess.Popen(command, cwd=folder, env=env, stdout=printed, start_new_session=True)
     assert process.wait() == 0
     return process
+
+
+def test_a_link_from_the_command_line_has_the_port_being_served(service):
+    env = environment(service.output.with_name("data"))
+    printed = subprocess.check_output([*SPEAKSCORE, "tests", "start", "placement"], env=env, text=True)
+    assert printed.split()[1].startswith(f"{service.url}/take#")
 
 
 def test_the_commands_of_the_page_on_tests_run(service, tmp_path):

@@ -7,7 +7,7 @@ import sys
 from contextlib import closing
 from ipaddress import ip_address
 
-from speakscore.ingest.listener import listen
+from speakscore.ingest.listener import listen, local_url
 from speakscore.responses.store import Store
 from speakscore.runtime import demonstration
 from speakscore.runtime.supervisor import Service, Supervisor
@@ -55,8 +55,8 @@ def _services(listener: socket.socket, asr_processes: int | None) -> list[Servic
     ]
 
 
-def _is_healthy(host: str, port: int) -> bool:
-    with closing(http.client.HTTPConnection(host, port, timeout=0.5)) as connection:
+def _is_healthy(url: str) -> bool:
+    with closing(http.client.HTTPConnection(url.removeprefix("http://"), timeout=0.5)) as connection:
         try:
             connection.request("GET", "/healthz")
             return connection.getresponse().status == 200
@@ -85,22 +85,18 @@ def _welcome(store: Store, url: str, *, local: bool) -> str:
     ]
     if local:
         lines += ["", f"Take the demonstration test: {demonstration.link(store, url)}"]
-        lines += [f"(`speakscore tests demo --url {url}` makes another link.)"]
+        lines += ["(`speakscore tests demo` makes another link.)"]
     return "\n".join(["", *lines, "", "Ctrl-C stops everything.", ""])
 
 
 def serve(host: str, port: int, asr_processes: int | None) -> None:
     logs.configure()
     with listen(host, port) as listener, closing(Store.open()) as store, Supervisor() as supervisor:
-        bound, port = listener.getsockname()[:2]
-        address = ip_address(bound)
-        if address.is_unspecified:
-            bound = "::1" if address.version == 6 else "127.0.0.1"
-        url = f"http://[{bound}]:{port}" if address.version == 6 else f"http://{bound}:{port}"
+        url, address = local_url(listener), ip_address(listener.getsockname()[0])
         # In a process of its own, so that this one does not keep the converters in memory.
         supervisor.run_once(Service(("prepare",)))
         supervisor.start(_services(listener, asr_processes))
-        supervisor.watch(until=lambda: _is_healthy(bound, port))
+        supervisor.watch(until=lambda: _is_healthy(url))
         if not supervisor.stopping:
             print(_welcome(store, url, local=address.is_loopback), flush=True)
         supervisor.watch()

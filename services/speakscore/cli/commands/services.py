@@ -44,14 +44,16 @@ def api(
 ) -> None:
     """Run the HTTP API alone."""
     from speakscore.ingest import server
-    from speakscore.ingest.listener import listen
+    from speakscore.ingest.listener import listen, local_url
     from speakscore.runtime.bundle_check import check_bundle
     from speakscore.runtime.store import opened_store
     from speakscore.settings import logs
+    from speakscore.sittings.links import note_served_url
 
     logs.configure()
     with opened_store(wait=True) as store:
         listener = listen(host, port) if inherited is None else socket.socket(fileno=inherited)
+        note_served_url(store.settings, local_url(listener))
         server.run(store, listener, check_bundle)
 
 
