@@ -27,6 +27,10 @@ class Conflict(Refusal):
     status, code = 409, "conflict"
 
 
+class TooLarge(Refusal):
+    status, code = 413, "too_large"
+
+
 class KeyReused(Refusal):
     code = "idempotency_key_reused"
 

@@ -32,6 +32,7 @@ ALLOWED = {
     },
     "submit": {
         *("GET /v1/me", "POST /v1/responses", f"GET {ANSWER}", "GET /v1/media/{media_id}"),
+        "POST /v1/stream-tokens",
         *("POST /v1/tests", "POST /v1/tests/collect", "GET /v1/tests/{test_id}"),
         *(f"POST /v1/tests/{{test_id}}/{part}" for part in ("next", "answers", "link")),
         "GET /v1/tests/{test_id}/report.html",
@@ -61,7 +62,7 @@ def test_every_route_is_closed_to_a_role_unless_it_is_named(role, api, store):
 
 
 def test_the_named_routes_exist_once_and_a_new_one_is_closed(api, store):
-    names = [route.name for _, route in ROUTES]
+    names = [route.name for router in routers() for route in router.routes]
     assert [name for allowed in access.OPEN_TO.values() for name in allowed if names.count(name) != 1] == []
     api.app.get("/v1/new")(lambda: "open")
     assert api.get("/v1/new").json() == "open"

@@ -8,15 +8,13 @@ from contextlib import contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
-from speakscore.ingest.connections import TimedProtocol
+from speakscore.ingest.server import PROTOCOLS
 
 
 @contextmanager
 def live_api(app: ASGIApp, **options: object) -> Iterator[str]:
     """Yields its URL."""
-    server = uvicorn.Server(
-        uvicorn.Config(app, http=TimedProtocol, log_config=None, ws="none", lifespan="off", **options)
-    )
+    server = uvicorn.Server(uvicorn.Config(app, **PROTOCOLS, log_config=None, lifespan="off", **options))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

@@ -21,7 +21,7 @@ RATERS_ANSWER = _names(
 OPEN_TO: dict[Role, frozenset[str]] = {
     "rater": RATERS_ANSWER | _names("get_caller list_review_queue claim_next claim_answer skip_answer"),
     "submit": _names(
-        "get_caller submit_response get_response get_media",
+        "get_caller submit_response stream_response make_stream_token get_response get_media",
         "start_test collect_test next_question answer_question renew_link get_test get_printable_report",
     ),
     "read": _names(

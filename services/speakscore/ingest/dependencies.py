@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Query, Request, Security
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import ParamTypes
+from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 
 from speakscore.errors import Forbidden, Refusal, Unauthorised
@@ -25,7 +26,7 @@ def _caller(request: Request) -> Caller:
     return request.state.caller
 
 
-async def refuse_unknown_parameters(request: Request) -> None:
+async def refuse_unknown_parameters(request: HTTPConnection) -> None:
     """Refuse unknown query parameters, since a misspelt filter would list, export or replay everything.
 
     `_` is allowed, for cache busting.
@@ -47,7 +48,7 @@ def rater_name(caller: Caller, given: str | None) -> str:
     return name
 
 
-async def _store(request: Request) -> Store:
+async def _store(request: HTTPConnection) -> Store:
     return request.app.state.store
 
 

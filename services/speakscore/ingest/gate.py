@@ -1,23 +1,28 @@
 """Middleware that checks the API key and its role, the rate limit and the size before a body is read.
 
-FastAPI would run an authentication dependency only after taking in the whole upload.
+FastAPI would run an authentication dependency only after taking in the whole upload. Opening a
+WebSocket counts as a POST request.
 """
 
 import hmac
 import time
 from dataclasses import dataclass
 
+from sqlalchemy import Connection
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocket
 
 from speakscore.audio import decoding
-from speakscore.errors import Forbidden, RateLimited, Refusal, Unauthorised
-from speakscore.ingest import access
+from speakscore.errors import Forbidden, RateLimited, Refusal, TooLarge, Unauthorised
+from speakscore.ingest import access, live
+from speakscore.ingest.credentials import credential
 from speakscore.ingest.problems import refusal
 from speakscore.ingest.routes import routers
 from speakscore.models import archives
+from speakscore.responses import stream_tokens
 from speakscore.responses.store import Store
 from speakscore.tenants import keys
 from speakscore.tenants.keys import Caller
@@ -25,10 +30,6 @@ from speakscore.tenants.queries import DEFAULT_TENANT
 
 _MB = 2**20
 _BURST_S = 5
-
-
-class TooLarge(Refusal):
-    status, code = 413, "too_large"
 
 
 @dataclass
@@ -92,9 +93,12 @@ class Gate:
         self._routes = [route for router in routers() for route in router.routes]
         self._default_digest = keys.digest(keys.default_key(store.settings))
 
-    def _look_up(self, key: str, scope: Scope) -> Caller | None:
+    def _look_up(self, digest: str, scope: Scope) -> Caller | None:
         with self._store.read() as conn:
-            if (caller := keys.identify(conn, key)) is None:
+            caller = keys.owner(conn, digest)
+            if caller is None and scope["type"] == "websocket":
+                caller = self._bearer_of_token(conn, digest, scope)
+            if caller is None:
                 return None
             try:
                 access.authorise(conn, self._routes, scope, caller)
@@ -104,33 +108,50 @@ class Gate:
                 return None  # the route is open to anyone, and the key adds nothing there
             return caller
 
+    def _bearer_of_token(self, conn: Connection, digest: str, scope: Scope) -> Caller | None:
+        """A stream token counts as a `submit` key, for as long as the key that made it is valid."""
+        token = stream_tokens.find(conn, digest)
+        if token is None or not (
+            token.key_digest == self._default_digest or keys.owner(conn, token.key_digest)
+        ):
+            return None
+        scope["state"]["stream_token"] = token
+        return Caller(token.tenant, operator=False, role="submit")
+
     async def _identify(self, scope: Scope) -> Caller | None:
         """Return whose key the request has. Raises `Forbidden` if the key's role does not allow it."""
-        scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not (key := key.strip()):
+        if not (key := credential(scope)):
             return None
-        if hmac.compare_digest(keys.digest(key), self._default_digest):
+        if hmac.compare_digest(digest := keys.digest(key), self._default_digest):
             return Caller(DEFAULT_TENANT, operator=True)
-        return await run_in_threadpool(self._look_up, key, scope)
+        return await run_in_threadpool(self._look_up, digest, scope)
 
-    async def _admit(self, scope: Scope, receive: Receive) -> Receive:
-        headers, path = Headers(scope=scope), scope["path"]
+    async def _admit(self, scope: Scope) -> None:
+        path, state = scope["path"], scope.setdefault("state", {})
         if "\0" in path or b"%00" in scope["query_string"]:
             raise Refusal("The address holds a NUL character.")  # which PostgreSQL cannot even compare
-        caller = scope.setdefault("state", {})["caller"] = await self._identify(scope)
+        caller = state["caller"] = await self._identify(scope)
+        method = "POST" if scope["type"] == "websocket" else scope["method"]
         if path.startswith("/v1/"):
             if caller is None:
-                raise Unauthorised("Send a valid API key, as `Authorization: Bearer KEY`.")
-            if scope["method"] == "POST":
+                token = ", or a stream token that has not expired" * (scope["type"] == "websocket")
+                raise Unauthorised(f"Send a valid API key, as `Authorization: Bearer KEY`{token}.")
+            if method == "POST":
                 self._rate.take(caller.tenant)
-        if scope["method"] in ("POST", "PUT"):
+        if method in ("POST", "PUT"):
             scope["app"].state.pacer.note_upload()
-        return _limited(receive, headers, _size_limit(path, headers))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
             try:
-                receive = await self._admit(scope, receive)
+                await self._admit(scope)
+                headers = Headers(scope=scope)
+                receive = _limited(receive, headers, _size_limit(scope["path"], headers))
             except Refusal as error:
                 return await refusal(error)(scope, receive, send)
+        elif scope["type"] == "websocket":
+            try:
+                await self._admit(scope)
+            except Refusal as error:
+                return await live.refuse(WebSocket(scope, receive, send), error)
         return await self._app(scope, receive, send)

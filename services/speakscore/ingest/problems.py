@@ -7,7 +7,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
@@ -48,30 +48,51 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def problem(status: int, code: str, detail: str, headers: dict[str, str] | None = None) -> Response:
+def _document(status: int, code: str, detail: str) -> Problem:
     # The detail may quote the request, and JSON can spell half of a surrogate pair.
     detail = detail.encode(errors="replace").decode()
-    body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
-    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+    return Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
 
 
-def refusal(error: SpeakscoreError) -> Response:
-    code, detail, headers = getattr(error, "code", "invalid"), str(error), {}
+def describe(error: Exception) -> Problem:
+    """Return what the client is told of an error."""
+    if not isinstance(error, SpeakscoreError):
+        return _document(500, "internal_error", "The service failed. Its log has the cause.")
+    code, detail = getattr(error, "code", "invalid"), str(error)
     if not isinstance(error, Refusal):
-        return problem(413 if code == "too_large" else 422, code, detail)
+        return _document(413 if code == "too_large" else 422, code, detail)
     if isinstance(error, Unavailable):
         log.error("the store cannot be used", extra={"error": detail})
         detail = detail.partition(":")[0].rstrip(".") + "."  # The rest names the operator's hosts.
-    if error.retry_after_s:
+    return _document(error.status, code, detail)
+
+
+def _reply(document: Problem, headers: dict[str, str] | None) -> Response:
+    return Response(document.model_dump_json(), document.status, headers, MEDIA_TYPE)
+
+
+def problem(status: int, code: str, detail: str, headers: dict[str, str] | None = None) -> Response:
+    return _reply(_document(status, code, detail), headers)
+
+
+def refusal(error: Exception) -> Response:
+    document, headers = describe(error), {}
+    if isinstance(error, Refusal) and error.retry_after_s:
         headers["Retry-After"] = str(error.retry_after_s)
-    if error.status == 401:
+    if document.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
-    return problem(error.status, code, detail, headers)
+    return _reply(document, headers)
 
 
 def _fault(fault: dict[str, Any]) -> str:
     cause = "Must be a file" if "Expected UploadFile" in fault["msg"] else fault["msg"].rstrip(".")
     return f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))[:100]}: {cause}."
+
+
+def invalid_message(error: ValidationError) -> Refusal:
+    """Name the faults of a WebSocket message, in the same way as those of a request's body."""
+    faults = ({**fault, "loc": ("message", *fault["loc"])} for fault in error.errors()[:_MAX_ERRORS])
+    return Refusal(" ".join(map(_fault, faults)))
 
 
 def install(app: FastAPI) -> None:
@@ -96,5 +117,5 @@ def install(app: FastAPI) -> None:
         return problem(error.status_code, code, str(error.detail), dict(error.headers or {}))
 
     @app.exception_handler(Exception)
-    async def unexpected(_: Request, __: Exception) -> Response:
-        return problem(500, "internal_error", "The service failed. Its log has the cause.")
+    async def unexpected(_: Request, error: Exception) -> Response:
+        return refusal(error)

@@ -4,14 +4,23 @@ import gc
 import logging
 import socket
 from types import FrameType
+from typing import Any
 
 import uvicorn
 
+from speakscore.audio.decoding import MAX_BYTES
 from speakscore.ingest.app import create_app
 from speakscore.ingest.connections import TimedProtocol
 from speakscore.models.bundle import BundleCheck
 from speakscore.responses.store import Store
 from speakscore.tenants import keys
+
+PROTOCOLS: dict[str, Any] = {
+    "http": TimedProtocol,
+    "ws": "websockets-sansio",
+    "ws_max_size": MAX_BYTES + 2**20,
+    "ws_per_message_deflate": False,  # audio hardly compresses
+}
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +39,9 @@ def run(store: Store, listener: socket.socket, check_bundle: BundleCheck) -> Non
     log.info("listening", extra={"port": listener.getsockname()[1], "operator_key_in": key_from})
     config = uvicorn.Config(
         app,
-        http=TimedProtocol,
+        **PROTOCOLS,
         log_config=None,
         access_log=False,
-        ws="none",
         timeout_keep_alive=75,
         timeout_graceful_shutdown=20,
     )

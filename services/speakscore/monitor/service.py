@@ -17,11 +17,11 @@ from speakscore.monitor.agreement_pass import find_agreement
 from speakscore.monitor.drift_pass import find_drift
 from speakscore.monitoring import activity, counters, workers
 from speakscore.monitoring import queries as monitoring
-from speakscore.responses import erasure, sweeper
+from speakscore.responses import erasure, stream_tokens, sweeper
 from speakscore.responses.store import Store
 from speakscore.settings.monitor import MonitorSettings
 from speakscore.tenants.tables import tenants as tenants_table
-from speakscore.workflow import retention
+from speakscore.workflow import retention, streaming
 
 _REPORT_EVERY_S = 10.0
 _MAX_PAUSE_S = 300.0
@@ -68,6 +68,7 @@ def _delete_expired(store: Store) -> None:
     with store.write() as conn:
         activity.forget_old(conn)
         workers.forget_silent(conn)
+        stream_tokens.forget_expired(conn)
     retention.apply_retention(store)
 
 
@@ -77,6 +78,7 @@ def periodic_tasks(store: Store, settings: MonitorSettings) -> list[PeriodicTask
     return [
         PeriodicTask("sweep", partial(sweeper.sweep, store), sweeper.INTERVAL_S),
         PeriodicTask("clock", partial(sweeper.follow_clock, store), 5.0),
+        PeriodicTask("streams", partial(streaming.end_overdue, store), sweeper.INTERVAL_S),
         PeriodicTask("erasure", partial(erasure.delete_orphaned_audio, store), sweeper.INTERVAL_S),
         PeriodicTask("retention", partial(_delete_expired, store), 60.0),
         PeriodicTask("activity", partial(record_activity, store), min(interval_s, 5.0)),

@@ -8,9 +8,14 @@ import numpy as np
 from speakscore.records import SAMPLE_RATE_HZ
 
 
-def as_wav(samples: np.ndarray) -> bytes:
-    file = io.BytesIO()
+def pcm_as_wav(pcm: bytes, sample_rate: int) -> bytes:
+    """Put a header before 16-bit little-endian mono samples. Half a sample at the end is dropped."""
+    file, count = io.BytesIO(), len(pcm) // 2
     with wave.open(file, "wb") as writer:
-        writer.setparams((1, 2, SAMPLE_RATE_HZ, len(samples), "NONE", ""))
-        writer.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+        writer.setparams((1, 2, sample_rate, count, "NONE", ""))
+        writer.writeframes(memoryview(pcm)[: 2 * count])
     return file.getvalue()
+
+
+def as_wav(samples: np.ndarray) -> bytes:
+    return pcm_as_wav((samples.clip(-1, 1) * 32767).astype("<i2").tobytes(), SAMPLE_RATE_HZ)

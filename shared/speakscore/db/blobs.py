@@ -72,7 +72,8 @@ class FolderBlobs:
     """A blob store in a local folder.
 
     It replaces obstore's local store, which does not sync to disk. Writes need not be atomic, because no row
-    refers to a file before it is complete.
+    refers to a file before it is complete. A file is not emptied before it is written, so a second process
+    that stores the same bytes does not disturb a reader.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -85,9 +86,9 @@ class FolderBlobs:
         path = self._root / key
         with _translate_errors():
             _make_folder(path.parent)
-            with path.open("wb") as file:
+            with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
                 file.write(data)
-                file.flush()
+                file.truncate()
                 os.fsync(file.fileno())
             sync(path.parent)
 

@@ -15,6 +15,7 @@ from speakscore.tenants.queries import DEFAULT_TENANT
 TASKS = {
     "sweep": 40,
     "clock": 60,
+    "streams": 60,
     "erasure": 60,
     "retention": 300,
     "activity": 60,

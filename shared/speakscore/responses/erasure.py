@@ -1,6 +1,7 @@
 """Erasing answers, on request and by age: audio, transcript, features, ratings and callbacks."""
 
 import logging
+from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, insert, select
 
@@ -8,9 +9,10 @@ from speakscore.db.columns import AT_ONCE, now
 from speakscore.errors import NotFound, Unavailable
 from speakscore.responses.queries import audio_key
 from speakscore.responses.store import Store
-from speakscore.responses.tables import loose_audio, responses
+from speakscore.responses.tables import loose_audio, responses, streams
 
 _BATCH = 100
+_LONGEST_WRITE = timedelta(minutes=10)
 
 log = logging.getLogger(__name__)
 
@@ -44,17 +46,30 @@ def delete_orphaned_audio(store: Store) -> None:
 def erase_where(store: Store, condition: ColumnElement[bool]) -> int:
     store.refuse_wrong_audio_store()  # if it is only down, the monitor deletes the audio later
     with store.write() as conn:
+        # Another process may be storing these recordings now, so the monitor deletes them once more later.
+        closing = set(conn.scalars(select(streams.c.response_id).where(streams.c.ended)))
         rows = conn.execute(
             delete(responses).where(condition).returning(responses.c.tenant, responses.c.id)
         ).all()
         if not rows:
             return 0
-        loose = [{"key": audio_key(*row), "tenant": row.tenant, "delete_at": AT_ONCE} for row in rows]
+        later = now() + _LONGEST_WRITE
+        loose = [
+            {
+                "key": audio_key(*row),
+                "tenant": row.tenant,
+                "delete_at": later if row.id in closing else AT_ONCE,
+            }
+            for row in rows
+        ]
         conn.execute(insert(loose_audio), loose)
     for row in rows:
         log.info("erased", extra={"id": row.id, "tenant": row.tenant})
     store.database.scrub()
-    delete_audio(store, [entry["key"] for entry in loose])
+    delete_audio(store, [audio_key(*row) for row in rows if row.id not in closing])
+    for row in rows:
+        if row.id in closing:
+            store.blobs.delete(audio_key(*row))
     return len(rows)
 
 

@@ -240,3 +240,4 @@ def model_columns(bundle: StoredBundle | None) -> dict[str, int | str | None]:
 # Keys of an answer's context.
 ITEM_VERSION, SITTING = "item_version", "sitting"
 COLLECTED = "collected"  # it joined its test afterwards, so the item's time limit did not apply
+INTERRUPTED = "interrupted"  # why its streamed recording may not be the whole answer

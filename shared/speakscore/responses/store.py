@@ -13,7 +13,7 @@ from speakscore.models import queries as bundles
 from speakscore.queues.broker import Broker
 from speakscore.responses import queries as responses
 from speakscore.responses.limits import Limits
-from speakscore.responses.tables import loose_audio
+from speakscore.responses.tables import loose_audio, streams
 from speakscore.responses.tables import responses as responses_table
 from speakscore.settings import Settings, load_settings
 from speakscore.tenants import queries as tenants
@@ -22,7 +22,10 @@ EMPTIED = "emptied"
 _RETRY_S = 2.0
 _ANSWER = responses_table.c
 _SAMPLES = [
-    select(_ANSWER.tenant, _ANSWER.id).order_by(order).limit(3)
+    select(_ANSWER.tenant, _ANSWER.id)
+    .where(_ANSWER.id.not_in(select(streams.c.response_id)))
+    .order_by(order)
+    .limit(3)
     for order in (_ANSWER.created_at.desc(), _ANSWER.created_at)
 ]
 

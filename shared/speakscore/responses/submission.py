@@ -23,12 +23,16 @@ class Submission:
     idempotency_key: str | None = None
     context: dict[str, Any] = field(default_factory=dict)  # the service's own notes; never shown
 
-    def fingerprint(self) -> str:
-        """Hash the content, to recognise a retry.
-
-        Empty fields are omitted, so later releases can add some.
-        """
+    def request(self) -> dict[str, Any]:
+        """Return all but the audio. Empty fields are omitted, so later releases can add some."""
         content = {part.name: getattr(self, part.name) for part in fields(self)} | asdict(self.task)
-        content |= {"audio": hashlib.sha256(self.audio).hexdigest(), "task": None}
-        non_empty = {name: value for name, value in content.items() if value}
-        return hashlib.sha256(json.dumps(non_empty, sort_keys=True).encode()).hexdigest()
+        return {name: value for name, value in content.items() if value and name not in ("audio", "task")}
+
+    def fingerprint(self) -> str:
+        return fingerprint_of(self.request(), self.audio)
+
+
+def fingerprint_of(request: dict[str, Any], audio: bytes) -> str:
+    """Hash a submission's content, to recognise a retry."""
+    content = request | {"audio": hashlib.sha256(audio).hexdigest()}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

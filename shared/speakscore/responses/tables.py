@@ -20,7 +20,10 @@ from speakscore.db.columns import (
     SerialId,
     UtcTime,
     created_at_column,
+    key_column,
     metadata,
+    number_key_column,
+    required_column,
     response_column,
     tenant_column,
 )
@@ -154,6 +157,61 @@ loose_audio = Table(
     Column("key", String, primary_key=True),
     tenant_column(),
     Column("delete_at", UtcTime, nullable=False),
+)
+
+# Answers that are being recorded. The row goes when the recording is in the audio store and has its job.
+streams = Table(
+    "streams",
+    metadata,
+    response_column(primary_key=True),
+    tenant_column(),
+    required_column("recipe", JSON),
+    Column("request", JSON(none_as_null=True)),  # with an idempotency key, the fields of the fingerprint
+    required_column("writer", String),  # the fencing token of the connection that may add audio
+    required_column("sample_rates", JSON),  # one for each part: of raw samples, or null for a container
+    required_column("part_bytes", Integer),  # stored of the last part
+    required_column("total_bytes", Integer),
+    required_column("ended", Boolean),
+    required_column("in_use_until", UtcTime),
+    Column("time_up_at", UtcTime),  # the end of the time that a test allows
+    required_column("due_at", UtcTime),  # when the monitor ends it as it stands
+    Column("early_at", UtcTime),  # when the next early job may be queued; null if it gets none
+    required_column("early_bytes", Integer),  # `total_bytes` at the last early job
+    required_column("transcript", String),  # so far
+    created_at_column(),
+)
+
+stream_chunks = Table(
+    "stream_chunks",
+    metadata,
+    Column("response_id", String, ForeignKey("streams.response_id", ondelete="CASCADE"), primary_key=True),
+    number_key_column("part"),
+    number_key_column("start"),
+    tenant_column(),
+    required_column("data", LargeBinary),
+)
+
+# What early jobs have put in the audio store. A row outlasts its answer until its file is deleted.
+cached_windows = Table(
+    "cached_windows",
+    metadata,
+    key_column("blob_key"),
+    required_column("response_id", String, index=True),
+    tenant_column(),
+    required_column("key", String),
+    required_column("written", Boolean),
+    created_at_column(),
+)
+
+stream_tokens = Table(
+    "stream_tokens",
+    metadata,
+    key_column("digest"),
+    tenant_column(),
+    required_column("key_digest", String),  # of the API key that made it
+    required_column("fields", JSON),
+    response_column(nullable=True, index=True),  # the answer that it has opened
+    required_column("expires_at", UtcTime),
 )
 
 stage_runs = Table(

@@ -52,6 +52,8 @@ class Settings(SettingsGroup):
 
     rate_limit_per_s: PositiveFloat = 200
     max_backlog: PositiveInt = 100_000
+    max_streams: PositiveInt = 2000
+    stream_idle_s: float = Field(120, gt=0, le=900)
     min_free_mb: NonNegativeInt = 100
     retention_days: float | None = Field(None, gt=0, le=36_500)
 

@@ -115,6 +115,6 @@ def rotate(conn: Connection, key_id: str, overlap: timedelta) -> NewKey:
     return add(conn, old.tenant, operator=old.operator, role=old.role, rater=old.rater)
 
 
-def identify(conn: Connection, key: str) -> Caller | None:
-    row = conn.execute(_OWNER, {"digest": digest(key)}).first()
+def owner(conn: Connection, key_digest: str) -> Caller | None:
+    row = conn.execute(_OWNER, {"digest": key_digest}).first()
     return Caller(*row) if row else None

@@ -5,11 +5,11 @@ import logging
 import random
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select
 
 from speakscore.audio import decoding
 from speakscore.db.columns import new_id, now
@@ -20,6 +20,7 @@ from speakscore.languages import get_language
 from speakscore.models import queries as bundles
 from speakscore.models.queries import StoredBundle
 from speakscore.models.recipe import recipe_for
+from speakscore.records import Recipe
 from speakscore.responses import erasure, jobs
 from speakscore.responses import queries as responses
 from speakscore.responses.queries import CHOSEN_MODEL, model_columns
@@ -43,6 +44,9 @@ _INSERT_UNLESS_RETRIED = {
 _ADD_ORPHAN = insert(loose_audio)
 _REMOVE_ORPHAN = delete(loose_audio).where(loose_audio.c.key == bindparam("key"))
 
+# Is called with a new answer's id in the transaction that stores its row, and may raise to refuse it.
+Within = Callable[[Connection, str], None]
+
 log = logging.getLogger(__name__)
 
 
@@ -57,64 +61,47 @@ def check_metadata_and_callback(metadata: dict[str, Any], url: str | None) -> No
         urls.check(url)
 
 
-def _earlier_result(conn: Connection, submission: Submission, fingerprint: str) -> Result | None:
+def by_idempotency_key(conn: Connection, submission: Submission) -> Row[Any] | None:
+    """Return the `id` and `fingerprint` of the answer that has the submission's key, if there is one."""
     if not (key := submission.idempotency_key):
         return None
-    if (row := conn.execute(_BY_KEY, {"tenant": submission.tenant, "key": key}).first()) is None:
+    return conn.execute(_BY_KEY, {"tenant": submission.tenant, "key": key}).first()
+
+
+def key_reused(response_id: str) -> KeyReused:
+    return KeyReused(
+        f"The Idempotency-Key was used for the answer {response_id}, with other audio or fields."
+    )
+
+
+def _earlier_result(conn: Connection, submission: Submission, fingerprint: str) -> Result | None:
+    if (row := by_idempotency_key(conn, submission)) is None:
         return None
     if row.fingerprint != fingerprint:
-        raise KeyReused(f"The Idempotency-Key was used for the answer {row.id}, with other audio or fields.")
+        raise key_reused(row.id)
     return responses.result(conn, submission.tenant, row.id)
 
 
-def _insert(
-    conn: Connection,
-    result: Result,
-    submission: Submission,
-    fingerprint: str,
-    bundle: StoredBundle | None,
-    audio_s: int,
-) -> bool:
-    """Insert the answer's row. Returns False if a retry with the same idempotency key got there first."""
-    copied = ("tenant", "item_id", "speaker", "group", "priority", "callback_url", "idempotency_key")
-    row = {name: getattr(submission, name) for name in (*copied, "metadata")}
-    row["context"] = submission.context | ({CHOSEN_MODEL: submission.model} if submission.model else {})
-    row |= {"id": result.id, "created_at": result.created_at, "updated_at": result.created_at}
-    row |= {"status": "queued", "pending": True, "revision": 0, "needs_review": False}
-    row |= {"language": submission.task.language, "task": asdict(submission.task)}
-    row |= {
-        "fingerprint": fingerprint,
-        "lottery": random.random(),
-        "audio_s": audio_s,
-        **model_columns(bundle),
-    }
-    return conn.scalar(_INSERT_UNLESS_RETRIED[conn.dialect.name], row) is not None
+@dataclass(frozen=True)
+class Admitted:
+    """A submission that may be stored, with its item's task and its model."""
+
+    submission: Submission
+    bundle: StoredBundle | None
+    recipe: Recipe
+    result: Result
 
 
-def submit(
-    store: Store, submission: Submission, within: Callable[[Connection, str], None] | None = None
-) -> Result:
-    """Store an answer and queue its job.
-
-    `within` is called with the new id inside the transaction that stores the row, and may raise to refuse.
-    """
-    tenant = submission.tenant
-    fingerprint = submission.fingerprint() if submission.idempotency_key else ""
-    with store.read() as conn:
-        if earlier := _earlier_result(conn, submission, fingerprint):
-            return earlier
-        check_metadata_and_callback(submission.metadata, submission.callback_url)
-        audio_s = max(1, round(decoding.check(submission.audio)))
-        if submission.item_id is not None:
-            submission = answers.with_item(conn, submission)
-        language = get_language(submission.task.language).code
-        bundle = bundles.resolve(conn, tenant, language, submission.model)
-        recipe = bundle.recipe() if bundle else recipe_for(None, language)
-        store.limits.check_disks()
-        store.limits.admit(conn, tenant, submission.priority)
-    if store.blobs.folder:  # its mount can drop at any time
-        store.check_recordings()
-
+def admit(store: Store, conn: Connection, submission: Submission) -> Admitted:
+    """Check all but the audio, apply the limits, and choose the model."""
+    check_metadata_and_callback(submission.metadata, submission.callback_url)
+    if submission.item_id is not None:
+        submission = answers.with_item(conn, submission)
+    language = get_language(submission.task.language).code
+    bundle = bundles.resolve(conn, submission.tenant, language, submission.model)
+    recipe = bundle.recipe() if bundle else recipe_for(None, language)
+    store.limits.check_disks()
+    store.limits.admit(conn, submission.tenant, submission.priority)
     moment = now()
     result = Result(
         **{name: getattr(submission, name) for name in ("item_id", "speaker", "group", "metadata")},
@@ -125,16 +112,61 @@ def submit(
         created_at=moment,
         updated_at=moment,
     )
+    return Admitted(submission, bundle, recipe, result)
+
+
+def insert_answer(conn: Connection, admitted: Admitted, fingerprint: str, audio_s: int | None) -> bool:
+    """Insert the answer's row. Returns False if a retry with the same idempotency key got there first."""
+    submission, result = admitted.submission, admitted.result
+    copied = ("tenant", "item_id", "speaker", "group", "priority", "callback_url", "idempotency_key")
+    row = {name: getattr(submission, name) for name in (*copied, "metadata")}
+    row["context"] = submission.context | ({CHOSEN_MODEL: submission.model} if submission.model else {})
+    row |= {"id": result.id, "created_at": result.created_at, "updated_at": result.created_at}
+    row |= {"status": "queued", "pending": True, "revision": 0, "needs_review": False}
+    row |= {"language": submission.task.language, "task": asdict(submission.task)}
+    row |= {
+        "fingerprint": fingerprint,
+        "lottery": random.random(),
+        "audio_s": audio_s,
+        **model_columns(admitted.bundle),
+    }
+    return conn.scalar(_INSERT_UNLESS_RETRIED[conn.dialect.name], row) is not None
+
+
+def estimated_seconds(audio: bytes) -> int:
+    """Return a recording's length for scheduling. Raises `AudioError` if it is plainly no audio."""
+    return max(1, round(decoding.check(audio)))
+
+
+def submit(store: Store, submission: Submission, within: Within | None = None) -> Result:
+    """Store an answer and queue its job."""
+    tenant = submission.tenant
+    fingerprint = submission.fingerprint() if submission.idempotency_key else ""
+    with store.read() as conn:
+        if earlier := _earlier_result(conn, submission, fingerprint):
+            return earlier
+        audio_s = estimated_seconds(submission.audio)
+        admitted = admit(store, conn, submission)
+    if store.blobs.folder:  # its mount can drop at any time
+        store.check_recordings()
+
+    result, bundle = admitted.result, admitted.bundle
     key = responses.audio_key(tenant, result.id)
     job = jobs.Job(
-        tenant, result.id, "first", submission.priority, bundle.id if bundle else None, recipe, audio_s
+        tenant,
+        result.id,
+        "first",
+        submission.priority,
+        bundle.id if bundle else None,
+        admitted.recipe,
+        audio_s,
     )
     with store.write() as conn:
-        conn.execute(_ADD_ORPHAN, {"key": key, "tenant": tenant, "delete_at": moment + _UPLOAD_GRACE})
+        conn.execute(_ADD_ORPHAN, {"key": key, "tenant": tenant, "delete_at": now() + _UPLOAD_GRACE})
     try:
         store.blobs.put(key, submission.audio)
         with store.write() as conn:
-            if _insert(conn, result, submission, fingerprint, bundle, audio_s):
+            if insert_answer(conn, admitted, fingerprint, audio_s):
                 if not conn.execute(_REMOVE_ORPHAN, {"key": key}).rowcount:
                     raise Unavailable("Storing the audio took too long. Send it again.")
                 jobs.add(conn, job)

@@ -9,14 +9,14 @@ from speakscore.db.columns import now
 from speakscore.errors import NotFound, SpeakscoreError
 from speakscore.items.answers import item_of
 from speakscore.items.item import DEFAULT_TRAIT, BankItem
-from speakscore.items.marking import check_time_limit, mark
+from speakscore.items.marking import check_time_limit, flagged, mark
 from speakscore.models import queries as bundles
 from speakscore.ratings.settlement import settled
 from speakscore.responses import jobs, revisions
 from speakscore.responses import queries as responses
 from speakscore.responses.jobs import Job, Lease, Stage
-from speakscore.responses.queries import COLLECTED, SITTING, Response
-from speakscore.result import Assessment
+from speakscore.responses.queries import COLLECTED, INTERRUPTED, SITTING, Response
+from speakscore.result import Assessment, Flag
 from speakscore.sittings import steps
 
 log = logging.getLogger(__name__)
@@ -36,6 +36,8 @@ def publish(conn: Connection, response: Response, assessment: Assessment, cause:
     sitting_id = response.context.get(SITTING)
     if response.revision:  # only a result can be settled
         result = settled(conn, result, deciding_trait(conn, response, item))
+    if result.audio and (why := response.context.get(INTERRUPTED)):
+        result = flagged(result, [Flag(code="interrupted", detail=why)])
     if item:
         result = mark(item, result)
         if sitting_id and COLLECTED not in response.context:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 
 from speakscore.db.columns import contains_any_case
 from speakscore.errors import NotFound
-from speakscore.responses import erasure
+from speakscore.responses import erasure, stream_tokens
 from speakscore.responses.store import Store
 from speakscore.responses.tables import responses
 from speakscore.sittings.tables import sittings
@@ -38,13 +38,14 @@ def search(conn: Connection, tenant: str, part: str) -> list[Speaker]:
 
 def erase(store: Store, tenant: str, speaker: str) -> None:
     """Erase a speaker's tests and answers. Tests go first, so that no link can add an answer afterwards."""
-    with store.read() as conn:
+    with store.write() as conn:
+        tokens = stream_tokens.erase_speaker(conn, tenant, speaker)
         tests = list(conn.scalars(select(sittings.c.id).filter_by(tenant=tenant, speaker=speaker)))
     for sitting_id in tests:
         with suppress(NotFound):
             sitting_intake.erase(store, tenant, sitting_id)
     batch = select(responses.c.id).filter_by(tenant=tenant, speaker=speaker).limit(_BATCH)
-    erased = len(tests)
+    erased = tokens + len(tests)
     while count := erasure.erase_where(store, responses.c.id.in_(batch)):
         erased += count
     if not erased:

@@ -1,28 +1,24 @@
 """Answers: submitting one, reading its result, and erasing it."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, File, Header, Query, Request, Response, UploadFile
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json
+from pydantic import BaseModel, ConfigDict, Field, Json
 from starlette.concurrency import run_in_threadpool
 
 from speakscore.audio.decoding import decode
 from speakscore.audio.wav import as_wav
-from speakscore.errors import Refusal
+from speakscore.errors import Conflict
 from speakscore.ingest import rater_view
+from speakscore.ingest.answer_fields import AnswerFields
 from speakscore.ingest.dependencies import CallerDep, FilterDep, StoreDep, Tenant
-from speakscore.ingest.fields import Keyword, Name, Text
-from speakscore.languages import language_code
-from speakscore.models import queries as bundles
-from speakscore.records import MAX_ANSWER_S, Task
-from speakscore.responses import erasure
+from speakscore.ingest.fields import Name
+from speakscore.responses import erasure, streams
 from speakscore.responses import queries as responses
 from speakscore.responses.queries import UNFINISHED, Page
 from speakscore.responses.store import Store
-from speakscore.responses.submission import Submission
 from speakscore.result import Result
-from speakscore.tabular.lists import listed
 from speakscore.tenants.keys import Caller
 from speakscore.workflow import intake
 
@@ -39,14 +35,6 @@ Wait = Annotated[
 ]
 
 
-def _split(value: Any) -> Any:
-    return (
-        list(listed(value))
-        if isinstance(value, list) and all(isinstance(part, str) for part in value)
-        else value
-    )
-
-
 def _empty_examples(schema: dict[str, Any]) -> None:
     """Make the form at `/docs` work as it opens.
 
@@ -58,28 +46,13 @@ def _empty_examples(schema: dict[str, Any]) -> None:
             field["examples"] = [[] if field.get("type") == "array" else ""]
 
 
-class Upload(BaseModel):
-    # A misspelt `text` would be scored without its text, and nobody would know.
-    model_config = ConfigDict(extra="forbid", json_schema_extra=_empty_examples)
-
+class _Recording(BaseModel):
     audio: UploadFile = Field(description="The recording. Its name and media type are ignored.")
-    text: Text | None = Field(None, description="What was to be read aloud.")
-    language: Name | None = Field(None, description="`en`, or that of `model`, if left out.")
-    prompt: Text | None = Field(None, description="The question that was asked.")
-    keywords: Annotated[list[Keyword], BeforeValidator(_split)] = Field([], max_length=200)
-    topic: Text | None = Field(
-        None, description="What the answer should be about, if the prompt does not say."
-    )
-    samples: list[Text] = Field([], max_length=20, description="Good answers. Repeat the field for each.")
-    answer_s: float | None = Field(
-        None, ge=1, le=MAX_ANSWER_S, description="The seconds allowed; the recording's length if left out."
-    )
-    item_id: Name | None = None
-    speaker: Name | None = Field(None, description="The candidate. Drift tests are sharper with it.")
-    group: Name | None = Field(None, description="For fairness figures, such as a first language.")
-    model: Name | None = Field(None, description="`name` or `name@version`; the live model if left out.")
-    priority: Literal["live", "bulk"] = "live"
-    callback_url: Text | None = None
+
+
+class Upload(AnswerFields, _Recording):
+    model_config = ConfigDict(json_schema_extra=_empty_examples)
+
     metadata: Json[dict[str, Any]] | None = Field(None, description="A JSON object, echoed in the result.")
 
 
@@ -94,34 +67,7 @@ class FeatureVector(BaseModel):
 
 
 def _accept(store: Store, tenant: str, upload: Upload, idempotency_key: str | None) -> Result:
-    language = upload.language and language_code(upload.language)
-    if language is None and upload.model:
-        with store.read() as conn:
-            language = bundles.find(conn, tenant, upload.model).manifest.language
-    text = upload.text if upload.text and not upload.text.isspace() else None
-    if text and not any(map(str.isalnum, text)):
-        raise Refusal("text has no word that can be read. Leave it out for an open answer.")
-    submission = Submission(
-        tenant=tenant,
-        audio=upload.audio.file.read(),
-        task=Task(
-            language or Task.language,
-            text,
-            upload.prompt or None,
-            tuple(filter(None, upload.keywords)),
-            tuple(sample for sample in upload.samples if sample.strip()),
-            topic=(upload.topic or "").strip() or None,
-            answer_s=upload.answer_s,
-        ),
-        item_id=upload.item_id,
-        speaker=upload.speaker,
-        group=upload.group,
-        model=upload.model,
-        priority=upload.priority,
-        callback_url=upload.callback_url or None,
-        metadata=upload.metadata or {},
-        idempotency_key=idempotency_key,
-    )
+    submission = upload.submission(store, tenant, upload.audio.file.read(), idempotency_key)
     return intake.submit(store, submission)
 
 
@@ -204,6 +150,8 @@ def get_audio(store: StoreDep, caller: CallerDep, response_id: str) -> Response:
     """Get the recording as it was sent. A rater gets it as WAV, since its tags can name the candidate."""
     with store.read() as conn:
         response = responses.get(conn, caller.tenant, response_id)
+        if streams.find(conn, caller.tenant, response_id):
+            raise Conflict("The answer is still being recorded.")
     audio = store.blobs.get(response.audio_key)
     return Response(
         as_wav(decode(audio)) if caller.rater else audio,
