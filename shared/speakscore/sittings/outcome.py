@@ -131,7 +131,8 @@ def _traits(counted: Counted) -> dict[str, TraitScore]:
     for weight, turn, verdict in counted:
         if turn.item.kind not in RIGHT_OR_WRONG:
             for trait, score in verdict.scores.items():
-                by_trait[trait].append((weight, score))
+                if trait not in verdict.uncounted_traits:
+                    by_trait[trait].append((weight, score))
     traits = {}
     for trait, scores in by_trait.items():
         ((scale, _),) = Counter(score.scale for _, score in scores).most_common(1)

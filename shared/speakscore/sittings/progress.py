@@ -55,6 +55,22 @@ def _evidence_of_level(result: Result) -> Score | None:
     return scores["overall" if speaking_score and "overall" in rated else "proficiency"]
 
 
+def _uncounted_traits(result: Result) -> list[str]:
+    """Return the traits that say nothing of the speaker, because an open answer does not do its task.
+
+    Those that say so still count, as do a rater's and the one that the item is graded by.
+    """
+    scores, rated = result.scores or {}, result.settled.raters if result.settled else {}
+    if result.cefr and "proficiency" in scores:
+        off_task = _evidence_of_level(result) is None
+    else:  # too short for a level
+        is_open = result.model is not None and result.model.rates == "speaking"
+        overruled = rated.keys() & {"content", "overall"}
+        off_task = is_open and not overruled and any(f.code in speaking.GAMING_FLAGS for f in result.flags)
+    counted = {"overall", "content", *rated, result.item.trait if result.item else DEFAULT_TRAIT}
+    return [trait for trait in scores if off_task and trait not in counted]
+
+
 class Verdict(BaseModel):
     """The outcome that a test keeps of an answer. It holds nothing of what was said."""
 
@@ -68,6 +84,7 @@ class Verdict(BaseModel):
     trait: str | None = None  # that the item was graded by
     rates: str | None = None  # the model's construct, or without a model that trait
     proficiency: Score | None = None  # as far as it counts towards the CEFR level
+    uncounted_traits: list[str] = []  # of `scores`, left out of the test's means
     settled: bool = False
 
     @classmethod
@@ -99,6 +116,7 @@ class Verdict(BaseModel):
             trait=result.item.trait if result.item else None,
             rates=result.model.rates if result.model else result.item.trait if result.item else None,
             proficiency=_evidence_of_level(result),
+            uncounted_traits=_uncounted_traits(result),
             settled=result.settled is not None,
         )
 
