@@ -1,9 +1,11 @@
 """The one result shape of the API, the callbacks and `--json`."""
 
+from dataclasses import dataclass
 from datetime import datetime
+from operator import not_
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 
 class ModelName(BaseModel):
@@ -33,6 +35,11 @@ def _if_given(description: str) -> Any:
     return Field(description=description, exclude_if=lambda value: value is None)
 
 
+def _if_true(description: str) -> Any:
+    """Describe a boolean field that is left out where it is false."""
+    return Field(description=description, exclude_if=not_)
+
+
 class Flag(BaseModel):
     code: str
     detail: str
@@ -44,8 +51,50 @@ class Flag(BaseModel):
     listed_text: Annotated[str | None, _if_given("The id of the listed text that it matches.")] = None
 
 
-class SpokenWord(BaseModel):
+@dataclass(frozen=True, slots=True)  # a model would take ten times the memory, and an answer has thousands
+class ScoredPhone:
+    """One sound of a word."""
+
+    phone: Annotated[str, Field(description="The sound that was expected, in ARPAbet.")]
+    ipa: str
+    start_s: float
+    end_s: float
+    score: Annotated[float, Field(description="From 0 to 10.")]
+    heard: Annotated[str | None, Field(description="Another sound, if one was clearly said instead.")] = None
+    heard_ipa: Annotated[str | None, _if_given("`heard` in IPA.")] = None
+    wrong: Annotated[bool, _if_true("The score is low enough to count as an error.")] = False
+    missing: Annotated[bool, _if_true("The sound was clearly not said at all.")] = False
+
+
+class WordStress(BaseModel):
+    """The syllable with the main stress, counting the vowels among the word's phones from 0."""
+
+    expected: int
+    heard: int
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.heard != self.expected
+
+
+class PronouncedWord(BaseModel):
+    """A word that has `phones` and `stress` if the model scores sounds, and otherwise neither."""
+
     text: str
+    stress: WordStress | None = Field(default=None, description="Null for a word of one syllable.")
+    phones: list[ScoredPhone] | None = Field(default=None, description="Empty for an omitted word.")
+
+    # It has no return type, which would replace the fields in the OpenAPI document.
+    @model_serializer(mode="wrap")
+    def _without_unscored_sounds(self, serialise: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        fields = serialise(self)
+        if self.phones is None:
+            fields.pop("phones", None)
+            fields.pop("stress", None)
+        return fields
+
+
+class SpokenWord(PronouncedWord):
     kana: Annotated[str | None, _if_given("A Japanese word's usual reading, in hiragana.")] = None
     start_s: float
     end_s: float
@@ -57,8 +106,7 @@ class Transcript(BaseModel):
     words: list[SpokenWord]
 
 
-class ReadWord(BaseModel):
-    text: str
+class ReadWord(PronouncedWord):
     kana: Annotated[str | None, _if_given("The reading that a Japanese word was judged by, in hiragana.")] = (
         None
     )
@@ -125,8 +173,22 @@ class GrammarNote(BaseModel):
     kind: str = Field(description="The kind of error, such as `verb agreement`.")
 
 
+class SoundNote(BaseModel):
+    """A sound that the speaker gets wrong more often than chance would explain."""
+
+    phone: str = Field(description="In ARPAbet.")
+    ipa: str
+    heard: str | None = Field(default=None, description="What was said instead, at least half of the time.")
+    heard_ipa: Annotated[str | None, _if_given("`heard` in IPA.")] = None
+    missing: Annotated[bool, _if_true("It was not said at all, at least half of the time.")] = False
+    words: list[str] = Field(description="Some of the words that it was wrong in, the worst first.")
+    count: int = Field(description="How many times it was wrong.")
+    share: float = Field(description="That count as a share of the times that the sound was expected.")
+
+
 class Feedback(BaseModel):
     grammar: list[GrammarNote] = []
+    sounds: Annotated[list[SoundNote] | None, _if_given("Recurring errors, the most useful first.")] = None
 
 
 class Assessment(BaseModel):

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import signal
 import subprocess
 import threading
@@ -19,6 +20,7 @@ from speakscore.tenants import signing
 from speakscore.webhooks import outbox
 from speakscore.webhooks import queries as callback_log
 from speakscore.webhooks.urls import Guard
+from tests.support.phones import pronounced
 from tests.support.receiver import Receiver
 from tests.support.servers import eventually, kill_tree
 from tests.support.service import SPEAKSCORE, client_for, environment, new_tenant
@@ -95,6 +97,17 @@ def test_retries_and_replays_keep_the_id_and_the_body_and_are_logged(any_store):
     assert [attempt["status"] for attempt in logged["attempts"]] == [500, 404, 204, 204]
     assert len({(request.headers["webhook-id"], request.body) for request in receiver.requests}) == 1
     assert receiver.requests[0].headers["webhook-id"] == event.id
+
+
+def test_a_result_that_is_too_large_for_its_receiver_is_sent_again_without_phones(any_store):
+    with Receiver(replies(413)) as receiver, delivering(any_store):
+        answered(any_store, receiver.url, assessment=pronounced())
+        eventually(lambda: events(any_store, "delivered"))
+    whole, smaller = (json.loads(request.body) for request in receiver.requests)
+    for word in whole["reading"]["words"] + whole["transcript"]["words"]:
+        assert word.pop("phones")
+        del word["stress"]
+    assert smaller == whole
 
 
 def test_retry_after_puts_the_next_try_off_and_410_ends_the_tries(store):

@@ -2,7 +2,8 @@ import re
 
 from speakscore.result import Explanation, Factor, Feedback, GrammarNote, Reading, ReadWord, TraitExplanation
 from tests.support.banks import BLANK, OPEN, READING, Taker, ok, put_items, refused
-from tests.support.raters import OFF_TOPIC, open_answer
+from tests.support.phones import pronounced
+from tests.support.raters import OFF_TOPIC, open_answer, with_traits
 from tests.support.stored import scored
 
 FORM = {"mode": "fixed", "items": ["read", "blank", "open"], "title": "<b>Entry</b>", "pass_mark": 10}
@@ -58,3 +59,32 @@ def test_a_form_that_hides_its_result_hides_the_report_from_the_candidate(api, s
     refused(api.get("/take/api/report", headers=taker.token), 404)
     assert ok(api.get("/take/api/step", headers=taker.token))["summary"] is None
     assert "only a rough guide" in api.get(f"/v1/tests/{taker.id}/report.html").text
+
+
+def test_sounds_are_pooled_over_the_answers_but_for_those_with_a_key(api, store):
+    put_items(api, {"read": READING, "blank": BLANK, "open": OPEN})
+    taker = Taker.start(api, store, FORM)
+    right = ", ".join(["bed B EH D"] * 6)
+    taker.answer(
+        pronounced(f"think TH>S IH NG K, about AH B AW T 1>0, {right}"),
+        pronounced("Thursday TH>S ER Z D EY 0>1"),
+        pronounced("three TH>S R IY", read=False),
+    )
+    text = " ".join(re.sub("<.*?>", "", api.get(f"/v1/tests/{taker.id}/report.html").text).split())
+    assert "/θ/ in think, three: it sounded like /s/ Word stress to practise about on syllable 2 The" in text
+
+
+def test_an_answer_that_does_not_do_its_task_counts_for_no_skill_as_it_counts_for_no_level(api, store):
+    put_items(api, {name: OPEN | {"answer_s": 60} for name in "abc"})
+    taker = Taker.start(api, store, {"mode": "fixed", "items": list("abc")})
+    too_short = with_traits(scored(2, flags=[OFF_TOPIC], model=open_answer().model), fluency=10)
+    taker.answer(
+        with_traits(open_answer(4), fluency=5),
+        with_traits(open_answer(9, content=2, flags=[OFF_TOPIC]), fluency=9),
+        too_short,
+    )
+    report = ok(api.get(f"/v1/tests/{taker.id}"))
+    traits = {trait: (score["value"], score["answers"]) for trait, score in report["traits"].items()}
+    assert (report["cefr"]["level"], report["cefr"]["answers"]) == ("A2", 1)
+    assert (traits["proficiency"], traits["fluency"], traits["content"]) == ((4, 1), (5, 1), (5.5, 2))
+    assert traits["overall"][1] == 3

@@ -4,8 +4,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from http import HTTPStatus
+from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, func, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, func, insert, select, update
 
 from speakscore.callbacks.sender import Reply
 from speakscore.db.columns import now
@@ -69,8 +71,12 @@ def _due_receivers_query() -> Select[str, str]:
 
 _DUE_RECEIVERS = _due_receivers_query()
 _ITS_REVISION = (revisions.c.response_id == _EVENT.response_id) & (revisions.c.revision == _EVENT.revision)
+_LAST_STATUS = select(callback_attempts.c.status).where(
+    callback_attempts.c.event_number == _EVENT.number, callback_attempts.c.attempt == _EVENT.attempts
+)
 _DUE_EVENTS = (
     select(callback_events, select(revisions.c.result).where(_ITS_REVISION).scalar_subquery().label("result"))
+    .add_columns(_LAST_STATUS.scalar_subquery().label("last_status"))
     .where(_EVENT.receiver == bindparam("receiver"), _EVENT.due_at <= bindparam("now"))
     .order_by(_EVENT.due_at)
     .with_for_update(skip_locked=True)
@@ -80,6 +86,18 @@ _DUE_EVENTS = (
 def due_receivers(conn: Connection) -> dict[str, str]:
     """Map each receiver with a due event to its tenant, the longest waiting first."""
     return dict(conn.execute(_DUE_RECEIVERS, {"now": now()}).all())
+
+
+def _body(event: Row[Any]) -> str:
+    """Return what to send. Phones are most of a result, so a receiver that found it too large gets none."""
+    if event.body:
+        return str(event.body)
+    if event.last_status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+        for source in filter(None, map(event.result.get, ("transcript", "reading"))):
+            for word in source["words"]:
+                word.pop("phones", None)
+                word.pop("stress", None)
+    return json.dumps(event.result)
 
 
 def claim(conn: Connection, counts: Mapping[str, int], lease_s: float) -> list[Delivery]:
@@ -104,7 +122,7 @@ def claim(conn: Connection, counts: Mapping[str, int], lease_s: float) -> list[D
             first_tried_at=row.first_tried_at or moment,
             started_at=moment,
             leased_until=leased_until,
-            body=(row.body or json.dumps(row.result)).encode(),
+            body=_body(row).encode(),
             secrets=secrets[row.tenant],
         )
         for row in rows

@@ -12,10 +12,12 @@ from speakscore.records import Features, Recognition, Task, TextAlignment
 from speakscore.result import Assessment, AudioFacts, Feedback, Reading, Reason, SpokenWord, Transcript
 from speakscore.scoring.explanation import explain
 from speakscore.scoring.miscues import judge_reading, text_overlap
+from speakscore.scoring.phones import add_phones
 from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.registry import run_scorers
 from speakscore.scoring.screening import refusal_flags, screen, screening_flags
 from speakscore.scoring.voices import voice_flags
+from speakscore.sounds import judged_words, recurring_errors
 
 # What Whisper writes for noise or for another language is hallucinated.
 _WITHOUT_TRANSCRIPT = ("no_speech", "other_language", "too_noisy")
@@ -80,6 +82,14 @@ def _score_words(
         read.score = None if read.miscue == "omitted" else round(value, 1)
 
 
+def _feedback(result: Assessment, output: ScorerOutput) -> Feedback | None:
+    words = judged_words(result)
+    sounds = recurring_errors(words) if any(word.phones for word in words) else None
+    if sounds is None and output.grammar_notes is None:
+        return None
+    return Feedback(grammar=list(output.grammar_notes or ()), sounds=sounds)
+
+
 def assess(recognition: Recognition, features: Features, task: Task, bundle: Bundle | None) -> Assessment:
     recognition, task = _with_filling(_with_choice(recognition, task)), plain_task(task)
     result = Assessment(
@@ -109,13 +119,13 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
         result.reason = Reason(kind="no_model", code="no_model", detail=detail)
         return result
     _score_words(result.transcript, result.reading, output, recognition.text_alignment)
+    add_phones(result.transcript, result.reading, recognition)
     result.status, result.scores = "scored", output.scores
     result.explanation = explain(
         output.scores, output.explanations, (result.reading or result.transcript).words
     )
     result.cefr = output.cefr if "proficiency" in output.scores else None
-    if output.grammar_notes is not None:
-        result.feedback = Feedback(grammar=list(output.grammar_notes))
+    result.feedback = _feedback(result, output)
     if bundle and output.construct:
         result.model = bundle.model_name.model_copy(update={"rates": output.construct})
     return result

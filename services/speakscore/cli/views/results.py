@@ -7,6 +7,7 @@ from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
 
+from speakscore.cli.views.sounds import sound_details
 from speakscore.models.bundle import UNCALIBRATED
 from speakscore.result import GrammarNote, Result, Score, Transcript
 
@@ -35,6 +36,7 @@ def _details(result: Result) -> Iterable[tuple[str, str]]:
         yield "Raised by", "; ".join(explanation.raised)
         yield "Lowered by", "; ".join(explanation.lowered)
         yield "Weakest words", ", ".join(explanation.weakest_words)
+    yield from sound_details(result)
     for flag in result.flags:
         yield "Needs review", flag.detail
 

@@ -44,9 +44,12 @@ export async function send(method, path, json) {
   return response.status === 204 ? null : response.json();
 }
 
+export const getFile = async (path) => (await request(path)).blob();
+
 // An address for a file that needs the key. It lasts until the page is left.
-export async function fileUrl(path, signal) {
-  const blob = await (await request(path)).blob();
+export const fileUrl = (path, signal) => getFile(path).then((blob) => blobUrl(blob, signal));
+
+export function blobUrl(blob, signal) {
   signal.throwIfAborted();
   const url = URL.createObjectURL(blob);
   signal.addEventListener("abort", () => URL.revokeObjectURL(url));

@@ -1,7 +1,8 @@
 // The player, and one view of the words: the text for a reading, and otherwise the transcript.
 
-import { answerPath, fileUrl } from "./api.js";
+import { answerPath, blobUrl, getFile } from "./api.js";
 import { fixed, h, note } from "./dom.js";
+import { errorMark, excerptPlayer, recurringSounds, soundsPanel } from "./sounds.js";
 
 const SILENCE_S = 0.15;
 const LONG_PAUSE_S = 0.5;
@@ -17,11 +18,14 @@ const LEGEND = {
 
 const toneOf = (score) => (score == null ? "" : TONES.find(([from]) => score >= from)[1]);
 
+// An <audio> element, with `playExcerpt(start, end)` added.
 export function player(id, signal) {
   const onerror = () =>
     audio.replaceWith(note("This browser cannot play the file. ", h("a", { href: audio.src, download: "answer" }, "Save it")));
   const audio = h("audio", { controls: true, onerror });
-  fileUrl(`${answerPath(id)}/audio`, signal).then(
+  const recording = getFile(`${answerPath(id)}/audio`);
+  audio.playExcerpt = excerptPlayer(audio, recording, signal);
+  recording.then((blob) => blobUrl(blob, signal)).then(
     (url) => (audio.src = url),
     (error) => audio.replaceWith(note(`No audio to play. ${error.message}`)),
   );
@@ -33,13 +37,18 @@ export function playFrom(audio, start) {
   audio.play();
 }
 
-// Draws words of the form { text, kind, score, after, spoken }, where `spoken` has the times, if they are known.
+// Draws words of the form { text, kind, score, after, spoken, word }. `spoken` has the times, if they are known, and
+// `word` is the result's own. A click opens its sounds right after it, so that Tab reaches them next.
 function wordView(shown, audio, className, keys) {
-  const nodes = shown.map(({ text, kind, score, spoken }) => {
+  const sounds = soundsPanel(audio.playExcerpt);
+  const nodes = shown.map(({ text, kind, score, spoken, word }) => {
     const attributes = { class: `word ${kind}`.trim(), title: score != null && `Word score ${fixed(score, 1)}` };
-    return spoken
-      ? h("button", { ...attributes, onclick: () => playFrom(audio, spoken.start_s) }, text)
-      : h("span", attributes, text);
+    if (!spoken) return h("span", attributes, text);
+    const hasSounds = word?.phones?.length > 0;
+    const onclick = ({ currentTarget }) => {
+      if (!hasSounds || sounds.toggle(currentTarget, word)) playFrom(audio, spoken.start_s);
+    };
+    return h("button", { ...attributes, "aria-expanded": hasSounds && "false", onclick }, text, hasSounds && errorMark(word));
   });
   audio.addEventListener("timeupdate", () => {
     const now = audio.currentTime;
@@ -50,10 +59,11 @@ function wordView(shown, audio, className, keys) {
   const scored = shown.some(({ score }) => score != null);
   const legend = [...(scored ? ["word good", "word warn", "word bad"] : []), ...keys, "pause", "pause long"];
   return [
-    h("p", { class: `words ${className}` },
+    h("p", { class: `words ${className}`, onkeydown: sounds.onkeydown },
       shown.map(({ spoken, after }, index) => [pauseBefore(spoken?.gap), nodes[index], after])),
     h("p", { class: "words key" },
-      scored && "Word scores:", legend.map((key) => h("span", { class: key }, LEGEND[key]))),
+      scored && "Word scores:", legend.map((key) => h("span", { class: key }, LEGEND[key])),
+      shown.some(({ word }) => word?.phones?.length) && "Click a word for its sounds."),
   ];
 }
 
@@ -64,7 +74,7 @@ function transcriptView(words, errors, audio) {
     const within = errors.some((error) => error.first_word <= index && index <= error.last_word);
     const ending = errors.filter((error) => error.last_word === index);
     return {
-      text: spoken.text, score: spoken.score, spoken,
+      text: spoken.text, score: spoken.score, spoken, word: spoken,
       kind: `${toneOf(spoken.score)}${within ? " grammar" : ""}`,
       after: ending.map(({ kind }) => h("small", { class: "error-kind" }, kind)),
     };
@@ -85,18 +95,18 @@ function readingView({ words, insertions }, transcript, audio) {
   const insertedBefore = (index) =>
     insertions.filter(({ before }) => before === index)
       .map(({ text }) => ({ text: `+ ${text}`, kind: "inserted", spoken: timesOf(text) }));
-  const shown = words.flatMap(({ text, miscue, score, heard }, index) => [
-    ...insertedBefore(index),
-    {
-      text: heard ? `${text} → ${heard}` : text, kind: miscue ?? toneOf(score), score,
-      spoken: miscue === "omitted" ? null : timesOf(heard ?? text),
-    },
-  ]);
+  const shownWord = (word) => {
+    const { text, miscue, score, heard, phones } = word;
+    const matched = miscue === "omitted" ? null : timesOf(heard ?? text);
+    const aligned = phones?.length > 0 && { gap: matched?.gap, start_s: phones[0].start_s, end_s: phones.at(-1).end_s };
+    return { text: heard ? `${text} → ${heard}` : text, kind: miscue ?? toneOf(score), score, spoken: aligned || matched, word };
+  };
+  const shown = words.flatMap((word, index) => [...insertedBefore(index), shownWord(word)]);
   const keys = ["word omitted", "word substituted", "word inserted"];
   return wordView([...shown, ...insertedBefore(words.length)], audio, "reading", keys);
 }
 
-export function speechView({ reading, transcript, feedback }, audio) {
+function wordsView({ reading, transcript, feedback }, audio) {
   if (reading) {
     return [
       readingView(reading, transcript?.words ?? [], audio),
@@ -106,3 +116,5 @@ export function speechView({ reading, transcript, feedback }, audio) {
   if (transcript?.words.length) return transcriptView(transcript.words, feedback?.grammar ?? [], audio);
   return transcript?.text && h("p", { class: "words" }, transcript.text);
 }
+
+export const speechView = (result, audio) => [wordsView(result, audio), recurringSounds(result.feedback?.sounds ?? [])];

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from speakscore.items.item import RIGHT_OR_WRONG
-from speakscore.result import GrammarNote, Result
+from speakscore.result import GrammarNote, Result, SoundNote
+from speakscore.sounds import bare, judged_words, recurring_errors
 
 _MAX_WORDS, _MAX_EXAMPLES, _MAX_FACTORS = 12, 3, 4
 _CONTEXT_WORDS = 4
@@ -29,6 +30,8 @@ class CandidateFeedback:
     grammar: list[
         tuple[str, int, list[ErrorExample]]
     ]  # each kind of error, with its count; the commonest first
+    sounds: list[SoundNote]
+    stress: list[tuple[str, int]]  # words, each with the syllable to stress, from 1
     words_to_practise: list[str]
 
 
@@ -84,7 +87,13 @@ def _words_to_practise(results: list[Result]) -> list[str]:
     """List the lowest-scored words that were read. In free speech, one may only be misheard."""
     read = [word for result in results if result.reading for word in result.reading.words]
     weak = sorted((w.score, w.text) for w in read if w.score is not None and w.score < _WEAK_BELOW)
-    return list(dict.fromkeys(text.strip('.,;:!?"“”()。、').lower() for _, text in weak))[:_MAX_WORDS]
+    return list(dict.fromkeys(bare(text).lower() for _, text in weak))[:_MAX_WORDS]
+
+
+def _stress_to_practise(results: list[Result]) -> list[tuple[str, int]]:
+    read = [word for result in results if result.reading for word in result.reading.words if not word.miscue]
+    wrong = {bare(w.text).lower(): w.stress.expected + 1 for w in read if w.stress and w.stress.is_wrong}
+    return list(wrong.items())[:_MAX_WORDS]
 
 
 def feedback(answers: dict[int, Result]) -> CandidateFeedback:
@@ -96,5 +105,7 @@ def feedback(answers: dict[int, Result]) -> CandidateFeedback:
         helped=[factor for effect, factor in factors[::-1] if effect > 0][:_MAX_FACTORS],
         held_back=[factor for effect, factor in factors if effect < 0][:_MAX_FACTORS],
         grammar=_grammar(usable),
+        sounds=recurring_errors(word for result in results for word in judged_words(result)),
+        stress=_stress_to_practise(results),
         words_to_practise=_words_to_practise(results),
     )
