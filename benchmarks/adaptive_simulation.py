@@ -2,6 +2,9 @@
 
     python -m benchmarks.adaptive_simulation [--banks 5] [--no-recovery]
 
+2,000 candidates of ability N(0, 1) take tests from 200 right-or-wrong items, with discrimination
+lognormal(0.3, 0.3) and difficulty N(0, 1). For the recovery, each answers 15 of 60 items, half of which have
+four categories. The answers follow the model, so real tests will do less well.
 Every figure follows from the seeds, and none is a timing.
 """
 

@@ -5,6 +5,9 @@
     python -m benchmarks.content --spoken 8   # so many of each kind through Piper and the whole pipeline
 
 It reads the NICT JLE Corpus's `dev` part and `held_out.yaml`, or with `--tuning` the training texts.
+Two questions are unrelated if the cosine of their embeddings is under 0.3. Word errors are random
+replacements and losses. The picture tasks' rows are optimistic, since one of their prompts is why common
+first names count as naming no subject.
 """
 
 import argparse

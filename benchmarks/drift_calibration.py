@@ -2,6 +2,11 @@
 
 The windows are of dev.csv's speakers, against the `en` bundle's reference. With --train, train.csv's speakers
 are split again and again into a reference and those that fill the windows.
+
+A window holds 200 sentences or 100 joined answers. The changes are constructed, from five sentences of each
+speaker, and a change's delay is counted after 300 unchanged answers. Windows overlap, so they are not
+independent trials. `--evidently PYTHON` takes a Python with evidently 0.7.23 and pandas below 3. Evidently
+runs with its defaults on the reference's features, and declares drift when it marks half of the columns.
 """
 
 import argparse

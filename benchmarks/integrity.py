@@ -3,6 +3,11 @@
 python -m benchmarks.integrity [PART ...] [--postgres] [--largest 200000] [--held-out]
 
 With `--held-out`, `voices` runs on the training speakers that its thresholds were chosen on.
+
+Copies lose up to 15% at each end and change in volume. A second voice says 6 to 15 s beside 12 to 25 s, on
+the same simulated channel. Each speaker of the corpora has their own microphone while two who cheat share
+one, so one row filters the second voice to the first's long-term spectrum. The stores for the costs have
+random keys; real ones collide more often.
 """
 
 from enum import StrEnum

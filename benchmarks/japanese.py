@@ -3,6 +3,9 @@
 It judges `clips.csv`, half of whose speakers the mora model was trained on; `--unseen` keeps the others.
 `--tuning` judges the clips that the thresholds were chosen on, by a model trained without their speakers. It
 trains that on first use, which needs what `recipes.japanese.mora_model` needs.
+
+Most errors are made by changing any word of the text, particles included, and keeping the recording. Lone
+words are cut out of running speech. A word written in kana in place of kanji counts as a character error.
 """
 
 import argparse

@@ -57,7 +57,7 @@ def test_the_manuals_commands_work(tmp_path):
     shutil.copy(SAMPLE, tmp_path / "answer.wav")
     manual = "".join((ROOT / page).read_text() for page in ("README.md", "docs/results.md"))
     commands = re.findall(r"^speakscore (.*)", manual, re.MULTILINE)
-    assert len(commands) == 6
+    assert len(commands) == 5
     for command in commands:
         done = run(tmp_path, *shlex.split(command, comments=True))
         assert (done.returncode, "autumn" in done.stdout, "unscorable" in done.stdout) == (0, True, False)

@@ -20,7 +20,10 @@ def _framed(values: np.ndarray) -> np.ndarray:
 def contours(samples: np.ndarray, pitch: Pitch) -> np.ndarray:
     """Compute the contours, indexed by contour, plain or delta, and frame.
 
-    The contours are energy, zero-crossing rate, voicing, F0 and MFCC 1-12.
+    The contours are energy, zero-crossing rate, voicing, F0 and MFCC 1-12. Frames are 25 ms long and 10 ms
+    apart. Energy is the RMS after pre-emphasis and a Hamming window, and the MFCCs come from 26 HTK mel bands
+    of the same frame. Each contour is smoothed over 3 frames, and a delta is the regression slope over 2
+    frames either side.
     """
     emphasised = samples - 0.97 * np.pad(samples[:-1], (1, 0))  # librosa's own imports scikit-learn
     framed = _framed(emphasised)
