@@ -6,6 +6,7 @@ same levelled samples, and can be recognised while the candidate speaks.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -25,9 +26,12 @@ from speakscore.asr.vad import (
     padded_frames,
     runs,
 )
+from speakscore.asr.window_cache import WindowCache, cache_key
+from speakscore.records import pack, unpack
 
 _BLOCK_FRAMES = 40  # Silero's input has one gain for each block, which is a whole number of its chunks
-_BATCH_BLOCKS = 12
+_BLOCK_CHUNKS = _BLOCK_FRAMES * FRAME_SAMPLES // silero.CHUNK_SAMPLES
+_BATCH_FRAMES = 12 * _BLOCK_FRAMES
 _LOUD_FRAMES = 13  # the power that so many frames reach stands for the speech's, whatever clicks there are
 _ONSET_FRAMES = 15  # how long before it reaches the onset threshold a run of speech may start
 
@@ -53,34 +57,49 @@ class CausalSpeech(Speech):
         return _speech(self.recording, mask, is_whole=True)
 
 
-def _levelled_batches(samples: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield Silero's chunks in batches, at a gain that follows the loudest half second so far.
+def _levelled_chunks(samples: np.ndarray, power: np.ndarray, first: int) -> np.ndarray:
+    """Silero's input for the batch from frame `first`, at a gain that follows the loudest half second so far.
 
     The first batch has one gain, so that the noise before an answer is seldom raised to the level of speech.
     """
-    power, means = frame_power(samples), framed(samples).mean(axis=1)
-    chunks = silero.chunks_of(np.pad(samples, (silero.CONTEXT_SAMPLES, -len(samples) % silero.CHUNK_SAMPLES)))
-    block_chunks = _BLOCK_FRAMES * FRAME_SAMPLES // silero.CHUNK_SAMPLES
-    loudest, heard, batch = power[:0], 0, []
-    for number, start in enumerate(range(0, len(chunks), block_chunks), 1):
-        end = max(number, _BATCH_BLOCKS) * _BLOCK_FRAMES
-        loudest, heard = np.sort(np.concatenate([loudest, power[heard:end]]))[-_LOUD_FRAMES:], end
-        offset = means[end - _BATCH_BLOCKS * _BLOCK_FRAMES : end].mean()
-        batch.append(at_speech_level(chunks[start : start + block_chunks] - offset, float(loudest[0]) / 4))
-        if len(batch) == _BATCH_BLOCKS or start + block_chunks >= len(chunks):
-            yield np.concatenate(batch)
-            batch = []
+    start = first * FRAME_SAMPLES
+    batch = samples[max(0, start - silero.CONTEXT_SAMPLES) : start + _BATCH_FRAMES * FRAME_SAMPLES]
+    context = 0 if start else silero.CONTEXT_SAMPLES
+    padding = -(context + len(batch) - silero.CONTEXT_SAMPLES) % silero.CHUNK_SAMPLES
+    chunks, blocks = silero.chunks_of(np.pad(batch, (context, padding))), []
+    for number, block in enumerate(np.split(chunks, range(_BLOCK_CHUNKS, len(chunks), _BLOCK_CHUNKS)), 1):
+        end = max(first + number * _BLOCK_FRAMES, _BATCH_FRAMES)
+        loud = np.sort(power[:end])[-_LOUD_FRAMES:][0]
+        offset = samples[(end - _BATCH_FRAMES) * FRAME_SAMPLES : end * FRAME_SAMPLES].mean()
+        blocks.append(at_speech_level(block - offset, float(loud) / 4))
+    return np.concatenate(blocks)
 
 
-def _speech_mask(samples: np.ndarray) -> np.ndarray:
+def _probabilities(samples: np.ndarray, cache: WindowCache | None) -> np.ndarray:
+    """Silero's probability for each chunk. The cache holds its progress at the end of each whole batch."""
+    size, keys = _BATCH_FRAMES * FRAME_SAMPLES, list[str]()
+    probabilities, state, done = np.empty(0, np.float32), silero.INITIAL_STATE, 0
+    if cache is not None:
+        for end in range(size, len(samples) + 1, size):
+            keys.append("vad-" + cache_key(keys[-1:], samples[end - size : end]))
+        for count in range(len(keys), 0, -1):
+            if packed := cache.get(keys[count - 1]):
+                (probabilities, state), done = unpack(tuple[np.ndarray, np.ndarray], packed), count
+                break
+    power = frame_power(samples)
+    for number in range(done, ceil(len(samples) / size)):
+        batch, state = silero.advance(_levelled_chunks(samples, power, number * _BATCH_FRAMES), state)
+        probabilities = np.concatenate([probabilities, batch])
+        if cache is not None and number == len(keys) - 1:
+            cache.put(keys[number], pack((probabilities, state)))
+    return probabilities
+
+
+def _speech_mask(samples: np.ndarray, cache: WindowCache | None) -> np.ndarray:
     mask = np.zeros(len(samples) // FRAME_SAMPLES, bool)
     if not len(mask):
         return mask
-    state, batches = silero.INITIAL_STATE, []
-    for chunks in _levelled_batches(samples):
-        probabilities, state = silero.advance(chunks, state)
-        batches.append(probabilities)
-    probability = by_frame(np.concatenate(batches), len(mask))
+    probability = by_frame(_probabilities(samples, cache), len(mask))
     for start, end in runs(probability > OFFSET_THRESHOLD):
         onsets = np.flatnonzero(probability[start:end] > ONSET_THRESHOLD)
         if end - start >= MIN_RUN_FRAMES and len(onsets):
@@ -138,12 +157,12 @@ def _speech(samples: np.ndarray, mask: np.ndarray, is_whole: bool) -> Speech:
     return CausalSpeech(levelled, mask, tuple(_windows(samples, mask, is_whole)), samples)
 
 
-def find_speech_causally(samples: np.ndarray) -> Speech:
-    return _speech(samples, _speech_mask(samples), is_whole=True)
+def find_speech_causally(samples: np.ndarray, cache: WindowCache | None = None) -> Speech:
+    return _speech(samples, _speech_mask(samples, cache), is_whole=True)
 
 
-def find_speech_so_far(samples: np.ndarray) -> Speech:
+def find_speech_so_far(samples: np.ndarray, cache: WindowCache | None = None) -> Speech:
     """The speech in the first part of a recording, with only the windows that have closed."""
-    block_count = len(samples) // (_BLOCK_FRAMES * FRAME_SAMPLES)
-    samples = samples[: block_count * _BLOCK_FRAMES * FRAME_SAMPLES if block_count >= _BATCH_BLOCKS else 0]
-    return _speech(samples, _speech_mask(samples), is_whole=False)
+    frame_count = len(samples) // FRAME_SAMPLES // _BLOCK_FRAMES * _BLOCK_FRAMES
+    samples = samples[: frame_count * FRAME_SAMPLES if frame_count >= _BATCH_FRAMES else 0]
+    return _speech(samples, _speech_mask(samples, cache), is_whole=False)

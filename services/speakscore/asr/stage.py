@@ -9,12 +9,14 @@ from speakscore.asr.acoustic.frame_scorer import shipped_frame_scorer
 from speakscore.asr.acoustic.mora_model import MIN_FRAMES, shipped_mora_model
 from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.alignment.blanks import spoken_filling
+from speakscore.asr.alignment.by_window import WindowRecogniser
 from speakscore.asr.alignment.encoder import Alignment
 from speakscore.asr.alignment.gaps import with_gaps_decoded
 from speakscore.asr.background import without_background
-from speakscore.asr.causal_vad import find_speech_causally
+from speakscore.asr.causal_vad import find_speech_causally, find_speech_so_far
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.integrity.evidence import with_evidence
+from speakscore.asr.live import keep_recording, take_recording
 from speakscore.asr.pooling import spans_of
 from speakscore.asr.recognisers.base import RecogniserError
 from speakscore.asr.recognisers.loading import load_recogniser, prepare_recogniser
@@ -22,6 +24,7 @@ from speakscore.asr.recognisers.whisper import Whisper
 from speakscore.asr.recognisers.whisper.model import spoken_language
 from speakscore.asr.signal_quality import measure_signal
 from speakscore.asr.vad import Speech, find_speech
+from speakscore.asr.window_cache import WindowCache
 from speakscore.audio.decoding import AudioError, decode
 from speakscore.audio.pitch import track_pitch
 from speakscore.languages import get_language
@@ -80,6 +83,10 @@ def aligned_by_encoder(
     alignment = Alignment.of(default_whisper(), phone_model, windows, feature_version)
     if redecode:
         alignment = with_gaps_decoded(alignment, redecode)
+    return _with_task(alignment, task, normalise_text)
+
+
+def _with_task(alignment: Alignment, task: Task, normalise_text: bool) -> Recognition:
     recognition = alignment.recognition()
     if texts := task.choices or ([task.text] if task.text else []):
         best, text_alignment = alignment.align_best_text(texts, normalise_text)
@@ -88,23 +95,19 @@ def aligned_by_encoder(
         )
     if task.fillings:
         recognition = structs.replace(recognition, filling=spoken_filling(alignment, task))
-    return _with_language(recognition, spoken_language(windows), task.language)
+    return _with_language(recognition, spoken_language(alignment.windows), task.language)
 
 
-def _aligned(speech: Speech, task: Task, recipe: Recipe) -> Recognition:
+def _aligned(speech: Speech, task: Task, recipe: Recipe, cache: WindowCache | None) -> Recognition:
     language = get_language(task.language)
     if recipe.aligner == "mora" and best_aligner(recipe.recogniser, task.language) != "mora":
         raise RecogniserError(f"The mora aligner needs Japanese and {JAPANESE_RECOGNISER}.")
     if recipe.aligner == "encoder":
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
-        windows = default_whisper().encode_and_decode(speech, language)
-        redecode = speech if recipe.redecodes_gaps_of(task) else None
-        phone_model = shipped_phone_model(recipe.feature_version)
-        aligned = aligned_by_encoder(
-            windows, task, phone_model, redecode, recipe.normalise_text, recipe.feature_version
-        )
-        return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, windows)
+        alignment = WindowRecogniser(default_whisper(), speech, task, recipe).alignment(cache)
+        aligned = _with_task(alignment, task, recipe.normalise_text)
+        return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, alignment.windows)
     recogniser = mora_whisper() if recipe.aligner == "mora" else load_recogniser(recipe.recogniser)
     transcription = recogniser.transcribe(speech, language)
     words = transcription.words
@@ -133,15 +136,25 @@ def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech
     )
 
 
-def speech_for(samples: np.ndarray, recipe: Recipe) -> Speech:
+def can_stream(task: Task, recipe: Recipe) -> bool:
+    """Whether an answer's windows can be recognised while it is spoken."""
+    return recipe.feature_version > 1 and recipe.aligner == "encoder" == best_aligner(
+        recipe.recogniser, task.language
+    )
+
+
+def speech_for(samples: np.ndarray, recipe: Recipe, cache: WindowCache | None = None) -> Speech:
     """The speech of a whole recording, levelled and cut into windows as the recipe asks."""
-    speech = find_speech(samples) if recipe.feature_version == 1 else find_speech_causally(samples)
+    speech = find_speech(samples) if recipe.feature_version == 1 else find_speech_causally(samples, cache)
     return without_background(speech) if recipe.drop_background else speech
 
 
-def recognise_samples(samples: np.ndarray, task: Task, recipe: Recipe) -> Recognition:
-    language, speech = get_language(task.language), speech_for(samples, recipe)
-    recognition = _aligned(speech, task, recipe) if speech.windows else Recognition()
+def recognise_samples(
+    samples: np.ndarray, task: Task, recipe: Recipe, cache: WindowCache | None = None
+) -> Recognition:
+    cache = cache if can_stream(task, recipe) else None
+    language, speech = get_language(task.language), speech_for(samples, recipe, cache)
+    recognition = _aligned(speech, task, recipe, cache) if speech.windows else Recognition()
     if recognition.words:
         recognition = with_evidence(recognition, speech)
     if recognition.words and recipe.second_recogniser and task.keywords:
@@ -152,9 +165,28 @@ def recognise_samples(samples: np.ndarray, task: Task, recipe: Recipe) -> Recogn
     return with_recording(recognition, samples, speech, task)
 
 
-def recognise(data: bytes, task: Task, recipe: Recipe) -> Recognition:
+def recognise(data: bytes, task: Task, recipe: Recipe, cache: WindowCache | None = None) -> Recognition:
+    """Recognise a whole recording. A cache that `recognise_so_far` has filled changes only the time taken."""
     try:
-        samples = decode(data)
+        samples = decode(data) if cache is None else take_recording(data).decoder.whole(data)
     except AudioError as error:
         return Recognition(fault=Fault(error.code, error.detail))
-    return recognise_samples(samples, task, recipe)
+    return recognise_samples(samples, task, recipe, cache)
+
+
+def recognise_so_far(data: bytes, task: Task, recipe: Recipe, cache: WindowCache) -> str:
+    """Cache the windows that have closed in the first part of a recording, and return their transcript."""
+    if not can_stream(task, recipe):
+        return ""
+    recording = take_recording(data)
+    if recording.is_worth_updating(data):
+        try:
+            speech = find_speech_so_far(recording.decoder.so_far(data), cache)
+        except AudioError:  # too little has come, or `recognise` will name the fault
+            return ""
+        words = (
+            WindowRecogniser(default_whisper(), speech, task, recipe).store(cache) if speech.windows else []
+        )
+        recording.data, recording.transcript = data, " ".join(word.text for word in words)
+    keep_recording(recording)
+    return recording.transcript

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from itertools import groupby
+from itertools import islice, pairwise, takewhile
 
 import av
 import numpy as np
@@ -28,6 +28,7 @@ _MAX_SAMPLES = (MAX_DURATION_S + 1) * SAMPLE_RATE_HZ
 _MAX_MISSING_SHARE = 0.1
 _BURST = 2.0  # times full scale, which is more than a lossy codec overshoots by
 _MAX_CHANNELS = 8
+_BOX_HEADER_BYTES = 8  # of MP4: the size and the type
 _MAX_SAMPLE = 2.0**31  # some programs save floats on the scale of integers
 
 
@@ -39,6 +40,13 @@ class AudioError(SpeakscoreError):
 
     def __str__(self) -> str:
         return self.detail
+
+
+class _Damage(AudioError):
+    """Damage to the packets. What came before it can still be used."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("undecodable", detail)
 
 
 def _track(container: av.container.InputContainer) -> av.AudioStream:
@@ -65,39 +73,20 @@ def _open(data: bytes) -> av.container.InputContainer:
     return container
 
 
+def _open_truncated(data: bytes) -> av.container.InputContainer:
+    """Open the first part of a recording. FFmpeg refuses an MP4 that ends within a fragment's header."""
+    start = 0
+    while data[4:8] == b"ftyp" and (size := int.from_bytes(data[start : start + 4])) >= _BOX_HEADER_BYTES:
+        if start + size > len(data) and data[start + 4 : start + 8] != b"mdat":
+            return _open(data[:start] or data)
+        start += size
+    return _open(data)
+
+
 def check(data: bytes) -> float:
     """Raise `AudioError` for whatever can be told without decoding, and return a rough length in seconds."""
     with closing(_open(data)) as container:
         return min(duration.estimated_s(data, container, _track(container)), MAX_DURATION_S)
-
-
-def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
-    """Decode the audio frames, skipping a bad packet such as a tag at the end. Many bad ones are an error."""
-    good = bad = 0
-    try:
-        for packet in container.demux(_track(container)):
-            try:
-                yield from packet.decode()
-                good += 1
-            except av.InvalidDataError:
-                bad += 1
-    except av.FFmpegError as error:
-        raise AudioError("undecodable", f"The recording is damaged: {error.strerror}.") from error
-    if bad > max(1, _MAX_MISSING_SHARE * good):
-        raise AudioError("undecodable", f"The recording is damaged: {bad} of {good + bad} packets are bad.")
-
-
-def _one_second_frames(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame | None]:
-    """Regroup frames into seconds, which resample twice as fast. A final `None` flushes the resampler."""
-    fifo = av.AudioFifo()
-    for frame in frames:
-        frame.pts = None
-        fifo.write(frame)
-        if fifo.samples >= frame.sample_rate:
-            yield fifo.read()
-    if fifo.samples:
-        yield fifo.read()
-    yield None
 
 
 def _mono(channels: np.ndarray) -> np.ndarray:
@@ -110,33 +99,6 @@ def _mono(channels: np.ndarray) -> np.ndarray:
     return mixed if mixed @ mixed > 0.4 * energies.max() else channels[:, energies.argmax()]
 
 
-def _samples(frames: Iterator[av.AudioFrame]) -> np.ndarray:
-    """Resample frames to 16 kHz mono.
-
-    Joined recordings can change format, so each segment has its own resampler.
-    """
-    segments, count = [], 0
-    for (_, channel_count, _), segment_frames in groupby(
-        frames, lambda f: (f.format.name, f.layout.nb_channels, f.sample_rate)
-    ):
-        if channel_count > _MAX_CHANNELS:
-            raise AudioError("undecodable", f"The recording has more than {_MAX_CHANNELS} channels.")
-        resampler, blocks = av.AudioResampler("flt", rate=SAMPLE_RATE_HZ), []
-        for second in _one_second_frames(segment_frames):
-            checkpoint()
-            for block in resampler.resample(second):
-                blocks.append(block.to_ndarray().reshape(-1, channel_count))
-                if (count := count + block.samples) > _MAX_SAMPLES:
-                    raise AudioError(
-                        "too_long", f"The recording is longer than {MAX_DURATION_S // 60} minutes."
-                    )
-        if blocks:
-            segments.append(_mono(np.concatenate(blocks)))
-    if not count:
-        raise AudioError("empty", "The file holds no sound that can be decoded.")
-    return np.concatenate(segments)
-
-
 def _without_bursts(samples: np.ndarray) -> np.ndarray:
     """Clip a codec's glitches, which can lie far above full scale and would make the speech seem quiet."""
     if max(samples.max(), -samples.min()) <= _BURST:
@@ -145,40 +107,129 @@ def _without_bursts(samples: np.ndarray) -> np.ndarray:
     return np.clip(samples, -limit, limit)
 
 
+class _Segment:
+    """Resamples frames of one format to 16 kHz. Joined recordings can have several formats."""
+
+    def __init__(self, channel_count: int) -> None:
+        if channel_count > _MAX_CHANNELS:
+            raise AudioError("undecodable", f"The recording has more than {_MAX_CHANNELS} channels.")
+        self._fifo, self._resampler = av.AudioFifo(), av.AudioResampler("flt", rate=SAMPLE_RATE_HZ)
+        self._channel_count = channel_count
+        self.blocks: list[np.ndarray] = []
+
+    def _resample(self, frame: av.AudioFrame | None) -> int:
+        checkpoint()
+        blocks = [b.to_ndarray().reshape(-1, self._channel_count) for b in self._resampler.resample(frame)]
+        self.blocks += blocks
+        return sum(map(len, blocks))
+
+    def add(self, frame: av.AudioFrame) -> int:
+        """Return how many samples came out. Frames are joined into seconds, which resample faster."""
+        frame.pts = None
+        self._fifo.write(frame)
+        return self._resample(self._fifo.read()) if self._fifo.samples >= frame.sample_rate else 0
+
+    def flush(self) -> int:
+        return (self._resample(self._fifo.read()) if self._fifo.samples else 0) + self._resample(None)
+
+
 @contextmanager
-def _decoding(data: bytes) -> Iterator[av.container.InputContainer]:
-    with closing(_open(data)) as container:
+def _naming_errors() -> Iterator[None]:
+    try:
+        yield
+    except (av.FFmpegError, ValueError) as error:
+        raise AudioError("undecodable", f"The recording cannot be decoded: {error}") from error
+
+
+class Decoder:
+    """Decodes one recording, which may still be growing. Each call is given all the bytes so far."""
+
+    def __init__(self) -> None:
+        self._track: av.AudioStream | None = None  # of the first call, whose codec decodes all the packets
+        self._segments: list[_Segment] = []
+        self._format: tuple[str, int, int] | None = None
+        self._good = self._bad = 0  # packets
+        self._reached_s = 0.0
+        self.sample_count = 0
+
+    def _count(self, sample_count: int) -> None:
+        self.sample_count += sample_count
+        if self.sample_count > _MAX_SAMPLES:
+            raise AudioError("too_long", f"The recording is longer than {MAX_DURATION_S // 60} minutes.")
+
+    def _flush(self) -> None:
+        if self._segments:
+            self._count(self._segments[-1].flush())
+
+    def _new_packets(self, container: av.container.InputContainer) -> Iterator[av.Packet]:
         try:
-            yield container
-        except (av.FFmpegError, ValueError) as error:
-            raise AudioError("undecodable", f"The recording cannot be decoded: {error}") from error
+            yield from islice(container.demux(_track(container)), self._good + self._bad, None)
+        except av.FFmpegError as error:
+            raise _Damage(f"The recording is damaged: {error.strerror}.") from error
 
+    def _decode(self, container: av.container.InputContainer, packets: Iterator[av.Packet]) -> None:
+        """Decode the packets, skipping a bad one such as a tag at the end."""
+        self._track = self._track or _track(container)
+        for packet in packets:
+            try:
+                frames = self._track.decode(packet)
+            except av.InvalidDataError:
+                self._bad += 1
+                continue
+            except av.FFmpegError as error:
+                raise _Damage(f"The recording is damaged: {error.strerror}.") from error
+            self._good += 1
+            for frame in frames:
+                self._reached_s = frame.time or 0.0  # a paused recorder leaves gaps that no sample fills
+                if (form := (frame.format.name, frame.layout.nb_channels, frame.sample_rate)) != self._format:
+                    self._flush()
+                    self._segments.append(_Segment(frame.layout.nb_channels))
+                    self._format = form
+                self._count(self._segments[-1].add(frame))
 
-def _until_damage(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-    with suppress(AudioError):
-        yield from frames
+    def _samples(self) -> np.ndarray:
+        if not self.sample_count:
+            raise AudioError("empty", "The file holds no sound that can be decoded.")
+        segments = [_mono(np.concatenate(segment.blocks)) for segment in self._segments if segment.blocks]
+        return _without_bursts(np.concatenate(segments))
+
+    def so_far(self, data: bytes) -> np.ndarray:
+        """The samples that more bytes will not change. The last packet waits, as it may be cut short."""
+        container = _open_truncated(data)
+        with _naming_errors(), suppress(_Damage):
+            packets = takewhile(lambda packet: packet.size, self._new_packets(container))
+            self._decode(container, (packet for packet, _ in pairwise(packets)))
+        return self._samples()
+
+    def truncated(self, data: bytes) -> np.ndarray:
+        """All the samples of a recording that may break off at any byte."""
+        with closing(_open_truncated(data)) as container, _naming_errors():
+            with suppress(_Damage):
+                self._decode(container, self._new_packets(container))
+            self._flush()
+        return self._samples()
+
+    def whole(self, data: bytes) -> np.ndarray:
+        """All the samples of a recording, which is refused if it is damaged or cut off."""
+        with closing(_open(data)) as container, _naming_errors():
+            self._decode(container, self._new_packets(container))
+            if self._bad > max(1, _MAX_MISSING_SHARE * self._good):
+                count = self._good + self._bad
+                raise _Damage(f"The recording is damaged: {self._bad} of {count} packets are bad.")
+            self._flush()
+            declared_s = duration.declared_s(data, container, _track(container), MAX_BYTES)
+        samples = self._samples()
+        reached_s = max(self._reached_s, len(samples) / SAMPLE_RATE_HZ)
+        if declared_s - reached_s > max(0.5, _MAX_MISSING_SHARE * declared_s):
+            raise AudioError("cut_off", f"The file ends after {reached_s:.1f} s of its {declared_s:.1f} s.")
+        if duration.ends_within_ogg_page(data):
+            raise AudioError("cut_off", f"The file breaks off after {reached_s:.1f} s.")
+        return samples
 
 
 def decode_truncated(data: bytes) -> np.ndarray:
-    """Decode the first part of a recording, which may break off at any byte, as far as it goes."""
-    with _decoding(data) as container:
-        return _without_bursts(_samples(_until_damage(_frames(container))))
+    return Decoder().truncated(data)
 
 
 def decode(data: bytes) -> np.ndarray:
-    reached_s = 0.0
-
-    def note_time(frame: av.AudioFrame) -> av.AudioFrame:
-        nonlocal reached_s
-        reached_s = frame.time or 0.0  # a paused recorder leaves gaps that no sample fills
-        return frame
-
-    with _decoding(data) as container:
-        samples = _samples(map(note_time, _frames(container)))
-        declared_s = duration.declared_s(data, container, _track(container), MAX_BYTES)
-    reached_s = max(reached_s, len(samples) / SAMPLE_RATE_HZ)
-    if declared_s - reached_s > max(0.5, _MAX_MISSING_SHARE * declared_s):
-        raise AudioError("cut_off", f"The file ends after {reached_s:.1f} s of its {declared_s:.1f} s.")
-    if duration.ends_within_ogg_page(data):
-        raise AudioError("cut_off", f"The file breaks off after {reached_s:.1f} s.")
-    return _without_bursts(samples)
+    return Decoder().whole(data)

@@ -75,7 +75,7 @@ class Alignment:
         return tuple(word for transcript in self.transcripts for word in transcript.words)
 
     @property
-    def _encoded_windows(self) -> list[EncodedWindow]:
+    def windows(self) -> list[EncodedWindow]:
         return [posteriorgram.encoded for posteriorgram in self.posteriorgrams]
 
     def _cost_per_frame(self, score: float) -> float:
@@ -84,8 +84,8 @@ class Alignment:
     def recognition(self) -> Recognition:
         return Recognition(
             words=self.words,
-            spans=spans_of(self.words, self._encoded_windows),
-            embeddings=word_embeddings(self.words, self._encoded_windows, LAYERS),
+            spans=spans_of(self.words, self.windows),
+            embeddings=word_embeddings(self.words, self.windows, LAYERS),
             alignment_cost=self._cost_per_frame(sum(transcript.score for transcript in self.transcripts)),
         )
 
@@ -100,10 +100,10 @@ class Alignment:
         best = max(range(len(alignments)), key=lambda index: alignments[index][1])
         words_by_window, score = alignments[best]
         scored, states = zip(
-            *map(partial(_teacher_forced, self.whisper), self._encoded_windows, words_by_window), strict=True
+            *map(partial(_teacher_forced, self.whisper), self.windows, words_by_window), strict=True
         )
         words = tuple(word for window_words in scored for word in window_words)
-        embeddings = np.hstack([word_embeddings(words, self._encoded_windows, LAYERS), np.vstack(states)])
+        embeddings = np.hstack([word_embeddings(words, self.windows, LAYERS), np.vstack(states)])
         written = tuple((text, len(said)) for text, said in readings[best]) if normalise else ()
         return best, TextAlignment(
             words,

@@ -72,6 +72,7 @@ class Whisper:
         self.encoder = Encoder(folder, self.decoder.band_count, settings)
         self._silence = np.load(folder / "silence.npy")
         self._min_frames = 0
+        self.device = settings.device
 
     def with_min_frames(self, frame_count: int) -> "Whisper":
         """The same model, encoding a shorter window with enough silence after it to make so many frames."""

@@ -1,0 +1,89 @@
+"""Recognises the windows of an answer that are not in a cache, and takes the others from it.
+
+From feature version 2, a window's result depends on its own audio alone, so the cache changes no result.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from speakscore.asr.acoustic.phone_model import shipped_phone_model
+from speakscore.asr.alignment.encoder import Alignment
+from speakscore.asr.alignment.gaps import with_gaps_decoded
+from speakscore.asr.alignment.rescoring import AlignedHypothesis
+from speakscore.asr.alignment.window import Posteriorgram
+from speakscore.asr.causal_vad import CausalSpeech
+from speakscore.asr.encoded_window import EncodedWindow
+from speakscore.asr.recognisers.whisper import Whisper
+from speakscore.asr.vad import Speech, framed
+from speakscore.asr.window_cache import WindowCache, cache_key
+from speakscore.languages.en import LANGUAGE
+from speakscore.languages.lexicon import lexicon_of
+from speakscore.records import Recipe, Task, Word, pack, unpack
+
+_Recognised = tuple[Posteriorgram, AlignedHypothesis]
+
+
+@dataclass(frozen=True)
+class WindowRecogniser:
+    """Encodes, decodes and aligns the windows of one answer's speech."""
+
+    whisper: Whisper
+    speech: Speech
+    task: Task
+    recipe: Recipe
+
+    def _recognise(self, windows: Sequence[np.ndarray]) -> list[_Recognised]:
+        version = self.recipe.feature_version
+        batches = [windows] if version == 1 else [[window] for window in windows]
+        encoded = [
+            window
+            for batch in batches
+            for window in self.whisper.encode_and_decode(replace(self.speech, windows=tuple(batch)), LANGUAGE)
+        ]
+        alignment = Alignment.of(self.whisper, shipped_phone_model(version), encoded, version)
+        if self.recipe.redecodes_gaps_of(self.task):
+            alignment = with_gaps_decoded(alignment, self.speech)
+        return list(zip(alignment.posteriorgrams, alignment.transcripts, strict=True))
+
+    def _keys(self) -> list[str]:
+        speech, recipe = self.speech, self.recipe
+        assert isinstance(speech, CausalSpeech)
+        how = (
+            recipe.recogniser,
+            recipe.feature_version,
+            recipe.redecodes_gaps_of(self.task),
+            self.whisper.device,
+        )
+        return [
+            cache_key(how, window, speech.mask[window], framed(speech.recording)[window])
+            for window in speech.windows
+        ]
+
+    def _cached(self, key: str, cache: WindowCache) -> _Recognised | None:
+        if (words := cache.get(f"words-{key}")) is None or (states := cache.get(f"states-{key}")) is None:
+            return None
+        encoded, log_probabilities = unpack(tuple[EncodedWindow, np.ndarray], states)
+        lexicon = lexicon_of(self.recipe.feature_version)
+        return Posteriorgram(encoded, log_probabilities, lexicon), unpack(AlignedHypothesis, words)
+
+    def alignment(self, cache: WindowCache | None = None) -> Alignment:
+        windows = self.speech.windows
+        known = (
+            [self._cached(key, cache) for key in self._keys()] if cache is not None else [None] * len(windows)
+        )
+        new = iter(self._recognise([window for window, hit in zip(windows, known, strict=True) if not hit]))
+        posteriorgrams, transcripts = zip(*(hit or next(new) for hit in known), strict=True)
+        return Alignment(self.whisper, posteriorgrams, transcripts, self.recipe.feature_version)
+
+    def store(self, cache: WindowCache) -> list[Word]:
+        """Put each window that the cache lacks into it, and return the words of all."""
+        words = []
+        for window, key in zip(self.speech.windows, self._keys(), strict=True):
+            if (packed := cache.get(f"words-{key}")) is None:
+                [(posteriorgram, transcript)] = self._recognise([window])
+                cache.put(f"states-{key}", pack((posteriorgram.encoded, posteriorgram.log_probabilities)))
+                cache.put(f"words-{key}", packed := pack(transcript))
+            words += unpack(AlignedHypothesis, packed).words
+        return words
