@@ -1,27 +1,22 @@
-import asyncio
 import json
 import signal
 import subprocess
 import threading
-from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
 from standardwebhooks import Webhook
 
 from speakscore.callbacks import backoff, claims
-from speakscore.callbacks.sender import Sender
 from speakscore.callbacks.shares import PER_RECEIVER
-from speakscore.callbacks.worker import Worker
 from speakscore.client import BadSignature, verify_callback
 from speakscore.db.columns import now
 from speakscore.responses import erasure, rework
 from speakscore.tenants import signing
 from speakscore.webhooks import outbox
 from speakscore.webhooks import queries as callback_log
-from speakscore.webhooks.urls import Guard
 from tests.support.phones import pronounced
-from tests.support.receiver import Receiver
+from tests.support.receiver import Receiver, delivering
 from tests.support.servers import eventually, kill_tree
 from tests.support.service import SPEAKSCORE, client_for, environment, new_tenant
 from tests.support.stored import failed, finish, result_of, submit
@@ -30,20 +25,6 @@ from tests.support.stored import failed, finish, result_of, submit
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
     monkeypatch.setattr(backoff, "MIN_WAIT_S", 0.01)
-
-
-@contextmanager
-def delivering(store, retry_for_s=3600.0):
-    worker = Worker(store, Sender(Guard.allowing("127.0.0.1"), 300), retry_for_s)
-    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-        loop = runner.get_loop()
-        thread = threading.Thread(target=loop.run_until_complete, args=(worker.serve(),))
-        thread.start()
-        try:
-            yield
-        finally:
-            loop.call_soon_threadsafe(worker.stop)
-            thread.join()
 
 
 def answered(store, url, tenant="default", assessment=None) -> str:

@@ -4,14 +4,13 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import MetaData, insert
+from sqlalchemy import insert
 
-from speakscore.db import engine, schema
+from speakscore.db import engine
 from speakscore.db.columns import now
 from speakscore.items.item import Item
 from speakscore.tenants.keys import digest
+from tests.kept_stores.folders import tables_at
 from tests.support.banks import READING, ok
 from tests.support.raters import OFF_TOPIC, rate
 from tests.support.service import client_for, open_store
@@ -71,17 +70,9 @@ def old_rows() -> dict[str, list[dict]]:
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
 def test_keys_keep_their_rights_spellings_merge_and_tests_gain_intervals(kind, tmp_path, request):
     url = request.getfixturevalue("postgres").new_database() if kind == "postgresql" else None
-    database, tables, rows = (
-        engine.connect(url or f"sqlite:///{tmp_path}/speakscore.db"),
-        MetaData(),
-        old_rows(),
-    )
+    database, rows = engine.connect(url or f"sqlite:///{tmp_path}/speakscore.db"), old_rows()
     with database.write() as conn:
-        config = Config(attributes={"connection": conn})
-        config.set_main_option("script_location", str(schema.MIGRATIONS))
-        command.upgrade(config, "0005")
-        tables.reflect(conn)
-        for table in tables.sorted_tables:
+        for table in tables_at(conn, "0005").sorted_tables:
             for row in rows.get(table.name, []):
                 known = {name: value for name, value in row.items() if name in table.c}
                 conn.execute(insert(table).values(tenant="default", **known))

@@ -5,23 +5,26 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from sqlalchemy import select
 
 from speakscore.items import banks
 from speakscore.items.bank_file import read_bank
 from speakscore.responses.tables import responses
+from tests.kept_stores.folders import open_kept
 from tests.support.banks import Taker, ok
-from tests.support.service import client_for, open_store
+from tests.support.service import client_for
 from tests.support.stored import scored
 
 KEPT = Path(__file__).parent / "kept" / "0.1"
 
 
-def test_a_bank_and_its_tests_from_version_0_1_open_and_go_on(tmp_path):
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_a_bank_and_its_tests_from_version_0_1_open_and_go_on(kind, tmp_path, request):
     shutil.copytree(KEPT / "files", tmp_path / "files")
     with closing(sqlite3.connect(tmp_path / "speakscore.db")) as database:
         database.executescript((KEPT / "database.sql").read_text("utf-8"))
-    with closing(open_store(tmp_path)) as store:
+    with closing(open_kept(tmp_path, kind, request)) as store:
         api = client_for(store)
         assert banks.import_bank(store, "default", read_bank(KEPT / "bank.yaml")).changed == []
         assert ok(api.get("/v1/items/day?version=1"))["accepted"] == ["Sunday"]

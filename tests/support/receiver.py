@@ -1,13 +1,19 @@
-"""A callback receiver on loopback that keeps what it is sent."""
+"""A callback receiver on loopback that keeps what it is sent, and a delivery worker that may reach it."""
 
+import asyncio
 import json
 import ssl
 import threading
 import time
 from collections.abc import Callable
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
+
+from speakscore.callbacks.sender import Sender
+from speakscore.callbacks.worker import Worker
+from speakscore.webhooks.urls import Guard
 
 
 @dataclass(frozen=True)
@@ -66,3 +72,17 @@ class Receiver(ThreadingHTTPServer):
 
     def handle_error(self, *_: object) -> None:
         """Senders that time out or are killed hang up mid-request, as the tests mean them to."""
+
+
+@contextmanager
+def delivering(store, retry_for_s=3600.0):
+    worker = Worker(store, Sender(Guard.allowing("127.0.0.1"), 300), retry_for_s)
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        loop = runner.get_loop()
+        thread = threading.Thread(target=loop.run_until_complete, args=(worker.serve(),))
+        thread.start()
+        try:
+            yield
+        finally:
+            loop.call_soon_threadsafe(worker.stop)
+            thread.join()
