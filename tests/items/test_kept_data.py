@@ -22,6 +22,7 @@ KEPT = Path(__file__).parent / "kept" / "0.1"
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
 def test_a_bank_and_its_tests_from_version_0_1_open_and_go_on(kind, tmp_path, request):
     shutil.copytree(KEPT / "files", tmp_path / "files")
+    (tmp_path / "files" / "emptied").touch()  # the recordings were not kept
     with closing(sqlite3.connect(tmp_path / "speakscore.db")) as database:
         database.executescript((KEPT / "database.sql").read_text("utf-8"))
     with closing(open_kept(tmp_path, kind, request)) as store:
