@@ -4,8 +4,11 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from threading import Event
 
+import numpy as np
 import pytest
 from standardwebhooks import Webhook
 from starlette.responses import Response
@@ -13,9 +16,11 @@ from starlette.responses import Response
 from speakscore.client import ApiError, Client, Unreachable, verify_callback
 from speakscore.ingest.app import create_app
 from speakscore.responses import queries as responses
+from speakscore.responses import streams
 from speakscore.runtime.bundle_check import check_bundle
 from speakscore.tenants import signing
 from tests.support.live_api import live_api
+from tests.support.servers import eventually, free_port
 from tests.support.service import KEY, new_tenant
 from tests.support.stored import failed, finish, scored, submit, wav
 
@@ -121,3 +126,49 @@ def test_answers_are_collected_into_a_typed_report_and_their_speaker_is_erased(s
     assert client.remove_rating(ids[0], "a/b").scores["overall"].value == 9
     client.erase_speaker(person)
     assert [*client.results(), *client.reports()] == []
+
+
+def test_a_streamed_answer_goes_on_through_a_restart_of_the_api(store):
+    audio, port, stored, restarted = wav(seconds=1), free_port(), Event(), Event()
+
+    def microphone():
+        yield audio[44:5000]
+        assert restarted.wait(30)
+        yield np.frombuffer(audio[5000:], "<i2")
+
+    def note(message):
+        if message["type"] == "stored":
+            stored.set()
+
+    def streams_open():
+        with store.read() as conn:
+            return streams.count(conn)
+
+    with ThreadPoolExecutor(1) as pool, Client(f"http://127.0.0.1:{port}", KEY) as client:
+        with live_api(create_app(store, check_bundle), port):
+            sending = pool.submit(
+                client.stream, microphone(), sample_rate=16_000, on_message=note, speaker="s"
+            )
+            assert stored.wait(30)
+        restarted.set()
+        with live_api(create_app(store, check_bundle), port):
+            eventually(lambda: not streams_open(), 30, 0.01)
+            finish(store)
+            result = sending.result(30)
+            assert list(client.results()) == [result]
+    assert (result.status, result.speaker, result.flags) == ("scored", "s", [])
+    assert store.blobs.get(responses.audio_key("default", result.id)) == audio
+
+
+def test_a_stream_raises_a_refusal_or_its_recorders_error_and_is_not_ended(store, client):
+    def unplugged():
+        yield wav()
+        raise OSError("unplugged")
+
+    with pytest.raises(ApiError, match="unknown_model"):
+        client.stream([wav()], model="none")
+    with pytest.raises(OSError, match="unplugged"):
+        client.stream(unplugged())
+    with store.read() as conn:
+        assert not streams.find(conn, "default", next(client.results()).id).ended
+    assert client.stream_token(speaker="s").startswith("st_")

@@ -12,10 +12,10 @@ from speakscore.ingest.server import PROTOCOLS
 
 
 @contextmanager
-def live_api(app: ASGIApp, **options: object) -> Iterator[str]:
+def live_api(app: ASGIApp, port: int = 0, **options: object) -> Iterator[str]:
     """Yields its URL."""
     server = uvicorn.Server(uvicorn.Config(app, **PROTOCOLS, log_config=None, lifespan="off", **options))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
