@@ -2,7 +2,8 @@
 
     python -m benchmarks.chaos [--answers 1000] [--rounds 2] [--seed N] [--embedded]
 
-Everything runs on loopback, in a temporary folder. One fault follows another's recovery.
+Everything runs on loopback, in a temporary folder. One fault follows another's recovery, and each
+strikes in the middle of a streamed answer.
 """
 
 import random

@@ -20,7 +20,7 @@ def test_the_composed_cluster_loses_nothing_whatever_is_killed_and_then_drains(t
     need("weed")
     with cluster(tmp_path, callback_allowed_hosts="127.0.0.1", **SHORT_LEASES) as running:
         target = chaos.Target(running.url, running.key, running.secret, chaos.cluster_faults(running))
-        report = chaos.run(target, answers=2 * len(target.faults) + 1, rounds=1, seed=1)
+        report = chaos.run(target, answers=3 * len(target.faults) + 3, rounds=1, seed=1)
         assert (report.problems, len(report.recoveries_s)) == ([], 11)
 
         for name in ("api", "asr"):
