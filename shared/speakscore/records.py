@@ -86,6 +86,11 @@ class Recipe:
         return self.redecode_gaps and task.has_content and not task.text
 
     @property
+    def can_stream(self) -> bool:
+        """Whether an answer's windows can be recognised while it is spoken."""
+        return self.feature_version > 1 and self.aligner == "encoder"
+
+    @property
     def for_recognition(self) -> "Recipe":
         """The part that the ASR stage reads. Recipes that agree in it can share a recognition."""
         return replace(self, families=(), unit="answer")

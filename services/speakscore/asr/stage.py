@@ -137,10 +137,7 @@ def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech
 
 
 def can_stream(task: Task, recipe: Recipe) -> bool:
-    """Whether an answer's windows can be recognised while it is spoken."""
-    return recipe.feature_version > 1 and recipe.aligner == "encoder" == best_aligner(
-        recipe.recogniser, task.language
-    )
+    return recipe.can_stream and best_aligner(recipe.recogniser, task.language) == "encoder"
 
 
 def speech_for(samples: np.ndarray, recipe: Recipe, cache: WindowCache | None = None) -> Speech:

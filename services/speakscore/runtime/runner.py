@@ -15,9 +15,10 @@ from speakscore.models import queries as bundles
 from speakscore.models.bundle import Bundle
 from speakscore.preemption import at_checkpoints
 from speakscore.records import Features, Recipe, Recognition, Task, pack, unpack
-from speakscore.responses import jobs
+from speakscore.responses import cached_windows, jobs, streams
 from speakscore.responses import queries as responses
-from speakscore.responses.jobs import Lease, Stage
+from speakscore.responses.cached_windows import StoredCache
+from speakscore.responses.jobs import EARLY, Lease, Stage
 from speakscore.responses.queries import Response
 from speakscore.responses.store import Store
 from speakscore.responses.tables import stage_runs
@@ -49,8 +50,19 @@ class Work:
     def recipe(self) -> Recipe:
         return self.lease.job.recipe
 
+    @property
+    def is_early(self) -> bool:
+        """Whether the answer is still being recorded. The stage then returns its transcript so far."""
+        return self.lease.job.purpose == EARLY
+
+    def window_cache(self) -> StoredCache:
+        job = self.lease.job
+        return cached_windows.open_cache(self.store, job.tenant, job.response_id, writable=self.is_early)
+
     def audio(self) -> bytes:
         job = self.lease.job
+        if self.is_early:
+            return streams.audio_so_far(self.store, job.tenant, job.response_id)
         try:
             return self.store.blobs.get(responses.audio_key(job.tenant, job.response_id))
         except NotFound:
@@ -68,7 +80,8 @@ class Work:
         return None if bundle_id is None else bundles.load(self.store, bundle_id)
 
 
-StageFunction = Callable[[Work], Recognition | Features | Assessment]
+Output = Recognition | Features | Assessment | str
+StageFunction = Callable[[Work], Output]
 # Returns the queues to wake, or None if the lease is lost.
 Ending = Callable[[Connection], list[str] | None]
 
@@ -151,7 +164,8 @@ class Runner:
         except NotFound:
             return  # erased
         work = Work(self._store, lease, response, outputs)
-        limit = self._store.settings.max_attempts
+        # An early job only saves time, so it is not tried again.
+        limit = 1 if work.is_early else self._store.settings.max_attempts
         if lease.attempt > limit:
             detail = f"The {lease.stage} stage died or ran out of time in the last of {limit} tries."
             self._end(lease, "failed", started, self._failure(work, "worker_died", detail))
@@ -176,7 +190,9 @@ class Runner:
             self._end(lease, "failed", started, self._failure(work, "stage_error", detail))
 
     @staticmethod
-    def _success(work: Work, output: Recognition | Features | Assessment) -> Ending:
+    def _success(work: Work, output: Output) -> Ending:
+        if isinstance(output, str):
+            return lambda conn: streams.finish_early_job(conn, work.lease, transcript=output)
         if isinstance(output, Assessment):
             return lambda conn: results.finish(conn, work.lease, output, work.outputs)
         data = pack(output)
@@ -184,6 +200,9 @@ class Runner:
 
     @staticmethod
     def _failure(work: Work, code: str, detail: str) -> Ending:
+        if work.is_early:  # the answer gets no more of them, and its own job does their work
+            return lambda conn: streams.finish_early_job(conn, work.lease, early_at=None)
+
         def fail(conn: Connection) -> list[str] | None:
             bundle_id = work.lease.job.bundle_id
             failed = Assessment(
@@ -204,7 +223,7 @@ class Runner:
             try:
                 with self._store.write() as conn:
                     queues = ending(conn)
-                    run = {"stage": lease.stage, "outcome": "lost" if queues is None else outcome}
+                    run = {"stage": _stage_name(lease), "outcome": "lost" if queues is None else outcome}
                     conn.execute(_LOG_RUN, {"tenant": lease.job.tenant, **run, **timing})
                 break
             except Unavailable:
@@ -214,7 +233,8 @@ class Runner:
         if queues:
             self._store.broker.wake(*queues)
         seconds = {name: round(value, 3) for name, value in timing.items()}
-        level = logging.ERROR if run["outcome"] == "failed" else logging.INFO
+        usual = logging.DEBUG if lease.job.purpose == EARLY else logging.INFO
+        level = logging.ERROR if run["outcome"] == "failed" else usual
         log.log(level, "stage ended", extra=_log_fields(lease) | run | seconds)
 
     @contextmanager
@@ -240,6 +260,16 @@ def _retry(lease: Lease, delay_s: float, *, counted: bool = True) -> Ending:
     return lambda conn: [] if jobs.release(conn, lease, delay_s, counted=counted) else None
 
 
+def _stage_name(lease: Lease) -> str:
+    """Return the stage's name in logs and metrics, where early jobs count apart from whole answers."""
+    return f"{lease.stage}_early" if lease.job.purpose == EARLY else lease.stage
+
+
 def _log_fields(lease: Lease) -> dict[str, str | int]:
     job = lease.job
-    return {"id": job.response_id, "tenant": job.tenant, "stage": lease.stage, "attempt": lease.attempt}
+    return {
+        "id": job.response_id,
+        "tenant": job.tenant,
+        "stage": _stage_name(lease),
+        "attempt": lease.attempt,
+    }

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from speakscore.responses.jobs import PRIORITIES, Job, Lease
+from speakscore.responses.jobs import EARLY, PRIORITIES, Job, Lease
 from speakscore.settings import Settings
 
 LIVE_SHARE = 9  # seconds of live audio for each second of other audio, while both are waiting
@@ -22,12 +22,13 @@ class PriorityShare:
 
     @property
     def order(self) -> tuple[str, ...]:
-        return PRIORITIES if self._live_due_s > 0 else (*PRIORITIES[1:], PRIORITIES[0])
+        live, others = (PRIORITIES[0], EARLY), PRIORITIES[1:]
+        return (*live, *others) if self._live_due_s > 0 else (*others, *live)
 
     def charge(self, job: Job) -> None:
         if job.priority == "live":
             self._live_due_s -= job.audio_s
-        else:
+        elif job.priority != EARLY:  # its audio is charged when the answer ends
             self._live_due_s = LIVE_SHARE * job.audio_s
 
 

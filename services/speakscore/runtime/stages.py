@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from speakscore.errors import SpeakscoreError
 from speakscore.models.recipe import configured_recognisers, on_demand_recognisers
-from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Features, Recipe
+from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Features, Recipe, Recognition
 from speakscore.responses.jobs import Stage, stage_queue
 from speakscore.result import Assessment
 from speakscore.runtime.runner import Work
@@ -33,12 +33,15 @@ def asr_worker(only: str | None = None) -> StageWorker:
         for recogniser in served:
             stage.warm(recogniser)
 
-    return StageWorker(
-        "asr",
-        _queues("asr", [*served, *on_demand_recognisers()]),
-        lambda work: stage.recognise(work.audio(), work.task, work.recipe),
-        warm,
-    )
+    def recognise(work: Work) -> Recognition | str:
+        cache = work.window_cache()
+        if work.is_early:
+            return stage.recognise_so_far(work.audio(), work.task, work.recipe, cache)
+        # A retry goes without the cache, which may be what failed.
+        usable = cache.blob_keys and work.lease.attempt == 1
+        return stage.recognise(work.audio(), work.task, work.recipe, cache if usable else None)
+
+    return StageWorker("asr", _queues("asr", [*served, *on_demand_recognisers()]), recognise, warm)
 
 
 def features_worker() -> StageWorker:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from speakscore.audio.decoding import MAX_DURATION_S, AudioError, decode, decode_truncated
-from speakscore.audio.wav import as_wav, pcm_as_wav
+from speakscore.audio.wav import as_wav, pcm_as_wav, unfinished_wav
 from speakscore.records import SAMPLE_RATE_HZ
 
 
@@ -39,6 +39,14 @@ def joined(parts: Sequence[Part]) -> bytes:
     """Return the parts as one file. A single part is kept as it was sent."""
     files = [part.as_file() for part in parts if part.data] or [b""]
     return files[0] if len(files) == 1 else _decoded_and_joined(files)
+
+
+def joined_so_far(parts: Sequence[Part]) -> bytes:
+    """Like `joined`, for a recording that goes on. Of a single part, a later result begins with this one."""
+    match [part for part in parts if part.data]:
+        case [Part(data, int(sample_rate))]:
+            return unfinished_wav(data, sample_rate)
+    return joined(parts)
 
 
 def repaired(file: bytes) -> bytes:

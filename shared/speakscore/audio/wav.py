@@ -17,5 +17,11 @@ def pcm_as_wav(pcm: bytes, sample_rate: int) -> bytes:
     return file.getvalue()
 
 
+def unfinished_wav(pcm: bytes, sample_rate: int) -> bytes:
+    """Like `pcm_as_wav`, with a header that states no length, and so never changes."""
+    header, unknown = pcm_as_wav(b"", sample_rate), b"\xff" * 4
+    return b"".join([header[:4], unknown, header[8:-4], unknown, pcm])
+
+
 def as_wav(samples: np.ndarray) -> bytes:
     return pcm_as_wav((samples.clip(-1, 1) * 32767).astype("<i2").tobytes(), SAMPLE_RATE_HZ)

@@ -19,8 +19,8 @@ from speakscore.tenants.tables import tenants
 KEPT_HOURS = 7 * 24
 _POINTS = 60
 _MINUTE = monitor_minutes.c
-# Shadow scoring and rescoring keep nobody waiting.
-AWAITED = jobs.c.priority != "background"
+# Shadow scoring, rescoring and early jobs keep nobody waiting.
+AWAITED = jobs.c.priority.in_(("live", "bulk"))
 
 
 class Point(BaseModel):

@@ -103,6 +103,11 @@ def _increase(conn: Connection, table: Table, amounts: dict[Any, float]) -> None
         conn.execute(insert.on_conflict_do_update(index_elements=keys, set_=total), rows)
 
 
+def add_one(conn: Connection, tenant: str, name: str, labels: Labels) -> None:
+    """Count an event that leaves no row in the logs."""
+    _increase(conn, monitor_counts, {(tenant, name, json.dumps(labels)): 1})
+
+
 def aggregate(store: Store) -> bool:
     """Count a batch of the log exactly once, even with other processes. Returns whether more may be left."""
     with store.read() as conn:

@@ -1,18 +1,17 @@
 """Erasing answers, on request and by age: audio, transcript, features, ratings and callbacks."""
 
 import logging
-from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, insert, select
 
 from speakscore.db.columns import AT_ONCE, now
 from speakscore.errors import NotFound, Unavailable
+from speakscore.responses import cached_windows
 from speakscore.responses.queries import audio_key
 from speakscore.responses.store import Store
 from speakscore.responses.tables import loose_audio, responses, streams
 
 _BATCH = 100
-_LONGEST_WRITE = timedelta(minutes=10)
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +32,8 @@ def delete_audio(store: Store, keys: list[str]) -> None:
 
 
 def delete_orphaned_audio(store: Store) -> None:
-    """Delete the orphaned audio that a crash or an outage left, from unaccepted uploads and erasures."""
+    """Delete spent window caches, and the audio that a crash or an outage left from uploads and erasures."""
+    cached_windows.delete_spent(store)
     with store.read() as conn:
         keys = list(
             conn.scalars(select(loose_audio.c.key).where(loose_audio.c.delete_at <= now()).limit(_BATCH))
@@ -53,7 +53,7 @@ def erase_where(store: Store, condition: ColumnElement[bool]) -> int:
         ).all()
         if not rows:
             return 0
-        later = now() + _LONGEST_WRITE
+        later = now() + cached_windows.LONGEST_WRITE
         loose = [
             {
                 "key": audio_key(*row),
@@ -70,6 +70,7 @@ def erase_where(store: Store, condition: ColumnElement[bool]) -> int:
     for row in rows:
         if row.id in closing:
             store.blobs.delete(audio_key(*row))
+    cached_windows.erase(store, [row.id for row in rows])
     return len(rows)
 
 

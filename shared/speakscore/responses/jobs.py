@@ -20,10 +20,12 @@ from speakscore.records import Recipe
 from speakscore.responses.tables import handoffs, jobs, responses
 
 Stage = Literal["asr", "features", "scoring"]
-Purpose = Literal["first", "requeue", "rescore", "shadow"]
+Purpose = Literal["first", "requeue", "rescore", "shadow", "early"]
 
 STAGES: tuple[Stage, ...] = ("asr", "features", "scoring")
 PRIORITIES = ("live", "bulk", "background")
+# The purpose and the priority of a job that recognises an answer's closed windows while its audio arrives.
+EARLY: Literal["early"] = "early"
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ _LEASE, _UPDATE, _REMOVE = update(jobs).where(_BY_ID), update(jobs).where(_HELD)
 _QUEUED = select(responses.c.id).where(responses.c.id == bindparam("answer"), responses.c.status == "queued")
 # Waiting for the answer's lock while holding the job's could deadlock with an erasure.
 _START = update(responses).where(responses.c.id.in_(_QUEUED.with_for_update(skip_locked=True)))
+_OF_ANSWER = select(jobs.c.id).where(jobs.c.response_id == bindparam("answer")).limit(1)
 _SAVE_OUTPUT = insert(handoffs)
 _OUTPUTS = select(handoffs.c.stage, handoffs.c.data).where(handoffs.c.job_id == bindparam("job_id"))
 
@@ -204,6 +207,14 @@ def outputs(conn: Connection, lease: Lease) -> dict[Stage, bytes]:
     if lease.stage == STAGES[0]:
         return {}
     return {row.stage: row.data for row in conn.execute(_OUTPUTS, {"job_id": lease.job_id})}
+
+
+def has_job(conn: Connection, response_id: str) -> bool:
+    return conn.scalar(_OF_ANSWER, {"answer": response_id}) is not None
+
+
+def remove_waiting(conn: Connection, response_id: str) -> None:
+    conn.execute(delete(jobs).where(jobs.c.response_id == response_id, jobs.c.lease.is_(None)))
 
 
 def remove(conn: Connection, lease: Lease) -> bool:

@@ -13,10 +13,11 @@ import msgspec
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from speakscore.audio.decoding import MAX_BYTES, MAX_DURATION_S
-from speakscore.audio.parts import Part
+from speakscore.audio.parts import Part, joined_so_far
 from speakscore.db.columns import AT_ONCE, now
 from speakscore.errors import Conflict, KeyReused, NotFound, TooLarge
 from speakscore.records import Recipe
+from speakscore.responses import jobs
 from speakscore.responses.store import Store
 from speakscore.responses.submission import Submission
 from speakscore.responses.tables import responses, stream_chunks, streams
@@ -30,7 +31,8 @@ IN_USE_FOR = timedelta(seconds=5)
 CLOSED_WITHIN = timedelta(seconds=5)
 # Early recognition reads all the audio so far. It waits for this much growth, to stay linear in the length.
 _EARLY_GROWTH = 1.04
-_EARLY_EVERY = timedelta(seconds=2)
+EARLY_EVERY = timedelta(seconds=2)
+_USUAL_BYTES_PER_S = 8000  # of compressed speech
 
 _ROW, _CHUNK = streams.c, stream_chunks.c
 _OF_ANSWER = _ROW.response_id == bindparam("id")
@@ -160,7 +162,7 @@ def add(
         total_bytes=0,
         ended=False,
         time_up_at=time_up_at,
-        early_at=moment + _EARLY_EVERY if early else None,
+        early_at=moment + EARLY_EVERY if early else None,
         early_bytes=0,
         transcript="",
         created_at=moment,
@@ -216,6 +218,31 @@ def _new_bytes(conn: Connection, stream: Stream, offset: int, data: bytes, *, la
     return data[overlap:]
 
 
+def _queue_early_job(conn: Connection, stream: Stream) -> str | None:
+    """Queue an early job if one is due and the last has ended, and return the queue to wake."""
+    has_grown = stream.total_bytes > _EARLY_GROWTH * stream.early_bytes
+    is_due = has_grown and not stream.ended and stream.early_at is not None and stream.early_at <= now()
+    if not is_due or jobs.has_job(conn, stream.response_id):
+        return None
+    change(conn, stream, early_at=now() + EARLY_EVERY, early_bytes=stream.total_bytes)
+    bytes_per_s = 2 * rate if (rate := stream.sample_rates[-1]) else _USUAL_BYTES_PER_S
+    new_s = min(1 + (stream.total_bytes - stream.early_bytes) // bytes_per_s, MAX_DURATION_S)
+    job = jobs.Job(
+        stream.tenant, stream.response_id, jobs.EARLY, jobs.EARLY, None, stream.asr_recipe(), new_s
+    )
+    return jobs.add(conn, job)
+
+
+def finish_early_job(conn: Connection, lease: jobs.Lease, **values: Any) -> list[str] | None:
+    """End an early job, and change its stream if that is still there. Returns None if the lease is lost."""
+    answer = {"id": lease.job.response_id, "tenant": lease.job.tenant}
+    if conn.scalar(_LOCK_ANSWER, answer) is None or not jobs.remove(conn, lease):
+        return None
+    if values:
+        conn.execute(_UPDATE, {"id": lease.job.response_id, **values})
+    return []
+
+
 def append(store: Store, writer: Writer, data: bytes, *, last: bool = False) -> Writer:
     """Store audio at the writer's offset, durably. With `last`, the answer ends there.
 
@@ -240,6 +267,9 @@ def append(store: Store, writer: Writer, data: bytes, *, last: bool = False) -> 
             values |= {"ended": True, "due_at": now() + CLOSED_WITHIN}
         if values:
             stream = change(conn, stream, **values)
+        queue = _queue_early_job(conn, stream)
+    if queue:
+        store.broker.wake(queue)
     return replace(writer, stream=stream, offset=writer.offset + len(data))
 
 
@@ -259,6 +289,14 @@ def parts(conn: Connection, stream: Stream) -> list[Part]:
     for part, data in conn.execute(query.order_by(_CHUNK.part, _CHUNK.start)):
         chunks[part].append(data)
     return [Part(b"".join(data), rate) for data, rate in zip(chunks, stream.sample_rates, strict=True)]
+
+
+def audio_so_far(store: Store, tenant: str, response_id: str) -> bytes:
+    """Return what is stored of an answer as one file, or nothing if it has ended."""
+    with store.read() as conn:
+        stream = find(conn, tenant, response_id)
+        stored = parts(conn, stream) if stream and not stream.ended else []
+    return joined_so_far(stored)
 
 
 def overdue(conn: Connection) -> list[Stream]:

@@ -13,6 +13,7 @@ from speakscore.audio.decoding import AudioError
 from speakscore.audio.parts import Part, joined, repaired
 from speakscore.db.columns import now
 from speakscore.errors import Busy, Conflict, NotFound, SpeakscoreError, Unavailable
+from speakscore.monitoring import counters
 from speakscore.responses import jobs, streams
 from speakscore.responses import queries as responses
 from speakscore.responses.queries import INTERRUPTED
@@ -78,7 +79,7 @@ def begin(
             request=submission.request() if keyed else None,
             time_s=time_s,
             idle_s=settings.stream_idle_s,
-            early=submission.priority == "live" and admitted.recipe.feature_version > 1,
+            early=submission.priority == "live" and admitted.recipe.can_stream,
         )
         if within:
             within(conn, writer.response_id)
@@ -157,6 +158,9 @@ def close(store: Store, stream: Stream) -> None:
             if not streams.remove(conn, stream):
                 return
             _change_answer(conn, response_id, fingerprint=fingerprint, audio_s=audio_s)
+            jobs.remove_waiting(conn, response_id)
+            ending = "interrupted" if INTERRUPTED in response.context else "complete"
+            counters.add_one(conn, tenant, "streamed_answers", (ending,))
             recipe, bundle_id = stream.asr_recipe(), response.bundle_id
             queue = jobs.add(
                 conn, jobs.Job(tenant, response_id, "first", response.priority, bundle_id, recipe, audio_s)

@@ -12,7 +12,8 @@ from speakscore.ingest.metrics.families import counter, gauge, histogram
 from speakscore.monitoring import queries as monitoring
 from speakscore.monitoring import status
 from speakscore.monitoring.counters import CALLBACK_RESULTS, SECONDS_BUCKETS, Labels, Totals
-from speakscore.responses.jobs import PRIORITIES, STAGES
+from speakscore.responses import streams
+from speakscore.responses.jobs import EARLY, PRIORITIES, STAGES
 from speakscore.responses.tables import jobs
 from speakscore.webhooks.tables import callback_events
 
@@ -24,6 +25,7 @@ _COUNTERS: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
         {"status": ("scored", "failed"), "reason": ("",)},
     ),
     "flagged_answers": ("Answers that were flagged for review.", {}),
+    "streamed_answers": ("Streamed answers whose recording ended.", {"ending": ("complete", "interrupted")}),
     "audio_seconds": ("Audio that went through the pipeline.", {}),
     "stage_runs": ("Attempts at a stage.", {**_STAGE, "outcome": ("done", "error", "lost", "failed")}),
     "callback_attempts": ("Attempts to deliver a callback.", {"result": tuple(CALLBACK_RESULTS.values())}),
@@ -55,11 +57,13 @@ def waiting(conn: Connection) -> Iterator[Metric]:
     sizes: dict[Labels, float] = dict.fromkeys(product(STAGES, PRIORITIES), 0)
     ages: dict[Labels, float] = dict.fromkeys(product(PRIORITIES), 0.0)
     queues = select(jobs.c.stage, jobs.c.priority, func.count(), func.min(jobs.c.created_at))
+    queues = queues.where(jobs.c.priority != EARLY)
     for stage, priority, size, oldest in conn.execute(queues.group_by(jobs.c.stage, jobs.c.priority)):
         sizes[stage, priority] = size
         ages[priority,] = max(ages[priority,], _age_s(oldest))
     yield gauge("backlog_answers", "Unfinished answers, waiting or in work.", ("stage", "priority"), sizes)
     yield gauge("oldest_unfinished_age_seconds", "Age of the oldest unfinished answer.", ("priority",), ages)
+    yield gauge("open_streams", "Answers that are being recorded.", (), {(): streams.count(conn)})
 
     stages = {(stage.stage,): stage for stage in status.stages(conn)}
     yield gauge(
