@@ -73,6 +73,20 @@ def test_a_word_is_known_by_its_stem_or_its_american_spelling():
     assert not any(map(in_dictionary, ["kertomobile", "..."]))
 
 
+@pytest.mark.parametrize(
+    ("word", "phones"),
+    [
+        ("blaiting", "B L EY T IH NG"),
+        ("snibe's", "S N AY B Z"),
+        ("phrelicious", "F R AH L IH SH AH S"),
+        ("nhs", "EH N EY CH EH S"),
+    ],
+)
+def test_an_unknown_word_is_guessed_from_its_spelling(word, phones):
+    assert not in_dictionary(word)
+    assert phones in ways(word)
+
+
 @settings(max_examples=200, deadline=None, derandomize=True)
 @given(st.text(max_size=20) | st.sampled_from(dictionary_lines()[::50]).map(lambda line: line.split()[0]))
 def test_any_word_has_pronunciations_whose_stress_is_on_their_syllables(word):

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from speakscore.languages import en
-from speakscore.languages.en import Pronunciation, readings, without_stress
+from speakscore.languages.en import Pronunciation, readings, without_stress, written_pronunciations
 from speakscore.languages.lexicon.accents import british
 from speakscore.languages.lexicon.entries import entries, listed
 from speakscore.languages.lexicon.stress import main_stresses
@@ -12,18 +11,14 @@ from speakscore.languages.lexicon.stress import main_stresses
 Lexicon = Callable[[str], list[Pronunciation]]  # from a written word
 
 
-def _guessed(spoken_word: str) -> str:
-    return " ".join(phone + "0" * (phone in en.VOWELS) for phone in en.pronunciations(spoken_word)[0])
-
-
 @lru_cache(20_000)
 def _spoken_pronunciations(spoken_word: str) -> list[Pronunciation]:
-    return [without_stress(entry) for entry in entries(spoken_word) or [_guessed(spoken_word)]]
+    return [without_stress(entry) for entry in entries(spoken_word)]
 
 
 def _run_together(spoken_words: Sequence[str]) -> list[Pronunciation]:
     """Several words in an American accent, and in a British one."""
-    usual = [(entries(word) or [_guessed(word)])[0] for word in spoken_words]
+    usual = [entries(word)[0] for word in spoken_words]
     in_british = [british(word, entry)[0] for word, entry in zip(spoken_words, usual, strict=True)]
     return [without_stress(" ".join(accent)) for accent in (usual, in_british)]
 
@@ -38,7 +33,7 @@ def pronunciations(written_word: str) -> list[Pronunciation]:
 
 
 def lexicon_of(feature_version: int) -> Lexicon:
-    return en.written_pronunciations if feature_version == 1 else pronunciations
+    return written_pronunciations if feature_version == 1 else pronunciations
 
 
 def in_dictionary(written_word: str) -> bool:
@@ -53,6 +48,10 @@ def stressed_syllables(written_word: str, phones: Sequence[str]) -> tuple[int, .
     There are none for a guessed word, for several spoken words, and for phones that are not the word's.
     """
     for reading in readings(written_word):
-        if len(reading) == 1 and (syllables := main_stresses(reading[0], tuple(phones))):
+        if (
+            len(reading) == 1
+            and listed(reading[0])
+            and (syllables := main_stresses(reading[0], tuple(phones)))
+        ):
             return syllables
     return ()
