@@ -67,7 +67,7 @@ class Recording:
         empty = EncodedWindow(np.zeros(0), np.zeros(0), np.zeros(0), (), {})
         posteriorgrams = [Posteriorgram(replace(empty, frames=frames), logs) for frames, logs, _ in windows]
         transcripts = [transcript for *_, transcript in windows]
-        read = as_read(" ".join(words), posteriorgrams, transcripts)
+        read = as_read(" ".join(words), posteriorgrams, transcripts, FEATURE_VERSION)
         by_window, _ = align_text([one for _, said in read for one in said], posteriorgrams, transcripts)
         written = tuple((text, len(said)) for text, said in read)
         aligned = TextAlignment(sum(map(tuple, by_window), ()), written=written)

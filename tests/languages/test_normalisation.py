@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,10 +8,10 @@ from speakscore.languages.en import LANGUAGE
 from speakscore.languages.normalisation.text import written_words
 
 
-def can_be_read_as(text, said):
+def can_be_read_as(text, said, feature_version=2):
     """Whether taking one way of each part in turn gives these words."""
     rests = {f"{said} "}
-    for ways in (ways for word in written_words(text) for ways in word.parts):
+    for ways in (ways for word in written_words(text, feature_version) for ways in word.parts):
         starts = [f"{' '.join(s for word in way.split() for s in LANGUAGE.spoken(word))} " for way in ways]
         rests = {rest.removeprefix(start) for rest in rests for start in starts if rest.startswith(start)}
     return "" in rests
@@ -46,8 +48,18 @@ def can_be_read_as(text, said):
         ("<p>The <b>wea</b>ther.<br>Tom&nbsp;&amp; Ann</p>", "the weather tom and ann"),
     ],
 )
-def test_the_usual_ways_to_read_a_text(text, ways):
-    assert [way for way in ways.split("|") if not can_be_read_as(text, way)] == []
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_usual_ways_to_read_a_text(text, ways, version):
+    assert [way for way in ways.split("|") if not can_be_read_as(text, way, version)] == []
+
+
+def test_further_ways_are_read_from_version_2_on():
+    rows = [
+        line.split("|")
+        for line in Path(__file__).with_name("written_forms.txt").read_text("utf-8").splitlines()
+    ]
+    assert [(text, way) for text, *ways in rows for way in ways if not can_be_read_as(text, way)] == []
+    assert not can_be_read_as("at 7.30", "at half past seven", 1)
 
 
 @pytest.mark.parametrize(
@@ -61,12 +73,12 @@ def test_other_ways_are_not_accepted(text, said):
 @pytest.mark.parametrize("change", [str, str.upper])
 def test_ordinary_words_are_left_as_they_are(change):
     text = change("“No,” I said—the well-known café isn’t O'Neil's … and/or the sun may mix in.")
-    assert [word.parts for word in written_words(text)] == [((word,),) for word in LANGUAGE.split(text)]
+    assert [word.parts for word in written_words(text, 2)] == [((word,),) for word in LANGUAGE.split(text)]
 
 
-@settings(derandomize=True, max_examples=500, deadline=None)
-@given(st.text("0123456789 ,.:/-–$£%°@&<>'½²٣IVXkmsté_", max_size=25))
+@settings(derandomize=True, max_examples=700, deadline=None)
+@given(st.text("0123456789 ,.:/-–$£%°@&<>'½²٣IVXkmsté_^~§\"hpAS", max_size=25))
 def test_every_word_of_any_text_has_a_way_to_be_said(text):
-    for word in written_words(text):
+    for word in written_words(text, 2):
         assert word.parts
         assert all(ways and all(map(LANGUAGE.split, ways)) for ways in word.parts)

@@ -93,7 +93,9 @@ class Alignment:
         """Align each text, and return the index and the alignment of the one that scores highest."""
         heard = self.posteriorgrams, [transcript.words for transcript in self.transcripts]
         readings = [
-            as_read(text, *heard) if normalise else [(word, [word]) for word in LANGUAGE.split(text)]
+            as_read(text, *heard, self.feature_version)
+            if normalise
+            else [(word, [word]) for word in LANGUAGE.split(text)]
             for text in texts
         ]
         alignments = [align_text([w for _, said in reading for w in said], *heard) for reading in readings]

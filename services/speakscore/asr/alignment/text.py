@@ -71,10 +71,13 @@ def _ways_by_sound(ways: str, lexicon: Lexicon) -> dict[Pronunciation, str]:
 
 
 def as_read(
-    text: str, posteriorgrams: Sequence[Posteriorgram], transcripts: Sequence[Sequence[Word]]
+    text: str,
+    posteriorgrams: Sequence[Posteriorgram],
+    transcripts: Sequence[Sequence[Word]],
+    feature_version: int,
 ) -> list[tuple[str, list[str]]]:
     """Each written word of the text, and the spoken words of the way to read it that fits the sounds best."""
-    words, lexicon = written_words(text), posteriorgrams[0].lexicon
+    words, lexicon = written_words(text, feature_version), posteriorgrams[0].lexicon
     parts = [ways for word in words for ways in word.parts]
     chosen = [ways[0] for ways in parts]
     if any(len(ways) > 1 for ways in parts):

@@ -19,7 +19,7 @@ CURRENCIES = {  # the unit, its plural, and the names of its hundredth
 }
 _MAX_DIGITS = 15
 _DENOMINATORS = {2: ("half", "halves"), 4: ("quarter", "quarters")}
-_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50}
+_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 
 
 def joined(*choices: list[str]) -> list[str]:
@@ -134,7 +134,11 @@ def fraction(above: int, below: int) -> list[str]:
     return ways + day_and_month(above, below) + day_and_month(below, above)
 
 
-def roman(written: str) -> list[str]:
+def roman_value(written: str) -> int:
     values = [_ROMAN[letter] for letter in written]
-    value = sum(-this if this < after else this for this, after in zip(values, [*values[1:], 0], strict=True))
+    return sum(-this if this < after else this for this, after in zip(values, [*values[1:], 0], strict=True))
+
+
+def roman(written: str) -> list[str]:
+    value = roman_value(written)
     return [cardinal(value), f"the {ordinal(value)}", ordinal(value)]

@@ -1,14 +1,18 @@
 """Splits a text into its written words, and lists the ways to read each one in its context."""
 
+import heapq
 import html
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import islice, product
 
-from speakscore.languages.en import BREAK, readings
+from speakscore.languages.en import BREAK, listed_pronunciations, readings
 from speakscore.languages.en_numbers import cardinal, ordinal
 from speakscore.languages.normalisation import abbreviations, numerals
+from speakscore.languages.normalisation.markup import visible_text
 from speakscore.languages.normalisation.numerals import joined
+from speakscore.languages.normalisation.rewordings import rewordings
 from speakscore.languages.normalisation.spelling import american
 
 Ways = list[str]  # the ways to say one part of a word, each as words with spaces between them
@@ -49,6 +53,9 @@ _NUMBERED = {
     "henry",
 }
 _MAX_ACRONYM_LETTERS = 6
+_SPACED_THOUSANDS = re.compile(r"(?<![\d.,] )(?<![\w.,])[1-9]\d{0,2}(?:\s\d{3}){0,3}\s000(?:\s\d{3}){0,3}\b")
+# Each way is a branch of the aligner's search.
+_MAX_WAYS, _MAX_WAYS_OF_REWORDING, _MAX_COMBINATIONS = 40, 10, 1000
 
 
 @dataclass(frozen=True)
@@ -189,10 +196,9 @@ def _is_ordinary(word: str, parts: list[Ways]) -> bool:
     )
 
 
-def _split(text: str) -> list[str]:
-    """The words of a text without its HTML. Punctuation that stands alone joins the word before it."""
+def _split(plain: str) -> list[str]:
+    """The words of a text. Punctuation that stands alone joins the word before it."""
     words: list[str] = []
-    plain = html.unescape(_TAG.sub(" ", _INLINE_TAG.sub("", text)))
     for chunk in re.sub(rf"(?<!\d)(?<!\d\s)({_CURRENCY})\s(?=\d)", r"\1", plain).split():
         for piece in [chunk] if _ADDRESS.search(chunk) else _BREAK.split(chunk):
             if readings(piece)[0] or _plain(piece) in abbreviations.SIGNS:
@@ -202,9 +208,7 @@ def _split(text: str) -> list[str]:
     return words
 
 
-def written_words(text: str) -> list[WrittenWord]:
-    """The text's words. An ordinary word has one part, whose one way is the word itself."""
-    texts = _split(text)
+def _with_ways(texts: list[str]) -> list[WrittenWord]:
     plain = list(map(_plain, texts))
     sides, in_capitals = ["", *(word.lower() for word in plain), ""], "".join(texts).isupper()
     words: list[WrittenWord] = []
@@ -216,3 +220,38 @@ def written_words(text: str) -> list[WrittenWord]:
             parts = [[written]]
         words.append(WrittenWord(written, tuple(tuple(dict.fromkeys(filter(None, ways))) for ways in parts)))
     return words
+
+
+def _whole_ways(words: list[WrittenWord], count: int) -> Ways:
+    """The likeliest ways to say all the parts of some words."""
+    ranked = product(*(enumerate(ways) for word in words for ways in word.parts))
+    best = heapq.nsmallest(count, islice(ranked, _MAX_COMBINATIONS), lambda way: sum(rank for rank, _ in way))
+    return [" ".join(part for _, part in way) for way in best if way]
+
+
+def _with_rewordings(words: list[WrittenWord]) -> list[WrittenWord]:
+    plain = [_plain(word.text) for word in words]
+    if "".join(plain).isupper():  # so capitals mark no acronym
+        plain = [word.lower() if listed_pronunciations(word.lower()) else word for word in plain]
+    sides, reworded = ["", *plain, ""], []
+    for word, before, bare, after in zip(words, sides, plain, sides[2:], strict=False):
+        with_marks = word.text.rstrip(".,;:!?)")  # which may mean inches, a power or a grade
+        forms = (
+            [bare] if _plain(with_marks).isalpha() and len(bare) > 1 else dict.fromkeys((bare, with_marks))
+        )
+        texts = [text for form in forms for text in rewordings(before, form, after)]
+        others = [
+            way for text in texts for way in _whole_ways(_with_ways(_split(text)), _MAX_WAYS_OF_REWORDING)
+        ]
+        ways = tuple(dict.fromkeys(_whole_ways([word], _MAX_WAYS) + others)) if others else ()
+        reworded.append(WrittenWord(word.text, (ways,)) if ways else word)
+    return reworded
+
+
+def written_words(text: str, feature_version: int) -> list[WrittenWord]:
+    """The words of a text, without HTML. An ordinary word has one part, whose one way is itself."""
+    if feature_version == 1:
+        return _with_ways(_split(html.unescape(_TAG.sub(" ", _INLINE_TAG.sub("", text)))))
+    plain = _SPACED_THOUSANDS.sub(lambda number: ",".join(number[0].split()), visible_text(text))
+    plain = re.sub(r"([§©])\s(?=\d)", r"\1", plain)
+    return _with_rewordings(_with_ways(_split(plain)))
