@@ -78,7 +78,7 @@ def test_a_word_is_known_by_its_stem_or_its_american_spelling():
     [
         ("blaiting", "B L EY T IH NG"),
         ("snibe's", "S N AY B Z"),
-        ("phrelicious", "F R AH L IH SH AH S"),
+        ("phrelicious", "F R IH L IH SH AH S"),
         ("nhs", "EH N EY CH EH S"),
     ],
 )
