@@ -6,9 +6,11 @@ from sklearn.linear_model import Ridge
 from sklearn.svm import SVR
 
 from speakscore.modelling.datasets.ratings import Ratings
-from speakscore.modelling.training import estimators
+from speakscore.modelling.training import estimators, folds, matrix
 from speakscore.modelling.training.estimators import ESTIMATORS, TrainingSet
+from speakscore.modelling.training.matrix import Matrix
 from speakscore.modelling.training.plan import TrainingError, candidates
+from speakscore.modelling.training.ridge import PENALTIES, StreamedRidge
 from speakscore.models.bundle import open_bundle
 from speakscore.scoring.scorers.base import ScorerInput
 from speakscore.scoring.scorers.feature_based import scorer
@@ -118,6 +120,57 @@ def test_ridge_equals_scikit_learns(width):
     data = training_set(60, width)
     expected = Ridge(alpha=0.3 * width).fit(data.rows, data.targets[:, 0]).predict(data.rows)
     assert estimators.ridge(data)[0][0].predict(data.rows)[:, 0] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_streamed_ridge_equals_scikit_learns_on_any_part_of_its_rows(monkeypatch):
+    monkeypatch.setattr(matrix, "_BLOCK_VALUES", 70)
+    examples, random = rated.examples(100), np.random.default_rng(0)
+    features, everything = Matrix(examples, rated.layout(), np.arange(9)), np.ones(100, bool)
+    features.weights = random.uniform(0.1, 1, 100)
+    scaling = features.scaling(everything, np.arange(9))
+    rows = features.rows(everything, scaling)
+    assert rows.std(axis=0) == pytest.approx(1, abs=1e-4)
+    targets = 5 + rows[:, :2] + random.normal(size=(100, 2))
+    ridge = StreamedRidge(features, everything, scaling, targets)
+    for chosen in (rows[:, 0] > 0, everything):
+        for penalty, predictor in zip(PENALTIES, ridge.fit(chosen)[1], strict=True):
+            expected = Ridge(alpha=penalty * 9).fit(
+                rows[chosen], targets[chosen, 1], features.weights[chosen]
+            )
+            assert predictor.predict(rows)[:, 0] == pytest.approx(expected.predict(rows), abs=1e-4)
+
+
+def test_training_gives_the_same_scores_with_a_streamed_ridge(monkeypatch):
+    examples = [
+        with_ratings(example, **example.answer.ratings, **({"part": Ratings(n % 3 + 1)} if n % 4 < 3 else {}))
+        for n, example in enumerate(rated.examples(300))
+    ]
+    dense = rated.trained(examples, "ridge").fitted
+    monkeypatch.setattr(folds, "WIDE", 5)
+    streamed = rated.trained(examples, "ridge").fitted
+    assert streamed.choices["overall"].out_of_fold == pytest.approx(
+        dense.choices["overall"].out_of_fold, abs=0.05
+    )
+    assert np.isnan(streamed.choices["part"].out_of_fold).sum() == 75
+    weights = [fitted.model.traits["overall"].predictor.weights for fitted in (streamed, dense)]
+    assert weights[0] == pytest.approx(weights[1], abs=1e-4)
+
+
+def test_a_feature_that_is_missing_from_a_whole_block_is_scaled_by_the_others(monkeypatch):
+    monkeypatch.setattr(matrix, "_BLOCK_VALUES", 90)
+    examples = rated.examples(40)
+    for example in examples[:10] + examples[20:30]:
+        example.inputs.rows[0, 1] = np.nan
+    values = [example.inputs.rows[0, 1] for example in examples]
+    scaling = Matrix(examples, rated.layout(), np.arange(9)).scaling(np.ones(40, bool), np.arange(9))
+    assert (scaling.centre[1], scaling.spread[1]) == pytest.approx((np.nanmean(values), np.nanstd(values)))
+
+
+def test_trees_on_binned_features_find_a_threshold_in_a_large_set():
+    data = training_set(4000, 2)
+    target = (data.rows[:, 0] > 0.3) * 1.0
+    assert len(np.unique(data.binned_rows[:, 0])) <= 256
+    assert (estimators.single_tree(data, target).predict(data.rows)[:, 0] == target).mean() > 0.995
 
 
 def test_svr_is_close_to_libsvms_with_svm_lights_defaults():

@@ -55,15 +55,12 @@ def train(
     # Sorted, so that the order of a table's rows does not decide the folds.
     examples = sorted(examples, key=lambda example: (example.answer.speaker or "", example.recording))
     unit, scales = manifest.recipe.unit, manifest.traits
-    layout, columns = usable_layout(examples, layout, unit)
-    examples = _with_columns(examples, columns)
-    fitted = fit(examples, layout, scales, unit, plan)
-    layout, columns, fitted = _narrowed(layout, fitted)
-    examples = _with_columns(examples, columns)
+    layout, kept = usable_layout(examples, layout, unit)
+    layout, read, fitted = _narrowed(layout, fit(examples, layout, kept, scales, unit, plan))
 
     base = base if SCORES in layout else None
     recipe = replace(manifest.recipe, families=tuple(family for family in layout if family != SCORES))
-    familiar = _familiar(examples, layout, fitted, unit)
+    familiar = _familiar(examples, layout, kept[read], fitted, unit)
     manifest = manifest.model_copy(
         update={
             "recipe": with_base(recipe, base),
@@ -111,15 +108,6 @@ def observation(scored: ScoredAnswer, duration_s: float) -> Observation:
     return Observation(scored.measures, values, scored.answer.speaker, duration_s)
 
 
-def _with_columns(examples: Sequence[Example], columns: np.ndarray) -> list[Example]:
-    if len(columns) == examples[0].inputs.rows.shape[1]:
-        return list(examples)
-    return [
-        replace(example, inputs=replace(example.inputs, rows=example.inputs.rows[:, columns]))
-        for example in examples
-    ]
-
-
 def _narrowed(layout: Layout, fitted: Fitted) -> tuple[Layout, np.ndarray, Fitted]:
     """Drop the families that no trait chose, so that the service need not measure them."""
     model = fitted.model
@@ -149,7 +137,9 @@ def _out_of_fold(
     return ScoredAnswer(example.answer, example.recording, scores, example.measures)
 
 
-def _familiar(examples: Sequence[Example], layout: Layout, fitted: Fitted, unit: str) -> dict[str, Any]:
+def _familiar(
+    examples: Sequence[Example], layout: Layout, columns: np.ndarray, fitted: Fitted, unit: str
+) -> dict[str, Any]:
     """Describe the training distribution, so that the scorer can flag an answer that is outside it."""
     read = [name for name in feature_names(layout) if name in MEASURES]
     seen = {
@@ -165,7 +155,8 @@ def _familiar(examples: Sequence[Example], layout: Layout, fitted: Fitted, unit:
         ranges["word_count"] = [min(seen["word_count"]) / 2, max(seen["word_count"]) * 2]
     model = fitted.model
     training_distances = [
-        example.inputs.weights @ distances(standardised(example.inputs.rows, model.centre, model.spread))
+        example.inputs.weights
+        @ distances(standardised(example.inputs.rows[:, columns], model.centre, model.spread))
         for example in examples
     ]
     return {

@@ -3,22 +3,26 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
+from threading import Lock
 
 import numpy as np
-from scipy.linalg import solve
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LinearRegression
 from sklearn.svm import LinearSVR
 from sklearn.tree import DecisionTreeClassifier
 
+from speakscore.modelling.training.ridge import fit_ridge
 from speakscore.scoring.scorers import predictors
 from speakscore.scoring.scorers.predictors import Predictor, Vote, linear
 
 BAGGED_TREES = 20
 FEATURES_FOR_EACH_TREE = 5
 MAX_LEVELS = 12
-_RIDGE_PENALTIES = (0.3, 3.0, 30.0, 300.0)  # for each feature
+# These keep a tree's cost linear in the rows. They change nothing below 3,000 rows.
+_MAX_LEAVES, _BINNED_FROM_ROWS, _BINS = 1000, 3000, 256
+_LIBLINEAR = Lock()  # its threads would share one random generator, and each copy the rows sixfold
 
 # liblinear stops at its limit with a usable solution, and cross-validation judges that solution.
 warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.svm")
@@ -33,6 +37,17 @@ class TrainingSet:
     seed: int
     # By target and features. The two kinds of bagging grow the same trees, which is most of training's time.
     trees: dict[tuple[bytes, bytes], DecisionTreeClassifier] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def binned_rows(self) -> np.ndarray:
+        """The rows for trees. In a large set each value moves to its nearest quantile, to sort faster."""
+        if len(self.rows) < _BINNED_FROM_ROWS:
+            return self.rows
+        binned = np.empty_like(self.rows)
+        for values, column in zip(self.rows.T, binned.T, strict=True):
+            quantiles = np.unique(np.quantile(values, np.linspace(0, 1, _BINS), method="nearest"))
+            column[:] = quantiles[np.searchsorted((quantiles[:-1] + quantiles[1:]) / 2, values)]
+        return binned
 
 
 Fit = Callable[[TrainingSet], list[list[Predictor]]]
@@ -64,13 +79,13 @@ def score_levels(target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _voting_trees(data: TrainingSet, target: np.ndarray, subsets: list[np.ndarray], weighted: bool) -> Vote:
     levels, classes = score_levels(target)
     # A split survives pruning only if it saves more bits than it takes to say where it cuts.
-    total = data.weights.sum()
-    settings = {"criterion": "entropy", "min_samples_leaf": 2, "ccp_alpha": np.log2(total) / total}
+    total, leaf_rows = data.weights.sum(), max(2, len(target) // _MAX_LEAVES)
+    settings = {"criterion": "entropy", "min_samples_leaf": leaf_rows, "ccp_alpha": np.log2(total) / total}
     trees, votes = [], []
     for subset in subsets:
         if (key := (classes.tobytes(), subset.tobytes())) not in data.trees:
             tree = DecisionTreeClassifier(**settings, random_state=data.seed)
-            data.trees[key] = tree.fit(data.rows[:, subset], classes, data.weights)
+            data.trees[key] = tree.fit(data.binned_rows[:, subset], classes, data.weights)
         trees.append(tree := data.trees[key])
         shares, sizes = tree.tree_.value[:, 0], tree.tree_.weighted_n_node_samples[:, None]
         confidence = (shares * sizes + 1) / (sizes + len(levels))  # Laplace's estimate
@@ -121,7 +136,8 @@ def linear_svr(data: TrainingSet, target: np.ndarray) -> Predictor:
     model = LinearSVR(C=1 / square_norm, epsilon=0.1, tol=1e-2, random_state=data.seed)
     # liblinear penalises the intercept, unless it is scaled up to the size of a row.
     model.set_params(intercept_scaling=square_norm**0.5)
-    model.fit(data.rows, (target - centre) / spread, data.weights)
+    with _LIBLINEAR:
+        model.fit(data.rows, (target - centre) / spread, data.weights)
     return linear(model.coef_ * spread, model.intercept_.item() * spread + centre)
 
 
@@ -129,24 +145,11 @@ def boosting(data: TrainingSet, target: np.ndarray) -> Predictor:
     model = GradientBoostingRegressor(
         n_estimators=80, learning_rate=0.07, min_samples_leaf=5, max_features="sqrt", random_state=data.seed
     )
-    return predictors.export(model.fit(data.rows, target, data.weights))
+    return predictors.export(model.fit(data.binned_rows, target, data.weights))
 
 
 def ridge(data: TrainingSet) -> list[list[Predictor]]:
-    """Fit ridge regressions for all traits and penalties from one Gram matrix, which is the main cost."""
-    root = np.sqrt(data.weights, dtype=np.float32)[:, None]
-    centres = np.average(data.targets, axis=0, weights=data.weights)
-    rows, targets = data.rows * root, ((data.targets - centres) * root).astype(np.float32)
-    wide = rows.shape[1] > len(rows)
-    gram, right = (rows @ rows.T, targets) if wide else (rows.T @ rows, rows.T @ targets)
-    diagonal, solutions = gram.diagonal().copy(), []
-    for penalty in _RIDGE_PENALTIES:
-        np.fill_diagonal(gram, diagonal + penalty * rows.shape[1])
-        solution = solve(gram, right, assume_a="pos", check_finite=False)
-        solutions.append(rows.T @ solution if wide else solution)
-    return [
-        [linear(solved[:, trait], centre) for solved in solutions] for trait, centre in enumerate(centres)
-    ]
+    return fit_ridge(data.rows, data.targets, data.weights)
 
 
 # Simpler ones first: of two that do equally well, the earlier is chosen.

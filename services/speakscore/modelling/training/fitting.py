@@ -11,11 +11,12 @@ from speakscore.modelling.datasets.examples import Example, RatedAnswer, speaker
 from speakscore.modelling.datasets.ratings import Scales
 from speakscore.modelling.training.calibration import calibrate, hesitation_cost, interval_margins
 from speakscore.modelling.training.estimators import ESTIMATORS
-from speakscore.modelling.training.folds import Matrix, cross_validate
+from speakscore.modelling.training.folds import Fitter
+from speakscore.modelling.training.matrix import Matrix
 from speakscore.modelling.training.plan import CandidateModel, Plan, TrainingError, candidates
 from speakscore.models.measures import grows_with_length
 from speakscore.ratings.agreement import measure_agreement
-from speakscore.scoring.scorers.feature_based.inputs import Layout, feature_names, standardised
+from speakscore.scoring.scorers.feature_based.inputs import Layout, feature_names
 from speakscore.scoring.scorers.feature_based.model import FeatureBasedModel, TraitModel
 
 MIN_ANSWERS = 20  # the fewest residuals that bound a 90% interval
@@ -70,10 +71,13 @@ def check_enough(answers: Sequence[RatedAnswer], scales: Scales) -> None:
             )
 
 
-def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, plan: Plan) -> Fitted:
+def fit(
+    examples: Sequence[Example], layout: Layout, kept: np.ndarray, scales: Scales, unit: str, plan: Plan
+) -> Fitted:
+    """Fit a model that reads `layout`, which names the `kept` columns of the examples' rows."""
     speakers, rated = speaker_numbers(examples), {trait: targets(examples, trait) for trait in scales}
     check_enough([replace(example.answer, source=example.recording) for example in examples], scales)
-    matrix, tried = Matrix(examples, layout, plan.seed), candidates(plan.estimator, layout)
+    matrix, tried = Matrix(examples, layout, kept), candidates(plan.estimator, layout)
     hesitation = np.array([example.inputs.hesitation for example in examples])
     silence = np.array([example.measures.get("silpwd", 0.0) for example in examples])
     costs = {trait: hesitation_cost(silence, rated[trait]) if unit == "span" else 0.0 for trait in scales}
@@ -84,11 +88,12 @@ def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, 
     models, choices = {}, {}
     # Sums over several threads round differently, and the model must not depend on the number of cores.
     with threadpool_limits(1):
-        scaling = matrix.scaling(np.ones(len(examples), bool))
+        scaling = matrix.scaling(np.ones(len(matrix.answers), bool), np.arange(len(kept)))
         for traits in by_missing.values():
             target_matrix = np.column_stack([rated[trait] - costs[trait] * hesitation for trait in traits])
             present = ~np.isnan(target_matrix[:, 0])
-            predictions = cross_validate(matrix, target_matrix, speakers, tried, plan)
+            fitter = Fitter(matrix, scaling, target_matrix, plan)
+            predictions = fitter.cross_validate(speakers, tried)
             winners = defaultdict(list)
             for position, trait in enumerate(traits):
                 trials = [
@@ -104,18 +109,15 @@ def fit(examples: Sequence[Example], layout: Layout, scales: Scales, unit: str, 
                 winners[best.candidate].append((position, trait, best))
                 qwk = {option: max(t.qwk for t in trials if t.candidate == option) for option in tried}
                 choices[trait] = Choice(best.candidate, np.where(present, best.scores, np.nan), qwk)
-            chosen = present[matrix.answers]
-            rows = standardised(matrix.rows[chosen], *scaling)
             # Together, since a ridge costs the same for any number of traits.
             for candidate, won in winners.items():
-                (fitted,) = matrix.fit(
-                    [candidate], rows, chosen, target_matrix[:, [position for position, _, _ in won]]
-                )
+                fitted = fitter.final(candidate, [position for position, _, _ in won])
                 for (_, trait, best), settings in zip(won, fitted, strict=True):
                     margins = interval_margins(best.scores[present], rated[trait][present])
-                    columns = matrix.columns(candidate)
+                    columns = matrix.columns(candidate.families)
                     models[trait] = TraitModel(settings[best.setting], columns, best.calibration, margins)
-    return Fitted(FeatureBasedModel(*scaling, {trait: models[trait] for trait in scales}), choices)
+    in_order = {trait: models[trait] for trait in scales}
+    return Fitted(FeatureBasedModel(scaling.centre, scaling.spread, in_order), choices)
 
 
 @dataclass(frozen=True)
