@@ -1,5 +1,6 @@
 """The one result shape of the API, the callbacks and `--json`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from operator import not_
@@ -269,3 +270,20 @@ class Result(Assessment):
     created_at: datetime
     updated_at: datetime
     metadata: dict[str, Any] = Field(default_factory=dict)
+
+
+def _stored_words(stored: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for source in filter(None, map(stored.get, ("transcript", "reading"))):
+        yield from source["words"]
+
+
+def phone_count(stored: dict[str, Any]) -> int:
+    """The number of phones in a result as JSON. They are most of its size."""
+    return sum(len(word.get("phones", ())) for word in _stored_words(stored))
+
+
+def drop_phones(stored: dict[str, Any]) -> None:
+    """Take `phones` and `stress` off the words of a result as JSON."""
+    for word in _stored_words(stored):
+        word.pop("phones", None)
+        word.pop("stress", None)

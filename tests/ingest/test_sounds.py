@@ -2,13 +2,14 @@ import jsonschema_rs
 
 from speakscore.client import Client
 from speakscore.ingest.app import create_app
+from speakscore.responses import queries
 from speakscore.runtime.bundle_check import check_bundle
 from speakscore.settings.monitor import monitor_settings
 from tests.support.banks import ok
 from tests.support.live_api import live_api
 from tests.support.phones import pronounced
 from tests.support.raters import headers_for, rate
-from tests.support.service import KEY
+from tests.support.service import KEY, client_for
 from tests.support.stored import finish, submit
 
 
@@ -42,3 +43,14 @@ def test_a_blind_rater_sees_no_sounds(api, store, monkeypatch):
     seen = api.get(f"/v1/responses/{answer}", headers=ann)
     assert ok(seen)["id"] == answer
     assert not any(word in seen.text for word in ("phones", "stress", "sounds", "think"))
+
+
+def test_a_page_of_long_answers_ends_early_and_the_next_goes_on(any_store, monkeypatch):
+    monkeypatch.setattr(queries, "MAX_PAGE_PHONES", 60)
+    ids, api = [answered(any_store, pronounced()) for _ in range(3)], client_for(any_store)
+    ids.append(submit(any_store))
+    first = ok(api.get("/v1/responses"))
+    second = ok(api.get("/v1/responses", params={"cursor": first["next_cursor"]}))
+    assert [[result["id"] for result in page["items"]] for page in (first, second)] == [ids[:0:-1], ids[:1]]
+    assert second["next_cursor"] is None
+    assert api.get("/v1/export").text.count("I think three bananas") == 3

@@ -13,6 +13,7 @@ from speakscore.callbacks.sender import Reply
 from speakscore.db.columns import now
 from speakscore.db.engine import upsert
 from speakscore.responses.tables import revisions, stage_runs
+from speakscore.result import drop_phones
 from speakscore.tenants.signing import secrets_in_force
 from speakscore.webhooks.queries import State
 from speakscore.webhooks.tables import callback_attempts, callback_events
@@ -93,10 +94,7 @@ def _body(event: Row[Any]) -> str:
     if event.body:
         return str(event.body)
     if event.last_status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
-        for source in filter(None, map(event.result.get, ("transcript", "reading"))):
-            for word in source["words"]:
-                word.pop("phones", None)
-                word.pop("stress", None)
+        drop_phones(event.result)
     return json.dumps(event.result)
 
 

@@ -25,13 +25,14 @@ from speakscore.models import queries as bundles
 from speakscore.models.queries import StoredBundle
 from speakscore.records import Features, Task, unpack
 from speakscore.responses.tables import response_features, responses, revisions
-from speakscore.result import Assessment, Result
+from speakscore.result import Assessment, Result, drop_phones, phone_count
 
 Status = Literal["queued", "processing", "scored", "unscorable", "failed"]
 StatusFilter = Literal[Status, "unfinished"]
 UNFINISHED = ("queued", "processing")
 # The key in an answer's context that names the model that its request or its item asked for.
 CHOSEN_MODEL = "model"
+MAX_PAGE_PHONES = 120_000  # about 14 MB of JSON, or a hundred readings of a minute
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -209,8 +210,19 @@ def _position(cursor: str) -> ColumnElement[Any]:
         raise Refusal(f"{cursor!r} is not a cursor from an earlier page.") from None
 
 
-def page(conn: Connection, tenant: str, filters: Filter, limit: int = 100, cursor: str | None = None) -> Page:
-    """List a page of results: newest first or, with `updated_since`, in the order of their last change."""
+def page(
+    conn: Connection,
+    tenant: str,
+    filters: Filter,
+    limit: int = 100,
+    cursor: str | None = None,
+    *,
+    with_phones: bool = True,
+) -> Page:
+    """List a page of results: newest first or, with `updated_since`, in the order of their last change.
+
+    A page of long answers ends before `limit`, which bounds its memory.
+    """
     query = _WITH_RESULTS.where(responses.c.tenant == tenant, *filters.conditions())
     timestamp = responses.c.updated_at if filters.updated_since else responses.c.created_at
     sort_key = tuple_(timestamp, responses.c.id)
@@ -221,12 +233,17 @@ def page(conn: Connection, tenant: str, filters: Filter, limit: int = 100, curso
     order = (
         (timestamp, responses.c.id) if filters.updated_since else (timestamp.desc(), responses.c.id.desc())
     )
-    rows = conn.execute(query.order_by(*order).limit(limit + 1)).all()
-    next_cursor = None
-    if len(rows) > limit:
-        last = rows[limit - 1]
-        next_cursor = f"{(last._mapping[timestamp] - _EPOCH) // _MICROSECOND}.{last.id}"
-    return Page(items=[_result(conn, row) for row in rows[:limit]], next_cursor=next_cursor)
+    items, phones = list[Result](), 0
+    with conn.execute(query.order_by(*order).limit(limit + 1)) as rows:
+        for row in rows:
+            if len(items) == limit or phones >= MAX_PAGE_PHONES:
+                return Page(items=items, next_cursor=cursor)
+            if not with_phones:
+                drop_phones(row.result or {})
+            items.append(_result(conn, row))
+            phones += phone_count(row.result or {})
+            cursor = f"{(row._mapping[timestamp] - _EPOCH) // _MICROSECOND}.{row.id}"
+    return Page(items=items, next_cursor=None)
 
 
 def model_columns(bundle: StoredBundle | None) -> dict[str, int | str | None]:

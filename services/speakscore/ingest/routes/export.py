@@ -21,7 +21,7 @@ def _results(store: Store, tenant: str, filters: Filter) -> Iterator[tuple[Cells
     cursor = None
     while True:
         with store.read() as conn:
-            page = responses.page(conn, tenant, filters, STEP_ROWS, cursor)
+            page = responses.page(conn, tenant, filters, STEP_ROWS, cursor, with_phones=False)
             related = related_cells(conn, [result.id for result in page.items])
         yield from ((related[result.id], result) for result in page.items)
         if (cursor := page.next_cursor) is None:
