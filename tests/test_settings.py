@@ -2,7 +2,6 @@ import pytest
 
 from speakscore.errors import SpeakscoreError
 from speakscore.settings import load_settings, spelling
-from tests.support.paths import DOCS
 
 
 @pytest.mark.parametrize(
@@ -34,8 +33,3 @@ def test_a_misspelt_setting_is_refused_and_those_of_kubernetes_are_not(monkeypat
     monkeypatch.setenv("SPEAKSCORE_RETENTION_DAY", "30")
     with pytest.raises(SpeakscoreError, match="Is it SPEAKSCORE_RETENTION_DAYS"):
         spelling.refuse_misspelt()
-
-
-def test_every_setting_is_documented():
-    manual = "".join(page.read_text("utf-8") for page in (DOCS).glob("*.md"))
-    assert [name for name in spelling.KNOWN if f"`SPEAKSCORE_{name}`" not in manual] == []

@@ -1,13 +1,10 @@
 import json
-import re
-import shlex
 import shutil
 import subprocess
 
 from speakscore.result import Result
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from speakscore.settings.speech import SpeechSettings
-from tests.support.paths import ROOT
 from tests.support.service import SPEAKSCORE, environment
 
 
@@ -51,16 +48,6 @@ def test_help_imports_no_numeric_library(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "typer" in done.stderr
     assert "numpy" not in done.stderr
-
-
-def test_the_manuals_commands_work(tmp_path):
-    shutil.copy(SAMPLE, tmp_path / "answer.wav")
-    manual = "".join((ROOT / page).read_text() for page in ("README.md", "docs/results.md"))
-    commands = re.findall(r"^speakscore (.*)", manual, re.MULTILINE)
-    assert len(commands) == 5
-    for command in commands:
-        done = run(tmp_path, *shlex.split(command, comments=True))
-        assert (done.returncode, "autumn" in done.stdout, "unscorable" in done.stdout) == (0, True, False)
 
 
 def test_scoring_leaves_no_report_for_onnx_runtimes_makers(tmp_path):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -12,7 +11,6 @@ import pytest
 
 from speakscore.runtime.serving import size_asr_pool
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
-from tests.support.paths import DOCS
 from tests.support.servers import eventually, is_running
 from tests.support.service import SPEAKSCORE, environment, serving
 from tests.support.stored import wav
@@ -46,17 +44,6 @@ def test_the_curl_line_works_as_pasted_and_gives_the_score_of_the_score_command(
     for part in ("model", "scores", "transcript", "reading", "measures", "flags"):
         assert result[part] == direct[part]
     assert service.client.get(f"/v1/responses/{result['id']}/features").json()["measures"]["wpsec"] > 0
-
-
-def test_the_examples_of_the_api_page_run(service, tmp_path):
-    need("curl")
-    page = (DOCS / "api.md").read_text()
-    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).replace("curl -sS", "curl -sS --fail")
-    shutil.copy(SAMPLE, tmp_path / "answer.wav")
-    env = environment(tmp_path) | {"URL": service.url, "KEY": service.key, "no_proxy": "127.0.0.1"}
-    printed = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=env, text=True)
-    assert '"raters":{"overall":"chief"}' in printed
-    assert service.client.get("/v1/responses?speaker=candidate-17").json()["items"] == []
 
 
 def test_it_listens_on_loopback_behind_a_key(service):

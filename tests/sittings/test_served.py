@@ -1,13 +1,9 @@
-"""The documented examples on a real service, with real models and synthesised answers."""
+"""The example bank on a real service, with real models and synthesised answers."""
 
 import os
 import re
-import shutil
-import signal
 import subprocess
-import sys
 from json import loads
-from pathlib import Path
 
 import pytest
 
@@ -16,17 +12,12 @@ from speakscore.sample import SAMPLE
 from speakscore.tenants.signing import new_secret
 from tests.support.banks import ANSWERS, BLANK, PATIENCE_MS, microphone_file, ok, pass_microphone_check
 from tests.support.browser import chromium
-from tests.support.paths import DOCS
+from tests.support.manual import examples
 from tests.support.receiver import Receiver
-from tests.support.servers import eventually, free_port
-from tests.support.service import SPEAKSCORE, environment, serving
-from tests.support.tools import need
+from tests.support.servers import eventually
+from tests.support.service import serving
 
 SECRET = new_secret()
-
-
-def example(page: str, language: str) -> str:
-    return re.search(f"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)[1]
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +27,7 @@ def service(tmp_path_factory):
         for kind in ("yaml", "csv"):
             ok(
                 running.client.post(
-                    "/v1/items", files={"file": (f"bank.{kind}", example("items.md", kind).encode())}
+                    "/v1/items", files={"file": (f"bank.{kind}", examples("items.md", kind)[0].encode())}
                 )
             )
         yield running
@@ -86,7 +77,7 @@ def test_an_answer_recorded_in_the_browser_is_marked(service, tmp_path):
     ok(service.client.put("/v1/items/timed", json=timed))
     ok(service.client.put("/v1/forms/one", json={"mode": "fixed", "items": ["timed"]}))
     env = os.environ | {"URL": service.url, "KEY": service.key, "no_proxy": "*"}
-    command = example("tests.md", "sh").replace("placement", "one")
+    command = examples("tests.md", "sh")[0].replace("placement", "one")
     invitation = loads(subprocess.run(["sh", "-c", command], env=env, capture_output=True, check=True).stdout)
 
     with chromium(microphone=microphone_file(tmp_path)) as browser:
@@ -101,50 +92,3 @@ def test_the_printed_link_opens_the_demonstration(service):
     token = re.search(rf"{service.url}/take#(\S+)", service.output.read_text())[1]
     step = ok(service.client.post("/take/api/next", headers={"Authorization": f"Bearer {token}"}))
     assert (step["title"], step["status"]) == ("Demonstration speaking test", "answering")
-
-
-def shell(service, script, folder, **variables):
-    """Run as a user who has the clone's `.venv` active, with the service's settings."""
-    need("curl")
-    shutil.copy(SAMPLE, folder / "answer.wav")
-    env = environment(service.output.with_name("data")) | {
-        "URL": service.url,
-        "KEY": service.key,
-        **variables,
-    }
-    env |= {"no_proxy": "127.0.0.1", "PATH": f"{Path(sys.executable).parent}:{env['PATH']}"}
-    command = ["sh", "-ec", script.replace("curl -sS", "curl -sS --fail")]
-    with (folder / "printed").open("w") as printed:
-        process = subprocess.Popen(command, cwd=folder, env=env, stdout=printed, start_new_session=True)
-    assert process.wait() == 0
-    return process
-
-
-def test_a_link_from_the_command_line_has_the_port_being_served(service):
-    env = environment(service.output.with_name("data"))
-    printed = subprocess.check_output([*SPEAKSCORE, "tests", "start", "placement"], env=env, text=True)
-    assert printed.split()[1].startswith(f"{service.url}/take#")
-
-
-def test_the_commands_of_the_page_on_tests_run(service, tmp_path):
-    start, turn, collect = re.findall(r"```sh\n(.*?)```", (DOCS / "tests.md").read_text("utf-8"), re.DOTALL)
-    shell(service, start, tmp_path)
-    test = loads((tmp_path / "printed").read_text())["id"]
-    shell(service, turn, tmp_path, TEST=test)
-    assert [turn["state"] for turn in ok(service.client.get(f"/v1/tests/{test}"))["turns"]] == ["scored"]
-    answer = ok(service.client.post("/v1/responses", files={"audio": SAMPLE.read_bytes()}), 202)["id"]
-    shell(service, collect, tmp_path, ID=answer)
-    assert loads((tmp_path / "printed").read_text())["decision"]["passed"]
-
-
-def test_the_receiver_of_the_page_on_callbacks_takes_a_real_one(service, tmp_path):
-    (tmp_path / "receiver.py").write_text(example("callbacks.md", "python"))
-    process = shell(service, example("callbacks.md", "sh").replace("9000", str(free_port())), tmp_path)
-    try:
-        query = {
-            "subject": re.search(r'"id":"(\w+)"', (tmp_path / "printed").read_text())[1],
-            "state": "delivered",
-        }
-        assert eventually(lambda: ok(service.client.get("/v1/callbacks", params=query))["items"])
-    finally:
-        os.killpg(process.pid, signal.SIGKILL)

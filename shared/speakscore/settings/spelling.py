@@ -11,8 +11,8 @@ from speakscore.settings.monitor import MonitorSettings
 from speakscore.settings.review import ReviewSettings
 from speakscore.settings.speech import SpeechSettings
 
-_GROUPS = (Settings, SpeechSettings, CallbackSettings, MonitorSettings, ReviewSettings, LinkSettings)
-KNOWN = [name.upper() for group in _GROUPS for name in group.model_fields]
+GROUPS = (Settings, SpeechSettings, CallbackSettings, MonitorSettings, ReviewSettings, LinkSettings)
+KNOWN = [name.upper() for group in GROUPS for name in group.model_fields]
 
 
 def refuse_misspelt() -> None:
