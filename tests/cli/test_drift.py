@@ -25,7 +25,10 @@ def model(tmp_path):
 
 
 def test_an_export_gives_the_services_own_findings(store, api, tmp_path, model):
-    store_answers(store, add_model(store, tmp_path), population(1, shift={"snr_db": -3}))
+    ids = store_answers(store, add_model(store, tmp_path), population(1, shift={"snr_db": -3}))
+    for settled in ids[:5]:
+        rating = {"rater": "chief", "scores": {"overall": 0}, "scales": {"overall": [0, 10]}, "final": True}
+        assert api.post(f"/v1/responses/{settled}/ratings", json=rating).status_code == 201
     check(store)
     table = tmp_path / "results.csv"
     table.write_bytes(api.get("/v1/export").content)

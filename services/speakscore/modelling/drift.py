@@ -12,7 +12,7 @@ from speakscore.monitor.drift import bundled_reference, compare
 from speakscore.monitoring.findings import DriftReport
 from speakscore.monitoring.observations import observe
 from speakscore.monitoring.reference import Observation, Reference, shortage
-from speakscore.responses.export import MEASURE_PREFIX, score_column
+from speakscore.responses.export import MACHINE_PREFIX, MEASURE_PREFIX, score_column
 from speakscore.tabular.reader import Row, RowError, Table, column_name, read_table
 
 
@@ -69,6 +69,7 @@ def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Obs
         name.removeprefix(MEASURE_PREFIX): name for name in table.columns if name.startswith(MEASURE_PREFIX)
     }
     traits = {trait: column_name(score_column(trait)) for trait in bundle.manifest.traits}
+    machine_traits = {trait: column_name(MACHINE_PREFIX + trait) for trait in bundle.manifest.traits}
     problems += map(str, table.problems)
     skipped = Counter[str]()
     for row in table.rows:
@@ -78,12 +79,12 @@ def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Obs
         try:
             yield Observation(
                 _numbers(row, measures),
-                _numbers(row, traits),
+                _numbers(row, machine_traits if row.text("settled_by") else traits),
                 row.text("speaker"),
                 row.number("duration_s") or 0.0,
                 has_text="completeness" not in table.columns or row.text("completeness") is not None,
                 item=row.text("item_id"),
-                refusal=(row.text("reason_code") or "unknown") if _status(row) == "unscorable" else None,
+                refusal=_refusal(row),
             )
         except RowError as error:
             problems.append(str(error))
@@ -92,6 +93,13 @@ def _exported(table: Table, bundle: Bundle, problems: list[str]) -> Iterator[Obs
 
 def _status(row: Row) -> str:
     return column_name(row.text("status") or "")
+
+
+def _refusal(row: Row) -> str | None:
+    """Why the machine gave no score, even if a rater has given one since."""
+    if _status(row) == "unscorable":
+        return row.text("reason_code") or "unknown"
+    return row.text("machine_reason_code")
 
 
 def _why_skipped(row: Row, table: Table, model: str) -> str | None:

@@ -13,7 +13,7 @@ from speakscore.tabular.reader import column_name
 
 # Spreadsheets skip leading blanks, and Japanese ones also take the full-width signs.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
-MEASURE_PREFIX, _MACHINE_PREFIX = "measure_", "machine_"
+MEASURE_PREFIX, MACHINE_PREFIX = "measure_", "machine_"
 STEP_ROWS = 100
 _CHUNK_CHARACTERS = 1 << 16
 
@@ -80,7 +80,7 @@ def csv_chunks(
 def score_column(trait: str) -> str:
     """A trait's column. One that would be taken for another, such as `language`, gets a prefix."""
     name = column_name(trait)
-    is_taken = name in _FIRST_COLUMNS + _LAST_COLUMNS or name.startswith((MEASURE_PREFIX, _MACHINE_PREFIX))
+    is_taken = name in _FIRST_COLUMNS + _LAST_COLUMNS or name.startswith((MEASURE_PREFIX, MACHINE_PREFIX))
     return f"score_{trait}" if is_taken else trait
 
 
@@ -95,7 +95,7 @@ def _scores(result: Result) -> dict[str, float]:
 def _machine_scores(result: Result) -> dict[str, float]:
     """Return the machine's own scores, whether or not a final rating has replaced them."""
     scores = result.settled.machine_scores if result.settled else result.scores
-    return {_MACHINE_PREFIX + trait: score.value for trait, score in (scores or {}).items()}
+    return {MACHINE_PREFIX + trait: score.value for trait, score in (scores or {}).items()}
 
 
 def _fixed_cells(result: Result) -> dict[str, Any]:
