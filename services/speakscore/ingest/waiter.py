@@ -10,7 +10,7 @@ from speakscore.errors import Unavailable
 from speakscore.responses import queries as responses
 from speakscore.responses.store import Store
 
-_MIN_POLL_S, _MAX_POLL_S = 0.025, 0.25
+_MIN_POLL_S, _MAX_POLL_S = 0.01, 0.25
 _POLL_SHARE = 0.02  # of the youngest answer's age, so that polling adds little to anyone's wait
 _BATCH = 500
 

@@ -22,7 +22,7 @@ TASK = "speakscore.work"
 # Each worker that wakes to find more jobs sends another message, so a few are enough for any number.
 MAX_MESSAGES = 2
 _SOCKET_TIMEOUT_S = 3
-_POLL_S = 0.02
+_POLL_S = 0.01
 _BACKLOG_PAUSE_S = 0.1  # the workers are behind, so asking again for each upload would be wasted
 
 log = logging.getLogger(__name__)
