@@ -104,6 +104,15 @@ def test_an_unknown_column_is_refused_with_the_way_to_keep_it():
     assert "name it note_cut_points" in problems(CSV.replace("cuts", "Cut points"), "bank.csv")
 
 
+def test_a_choice_or_a_language_may_be_written_in_any_case():
+    table = "id,kind,prompt,language,rates\na,Open answer,Why?,EN-gb,Delivery\n"
+    item = parse_bank(table.encode(), "bank.csv").items["a"]
+    assert (item.kind, item.language, item.rates) == ("open_answer", "en", "delivery")
+    assert (
+        parse_bank(b"{language: JA, forms: [{id: f, mode: adaptive}]}", "b.yaml").forms["f"].language == "ja"
+    )
+
+
 def test_all_the_faulty_rows_are_named_at_once():
     message = problems(CSV + "read,reading,Again.\n,reading,No id.\nx,reading,Hi.,,,,5 8\n", "bank.csv")
     assert [line[:7] for line in message.splitlines()[1:]] == ["Line 5:", "Line 6:", "Line 7:"]

@@ -15,6 +15,7 @@ from speakscore.items.checks import ItemError
 from speakscore.items.form import AnyForm, Form
 from speakscore.items.item import ID_PATTERN, MEDIA_PATTERN, Item, Phrase
 from speakscore.items.media import Media, read_media
+from speakscore.languages import language_code
 from speakscore.result import Kind
 from speakscore.tabular.lists import split_list
 from speakscore.tabular.reader import Row, RowError, column_name, one_line, parse_table
@@ -27,6 +28,7 @@ _SENTENCE_LISTS = ("options", "samples")
 _PHRASE_LISTS = ("accepted", "required_words", "keywords")
 _NUMBER_LISTS = ("cuts", "thresholds")
 _NUMBERS = ("discrimination", "preparation_s", "answer_s")
+_CHOICES = ("kind", "rates", "without_words")  # in any case, since spreadsheets add capitals
 _NOTE_PREFIX = "note"  # begins the name of a field that is ignored
 
 Parsed = TypeVar("Parsed")
@@ -148,8 +150,10 @@ def _item(fields: dict[str, Any], bank: Bank, folder: Path | None) -> Item:
     fields = {"language": bank.language} | {
         key: value for key, value in fields.items() if value is not None and not key.startswith(_NOTE_PREFIX)
     }
-    if isinstance(fields.get("kind"), str):
-        fields["kind"] = column_name(fields["kind"])
+    fields["language"] = language_code(str(fields["language"]))
+    for key in _CHOICES:
+        if isinstance(fields.get(key), str):
+            fields[key] = column_name(fields[key])
     for key in (*_SENTENCE_LISTS, *_PHRASE_LISTS, *_NUMBER_LISTS):
         if isinstance(fields.get(key), str):
             fields[key] = _phrases(key, fields[key]) if key in _PHRASE_LISTS else [fields[key]]
@@ -224,7 +228,7 @@ def _yaml_entries(data: bytes, bank: Bank) -> tuple[list[ParsedEntry], list[Pars
     if not isinstance(document, dict) or not document:
         raise ItemError("It holds no `items` and no `forms`.")
     header = _validated(_HEADER, document)
-    bank.language, bank.models = header.language, header.models
+    bank.language, bank.models = language_code(header.language), header.models
     items, forms = ([(entry.line, entry) for entry in document.get(key, [])] for key in ("items", "forms"))
     return items, forms, []
 
