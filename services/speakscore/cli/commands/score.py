@@ -1,5 +1,7 @@
 """`score` and `transcribe`: the whole pipeline in this process."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +15,12 @@ app = typer.Typer()
 
 LanguageOption = Annotated[str, typer.Option(help="The language that is spoken.")]
 Json = Annotated[bool, typer.Option("--json", help="One JSON object a line, in input order.")]
+
+
+def _collect_less() -> None:
+    """Keep the garbage collector off the libraries' objects, which cost a quarter of a one-sentence run."""
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
 
 
 @app.command()
@@ -42,6 +50,7 @@ def score(
         )
     if features and not as_json:
         raise SpeakscoreError("--features needs --json.")
+    _collect_less()
     workers = share_cores(len(files) if files else None)
     from speakscore.cli.views.local import print_scores
     from speakscore.records import Task
@@ -63,6 +72,7 @@ def transcribe(
     as_json: Json = False,
 ) -> None:
     """Transcribe recordings, with a timestamp for each word."""
+    _collect_less()
     workers = share_cores(len(files))
     from speakscore.cli.views.local import print_transcripts
 
