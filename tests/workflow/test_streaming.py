@@ -43,6 +43,10 @@ def time_passes(store):
     streaming.end_overdue(store)
 
 
+def down(*_):
+    raise Unavailable("The store cannot be used.")
+
+
 def flags_when_scored(store):
     return [flag.code for flag in result_of(store, finish(store)).flags]
 
@@ -108,10 +112,22 @@ def test_an_answer_stays_open_for_its_time_but_not_for_ever(store):
     assert streaming.add_part(store, "default", writer.response_id).ended
 
 
-def test_the_monitor_closes_an_answer_that_ended_while_the_audio_store_was_down(any_store, monkeypatch):
-    def down(*_):
-        raise Unavailable("The audio store cannot be used.")
+def test_after_an_outage_a_client_has_time_to_resume(any_store, monkeypatch):
+    def sweep_when_overdue():
+        with any_store.write() as conn:
+            conn.execute(update(stream_rows).values(due_at=AT_ONCE))
+        sweep()
+        return streams.refreshed(any_store, writer).ended
 
+    writer, sweep = streams.append(any_store, begin(any_store), AUDIO), streaming.Sweeper(any_store)
+    assert not sweep_when_overdue()
+    with monkeypatch.context() as patch, pytest.raises(Unavailable):
+        patch.setattr(any_store, "read", down)
+        sweep()
+    assert [sweep_when_overdue(), sweep_when_overdue()] == [False, True]
+
+
+def test_the_monitor_closes_an_answer_that_ended_while_the_audio_store_was_down(any_store, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(any_store.blobs, "put", down)
         writer = streaming.end(any_store, begin(any_store), AUDIO)

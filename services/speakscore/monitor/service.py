@@ -78,7 +78,7 @@ def periodic_tasks(store: Store, settings: MonitorSettings) -> list[PeriodicTask
     return [
         PeriodicTask("sweep", partial(sweeper.sweep, store), sweeper.INTERVAL_S),
         PeriodicTask("clock", partial(sweeper.follow_clock, store), 5.0),
-        PeriodicTask("streams", partial(streaming.end_overdue, store), sweeper.INTERVAL_S),
+        PeriodicTask("streams", streaming.Sweeper(store), sweeper.INTERVAL_S),
         PeriodicTask("erasure", partial(erasure.delete_orphaned_audio, store), sweeper.INTERVAL_S),
         PeriodicTask("retention", partial(_delete_expired, store), 60.0),
         PeriodicTask("activity", partial(record_activity, store), min(interval_s, 5.0)),

@@ -299,6 +299,10 @@ def audio_so_far(store: Store, tenant: str, response_id: str) -> bytes:
     return joined_so_far(stored)
 
 
+def postpone_overdue(conn: Connection, until: datetime) -> None:
+    conn.execute(update(streams).where(~_ROW.ended, _ROW.due_at < until).values(due_at=until))
+
+
 def overdue(conn: Connection) -> list[Stream]:
     query = select(streams).where(_ROW.due_at <= now()).order_by(_ROW.due_at)
     return [Stream(*row) for row in conn.execute(query)]

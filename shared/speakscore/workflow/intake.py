@@ -61,7 +61,7 @@ def check_metadata_and_callback(metadata: dict[str, Any], url: str | None) -> No
         urls.check(url)
 
 
-def by_idempotency_key(conn: Connection, submission: Submission) -> Row[Any] | None:
+def by_idempotency_key(conn: Connection, submission: Submission) -> Row[str, str] | None:
     """Return the `id` and `fingerprint` of the answer that has the submission's key, if there is one."""
     if not (key := submission.idempotency_key):
         return None

@@ -6,6 +6,7 @@ Any process can do that, so the monitor finishes what a client or an API process
 
 import logging
 from dataclasses import replace
+from datetime import timedelta
 
 from sqlalchemy import Connection, update
 
@@ -23,6 +24,7 @@ from speakscore.responses.submission import Submission, fingerprint_of
 from speakscore.responses.tables import responses as responses_table
 from speakscore.workflow import intake
 
+_RETURN_WITHIN_S = 30
 _BROKEN_OFF = "The recording broke off before the client ended it, and was scored as it stood."
 _RESTARTED = "The recording was stopped and started again. Its parts were joined."
 
@@ -222,3 +224,23 @@ def end_overdue(store: Store) -> None:
             failures += 1
     if failures:
         raise SpeakscoreError(f"{failures} of {len(overdue)} streamed answers could not be ended.")
+
+
+class Sweeper:
+    """Calls `end_overdue`, but after its own start or an outage first gives clients time to come back."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._was_down = True
+
+    def __call__(self) -> None:
+        store, was_down, self._was_down = self._store, self._was_down, False
+        try:
+            if was_down:
+                grace = timedelta(seconds=min(_RETURN_WITHIN_S, store.settings.stream_idle_s))
+                with store.write() as conn:
+                    streams.postpone_overdue(conn, now() + grace)
+            end_overdue(store)
+        except Unavailable:
+            self._was_down = True
+            raise

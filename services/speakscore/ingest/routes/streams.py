@@ -54,8 +54,9 @@ def make_stream_token(
 
     The answer gets the fields that are given here. Only if none is may the browser give them.
     """
-    fields = fields or AnswerFields()
-    intake.check_metadata_and_callback(fields.metadata or {}, fields.callback_url)
+    fields = fields or AnswerFields.model_validate({})
+    submission = fields.submission(store, tenant, b"", None)
+    intake.check_metadata_and_callback(submission.metadata, submission.callback_url)
     with store.write() as conn:
         given = fields.model_dump(exclude_unset=True)
         token, expires_at = stream_tokens.add(conn, tenant, credential(request.scope), given)
