@@ -1,10 +1,11 @@
-"""speechocean762, read in place: its sentences, and answers joined from them."""
+"""The English corpora, read in place: speechocean762 with answers joined from it, and fluent readers."""
 
 import csv
 import os
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -61,8 +62,8 @@ def require_corpora(folder: Path = DATA) -> None:
         sys.exit(f"The corpora are not at {folder}. Set SPEAKSCORE_TEST_DATA to the folder that holds them.")
 
 
-def _rows(name: str) -> list[dict[str, str]]:
-    with (CORPUS / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+def _rows(name: str, folder: Path = CORPUS) -> list[dict[str, str]]:
+    with (folder / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -95,3 +96,30 @@ def joined_answers(split: str, size: int = 10) -> list[Joined]:
             for start in range(0, len(speaker_sentences) - size + 1, size)
         ]
     return answers
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A correct reading by a fluent speaker, without ratings."""
+
+    path: Path
+    speaker: str
+    text: str
+
+    def samples(self) -> np.ndarray:
+        return decode(self.path.read_bytes())
+
+
+def clips(table: str) -> list[Clip]:
+    """The readings in a table of LibriSpeech or Common Voice, such as `librispeech/train`."""
+    folder = (DATA / table).parent
+    return [Clip(folder / row["audio"], row["speaker"], row["text"]) for row in _rows(table, DATA)]
+
+
+@cache
+def phone_ratings() -> dict[str, dict[int, list[tuple[str, float]]]]:
+    """By sentence and by word, the corpus's own phones with the raters' mean, from 0 to 2."""
+    ratings: dict[str, dict[int, list[tuple[str, float]]]] = defaultdict(lambda: defaultdict(list))
+    for row in _rows("phones"):
+        ratings[row["id"]][int(row["position"])].append((row["phone"].rstrip("012"), float(row["score"])))
+    return ratings

@@ -31,7 +31,7 @@ VOICES = (
 
 
 @cache
-def _voice(name: str) -> PiperVoice:
+def piper_voice(name: str) -> PiperVoice:
     folder = fetch("rhasspy/piper-voices", [f"{name}.onnx.json", f"{name}.onnx"])
     return PiperVoice.load(folder / f"{Path(name).name}.onnx")
 
@@ -40,7 +40,7 @@ def spoken(text: str, voice: str = VOICES[0], steady: bool = False) -> np.ndarra
     """Synthesise a text, with 0.4 s after each sentence. With `steady`, the output is deterministic."""
     parts, noise_scale = [], 0.0 if steady else None
     settings = SynthesisConfig(noise_scale=noise_scale, noise_w_scale=noise_scale)
-    for chunk in _voice(voice).synthesize(text, settings):
+    for chunk in piper_voice(voice).synthesize(text, settings):
         parts += [
             resample_poly(chunk.audio_float_array * 0.7, SAMPLE_RATE_HZ, chunk.sample_rate),
             silence(0.4),

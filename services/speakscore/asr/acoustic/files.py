@@ -16,3 +16,11 @@ def frame_scorer_file(feature_version: int) -> Path:
 def mora_model_file() -> Path:
     """The weights of the aligner `mora`. Other weights would be another aligner, since recipes name it."""
     return WEIGHTS / "mora_model.safetensors"
+
+
+def phone_classifier_file(feature_version: int) -> Path:
+    return WEIGHTS / f"v{feature_version}" / "phone_classifier.onnx"
+
+
+def phone_scorer_file(feature_version: int) -> Path:
+    return WEIGHTS / f"v{feature_version}" / "phone_scorer.onnx"

@@ -1,0 +1,1 @@
+"""Trains the networks that judge English pronunciation: the phone model, classifier and scorer."""
