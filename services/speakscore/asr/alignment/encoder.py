@@ -9,7 +9,7 @@ import numpy as np
 
 from speakscore.asr.acoustic.phone_model import LAYERS, PhoneModel
 from speakscore.asr.alignment.rescoring import AlignedHypothesis, best_transcript
-from speakscore.asr.alignment.text import align_text, as_read
+from speakscore.asr.alignment.text import align_text
 from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.pooling import spans_of, word_embeddings
@@ -91,26 +91,21 @@ class Alignment:
 
     def align_best_text(self, texts: Sequence[str], normalise: bool = False) -> tuple[int, TextAlignment]:
         """Align each text, and return the index and the alignment of the one that scores highest."""
-        heard = self.posteriorgrams, [transcript.words for transcript in self.transcripts]
-        readings = [
-            as_read(text, *heard, self.feature_version)
-            if normalise
-            else [(word, [word]) for word in LANGUAGE.split(text)]
+        transcripts = [transcript.words for transcript in self.transcripts]
+        alignments = [
+            align_text(text, self.posteriorgrams, transcripts, self.feature_version, normalise)
             for text in texts
         ]
-        alignments = [align_text([w for _, said in reading for w in said], *heard) for reading in readings]
-        best = max(range(len(alignments)), key=lambda index: alignments[index][1])
-        words_by_window, score = alignments[best]
+        best, aligned = max(enumerate(alignments), key=lambda pair: pair[1].score)
         scored, states = zip(
-            *map(partial(_teacher_forced, self.whisper), self.windows, words_by_window), strict=True
+            *map(partial(_teacher_forced, self.whisper), self.windows, aligned.words_by_window), strict=True
         )
         words = tuple(word for window_words in scored for word in window_words)
         embeddings = np.hstack([word_embeddings(words, self.windows, LAYERS), np.vstack(states)])
-        written = tuple((text, len(said)) for text, said in readings[best]) if normalise else ()
         return best, TextAlignment(
             words,
             embeddings,
-            self._cost_per_frame(score),
-            written=written,
+            self._cost_per_frame(aligned.score),
+            written=aligned.written,
             feature_version=self.feature_version,
         )

@@ -1,14 +1,15 @@
 """Aligns a given text window by window, and finds in which of their ways its words were read."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from speakscore.asr.alignment.repeats import without_repeats
 from speakscore.asr.alignment.window import Posteriorgram
-from speakscore.languages.en import Pronunciation, written_pronunciations
+from speakscore.languages.en import LANGUAGE, Pronunciation, written_pronunciations
 from speakscore.languages.lexicon import Lexicon
 from speakscore.languages.normalisation.text import written_words
 from speakscore.records import Word
@@ -34,21 +35,30 @@ def _expected_ends(text_phones: Sequence[Pronunciation], transcripts: Sequence[S
     return np.searchsorted(np.cumsum([len(phones) for phones in text_phones]), positions, "right").tolist()
 
 
-def align_text(
-    texts: Sequence[str], posteriorgrams: Sequence[Posteriorgram], transcripts: Sequence[Sequence[Word]]
+def _align_words(
+    texts: Sequence[str],
+    posteriorgrams: Sequence[Posteriorgram],
+    transcripts: Sequence[Sequence[Word]],
+    feature_version: int,
 ) -> tuple[list[list[Word]], float]:
     """Align a text in time linear in its length. Returns each window's words and the total score."""
     pronunciations = list(map(posteriorgrams[0].lexicon, texts))
     states = np.cumsum([0, *(sum(map(len, ways)) for ways in pronunciations)])
     expected_ends = _expected_ends([ways[0] for ways in pronunciations], transcripts)
     words_by_window, total, done = [], 0.0, 0
-    for posteriorgram, expected in zip(posteriorgrams, expected_ends, strict=True):
-        required_end = len(texts) if posteriorgram is posteriorgrams[-1] else max(done, expected)
-        affordable = int(np.searchsorted(states, states[done] + _MAX_WINDOW_STATES))
-        end = min(required_end + _SLACK_WORDS, done + _MAX_WINDOW_WORDS, affordable)
+    for number, posteriorgram in enumerate(posteriorgrams):
+        is_last = number == len(posteriorgrams) - 1
+        required_end = len(texts) if is_last else max(done, expected_ends[number])
+        affordable = min(
+            done + _MAX_WINDOW_WORDS, int(np.searchsorted(states, states[done] + _MAX_WINDOW_STATES))
+        )
+        end = min(required_end + _SLACK_WORDS, affordable)
+        if feature_version > 1 and not is_last:
+            ahead = texts[done : min(max(done, expected_ends[number + 1]) + _SLACK_WORDS, affordable)]
+            end = required_end = done + posteriorgram.count_said(ahead, posteriorgrams[number + 1])
         words, score = posteriorgram.align(texts[done:end], required_end - done)
         aligned_count = max((index + 1 for index, word in enumerate(words) if word.phones), default=0)
-        if posteriorgram is posteriorgrams[-1]:
+        if is_last:
             time_s = words[-1].end_s if words else 0.0
             words += [Word(text, time_s, time_s, 0.0) for text in texts[end:]]
         else:
@@ -70,7 +80,7 @@ def _ways_by_sound(ways: str, lexicon: Lexicon) -> dict[Pronunciation, str]:
     return by_sound
 
 
-def as_read(
+def _as_read(
     text: str,
     posteriorgrams: Sequence[Posteriorgram],
     transcripts: Sequence[Sequence[Word]],
@@ -84,7 +94,7 @@ def as_read(
         choosing = [
             replace(p, lexicon=lambda ways: list(_ways_by_sound(ways, lexicon))) for p in posteriorgrams
         ]
-        by_window, _ = align_text(list(map(_OR.join, parts)), choosing, transcripts)
+        by_window, _ = _align_words(list(map(_OR.join, parts)), choosing, transcripts, feature_version)
         aligned = (word for window_words in by_window for word in window_words)
         for index, word in enumerate(aligned):
             if word.phones:
@@ -93,3 +103,28 @@ def as_read(
                 ]
     ways = iter(chosen)
     return [(word.text, [said for _ in word.parts for said in next(ways).split()]) for word in words]
+
+
+@dataclass(frozen=True)
+class AlignedText:
+    words_by_window: list[list[Word]]
+    score: float
+    written: tuple[tuple[str, int], ...]  # as in `TextAlignment`
+
+
+def align_text(
+    text: str,
+    posteriorgrams: Sequence[Posteriorgram],
+    transcripts: Sequence[Sequence[Word]],
+    feature_version: int,
+    normalise: bool,
+) -> AlignedText:
+    """Align a text. With `normalise`, its numbers and abbreviations are aligned as they were read."""
+    if feature_version > 1:
+        posteriorgrams, transcripts = without_repeats(text, posteriorgrams, transcripts)
+    heard = posteriorgrams, transcripts, feature_version
+    if not normalise:
+        return AlignedText(*_align_words(LANGUAGE.split(text), *heard), ())
+    read = _as_read(text, *heard)
+    written = tuple((word, len(said)) for word, said in read)
+    return AlignedText(*_align_words([word for _, said in read for word in said], *heard), written)

@@ -69,6 +69,18 @@ class Posteriorgram:
         """The score of the words' forced alignment, without the work of timing their phones."""
         return self._path(texts, None)[1]
 
+    def count_said(self, texts: Sequence[str], following: "Posteriorgram") -> int:
+        """How many of the words are said by this window's end, if the rest may be said in the next.
+
+        Alone, a window would take the text's next words for a line that it repeats.
+        """
+        both = np.concatenate([self.log_probabilities, following.log_probabilities])
+        path, _ = Posteriorgram(self.encoded, both, self.lexicon)._path(texts, 0)
+        middles = [(phones[0].start + phones[-1].end) / 2 if phones else np.inf for phones in path]
+        return max(
+            (n for n, middle in enumerate(middles, 1) if middle < len(self.log_probabilities)), default=0
+        )
+
     @property
     def is_speech(self) -> np.ndarray:
         return self.log_probabilities.argmax(axis=1) != _CLASS_INDEX["silence"]
