@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.accuracy_parts.study import scores, share, table
 from recipes.corpus import require_corpora, sentences
 from recipes.degrade import encoded
-from recipes.miscues import KINDS, Recording, examples, rated, unrated
+from recipes.miscue_examples import KINDS, Recording, examples, rated, unrated
 from speakscore.asr.vad import find_speech, frame_power
 from speakscore.audio.decoding import decode
 from speakscore.models.bundle import SHIPPED, open_bundle
@@ -30,11 +30,13 @@ def _reading(recognition: Recognition) -> Reading | None:
 
 def _marked_shares(recordings: Sequence[Recording]) -> list[str]:
     marked: dict[str, list[bool]] = defaultdict(list)
-    for kind, recognition, written in examples(recordings):
+    for _, (kind, recognition, written) in examples(recordings):
         if reading := _reading(recognition):
             marked[kind] += [reading.words[index].miscue is not None for index in written]
     inserted = []
-    for recording in (one for one in recordings if min(one.ratings) >= 8 and len(one.words) >= 3):
+    for recording in (
+        one for one in recordings if one.has_words and min(one.ratings) >= 8 and len(one.words) >= 3
+    ):
         at = len(recording.words) // 2
         if reading := _reading(recording.aligned_to(recording.words[:at] + recording.words[at + 1 :])):
             inserted.append(any(insertion.before == at for insertion in reading.insertions))

@@ -1,157 +1,111 @@
 """Fits the miscue classifier: python -m recipes.miscues
 
-Miscues are made by changing the text that a correct reading is judged against.
+It prints the share of each kind of example that is marked, in folds split by speaker.
 """
 
-import csv
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 from safetensors.numpy import save_file
-from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.neural_network import MLPClassifier
 
-from recipes import FEATURE_VERSION
-from recipes.cache import cached
-from recipes.corpus import DATA, sentences
-from speakscore.asr.acoustic.phone_model import shipped_phone_model
-from speakscore.asr.alignment.encoder import Alignment
-from speakscore.asr.alignment.text import align_text, as_read
-from speakscore.asr.alignment.window import Posteriorgram
-from speakscore.asr.encoded_window import EncodedWindow
-from speakscore.asr.stage import default_whisper
-from speakscore.asr.vad import find_speech
-from speakscore.audio.decoding import decode
-from speakscore.languages.en import LANGUAGE, Pronunciation, listed_pronunciations, written_pronunciations
-from speakscore.records import Recognition, TextAlignment, Word
-from speakscore.scoring.miscue_classifier import WEIGHTS, word_features
-from speakscore.scoring.scorers import predictors
-from speakscore.scoring.word_matching import match_words
+from recipes.miscue_examples import KINDS, Recording, examples, rated, unrated
+from speakscore.languages.en import LANGUAGE
+from speakscore.scoring.miscue_models.features import is_doubtful, word_features
+from speakscore.scoring.miscue_models.network import WEIGHTS, log_odds
+from speakscore.scoring.word_matching import Comparison
 
-# What each kind of example weighs. A false miscue is the worse mistake, and a line has many words.
-KINDS = {
-    "correct": 1.6,
-    "substituted": 1.0,
-    "similar word": 1.0,
-    "skipped": 1.0,
+_BESIDE = "beside a miscue"
+# What an example of each kind weighs. A false miscue is the worse mistake, and a line has many words.
+_WEIGHTS = dict.fromkeys(KINDS, 1.0) | {
+    "correct": 3.0,
+    _BESIDE: 0.3,
+    "one sound changed": 0.5,
     "line skipped": 0.2,
-    "ending dropped": 1.0,
+    "skipped, but transcribed": 0.3,
+    "ending dropped, but transcribed": 0.7,
 }
-_LINE_WORDS = 10
-_WELL_READ = 8.5  # the mean rating of a sentence's words
-Window = tuple[np.ndarray, np.ndarray, tuple[Word, ...]]  # its frames, their log posteriors, its transcript
+_NETWORKS, _WIDTH, _FOLDS = 5, 24, 4
 
 
 @dataclass(frozen=True)
-class Recording:
-    path: Path
-    words: list[str]
-    ratings: Sequence[float]  # of each word, from 0 to 10
+class Row:
+    kind: str
+    speaker: str
+    features: list[float] | None  # none for a word that the classifier is not asked about
 
-    def _windows(self) -> tuple[Window, ...]:
-        speech, whisper = find_speech(decode(self.path.read_bytes())), default_whisper()
-        windows = whisper.encode_and_decode(speech, LANGUAGE) if speech.windows else []
-        heard = Alignment.of(whisper, shipped_phone_model(FEATURE_VERSION), windows, FEATURE_VERSION)
-        return tuple(
-            (posteriorgram.encoded.frames, posteriorgram.log_probabilities, tuple(transcript.words))
-            for posteriorgram, transcript in zip(heard.posteriorgrams, heard.transcripts, strict=True)
+    @property
+    def is_miscue(self) -> bool:
+        return self.kind not in ("correct", _BESIDE)
+
+
+def rows_of(recordings: Sequence[Recording]) -> Iterator[Row]:
+    for recording, (kind, recognition, written) in examples(recordings):
+        aligned = recognition.text_alignment
+        comparison, slices = Comparison.of(aligned.words, recognition.words, LANGUAGE), aligned.written_slices
+        kinds = dict.fromkeys(written, kind)
+        if kind != "correct" and min(recording.ratings) == 10:
+            kinds |= {
+                index: _BESIDE for index in (written[0] - 1, written[-1] + 1) if 0 <= index < len(slices)
+            }
+        for index, word_kind in kinds.items():
+            number = slices[index].start
+            features = word_features(comparison, number) if is_doubtful(comparison, number) else None
+            yield Row(word_kind, recording.speaker, features)
+
+
+def fit(rows: Sequence[Row]) -> dict[str, np.ndarray]:
+    """Several small networks, joined into one that gives the mean of their log odds."""
+    rows = [row for row in rows if row.features]
+    features = np.array([row.features for row in rows], float)
+    mean, scale = features.mean(axis=0), features.std(axis=0) + 0.05
+    networks = [
+        MLPClassifier(
+            (_WIDTH,), alpha=0.3, learning_rate_init=4e-3, tol=1e-3, n_iter_no_change=4, random_state=seed
+        ).fit(
+            (features - mean) / scale, [row.is_miscue for row in rows], [_WEIGHTS[row.kind] for row in rows]
         )
-
-    def aligned_to(self, words: Sequence[str]) -> Recognition:
-        """The transcript and the alignment of a text, without the encoder's states."""
-        windows = cached(f"posteriorgrams/{self.path.stem}", tuple[Window, ...], self._windows)
-        if not windows:
-            return Recognition()
-        empty = EncodedWindow(np.zeros(0), np.zeros(0), np.zeros(0), (), {})
-        posteriorgrams = [Posteriorgram(replace(empty, frames=frames), logs) for frames, logs, _ in windows]
-        transcripts = [transcript for *_, transcript in windows]
-        read = as_read(" ".join(words), posteriorgrams, transcripts, FEATURE_VERSION)
-        by_window, _ = align_text([one for _, said in read for one in said], posteriorgrams, transcripts)
-        written = tuple((text, len(said)) for text, said in read)
-        aligned = TextAlignment(sum(map(tuple, by_window), ()), written=written)
-        return Recognition(words=sum(transcripts, ()), text_alignment=aligned)
-
-
-def unrated(table: str) -> list[Recording]:
-    """The recordings of a table of correct readings."""
-    with (DATA / table).open(encoding="utf-8", newline="") as file:
-        rows = [
-            ((DATA / table).parent / row["audio"], LANGUAGE.split(row["text"]))
-            for row in csv.DictReader(file)
-        ]
-    return [Recording(path, words, [10] * len(words)) for path, words in rows]
-
-
-def rated(split: str) -> list[Recording]:
-    return [Recording(one.path, one.text.split(), one.word_ratings) for one in sentences(split)]
-
-
-def _inflections(word: str) -> Iterator[str]:
-    """The word with a plural or a past ending, where that only adds sounds."""
-    for stem in listed_pronunciations(word.lower())[: len(word) > 3]:
-        for ending in ("s", "ed"):
-            whole = next(iter(listed_pronunciations(word.lower() + ending)), ())
-            if len(whole) > len(stem) and whole[: len(stem)] == stem:
-                yield word + (ending.upper() if word.isupper() else ending)
-
-
-def _similar(word: str, vocabulary: Mapping[str, Pronunciation]) -> str | None:
-    """A word that differs from this one in two phones, and shares at least as many."""
-    own = written_pronunciations(word)[0]
-    found = (other for other, phones in vocabulary.items() if Levenshtein.distance(own, phones) == 2)
-    return next((other for other in found if len(vocabulary[other]) >= 4), None) if len(own) >= 4 else None
-
-
-def examples(recordings: Sequence[Recording]) -> Iterator[tuple[str, Recognition, Sequence[int]]]:
-    """Each of `KINDS`, a recording aligned to a text that makes it so, and the written words concerned."""
-    random = np.random.default_rng(0)
-    vocabulary = {
-        word: written_pronunciations(word)[0] for recording in recordings for word in recording.words
+        for seed in range(_NETWORKS)
+    ]
+    hidden = np.hstack([network.coefs_[0] for network in networks]) / scale[:, None]
+    return {
+        "hidden": np.ascontiguousarray(hidden),
+        "hidden_bias": np.concatenate([network.intercepts_[0] for network in networks]) - mean @ hidden,
+        "output": np.concatenate([network.coefs_[1][:, 0] for network in networks]) / _NETWORKS,
+        "output_bias": np.mean([network.intercepts_[1] for network in networks], axis=0),
     }
-    for recording in recordings:
-        words = recording.words
-        right = [index for index, rating in enumerate(recording.ratings) if rating == 10]
-        yield "correct", recording.aligned_to(words), right
-        if np.mean(recording.ratings) < _WELL_READ or len(words) < 3:
-            continue
-        at, line = int(random.integers(len(words))), recordings[random.integers(len(recordings))].words
-        before, after, other, line = words[:at], words[at:], str(random.choice(line)), line[:_LINE_WORDS]
-        if written_pronunciations(other) != written_pronunciations(words[at]):
-            yield "substituted", recording.aligned_to([*before, other, *after[1:]]), [at]
-            yield "skipped", recording.aligned_to([*before, other, *after]), [at]
-        if right and (similar := _similar(words[place := right[random.integers(len(right))]], vocabulary)):
-            yield (
-                "similar word",
-                recording.aligned_to([*words[:place], similar, *words[place + 1 :]]),
-                [place],
-            )
-        if line != words[:_LINE_WORDS]:
-            yield "line skipped", recording.aligned_to([*before, *line, *after]), range(at, at + len(line))
-        if longer := [(index, form) for index in right for form in _inflections(words[index])]:
-            at, form = longer[random.integers(len(longer))]
-            yield "ending dropped", recording.aligned_to([*words[:at], form, *words[at + 1 :]]), [at]
+
+
+def out_of_fold(rows: Sequence[Row]) -> np.ndarray:
+    """Each row's log odds from networks that did not learn from its speaker."""
+    folds = np.array([zlib.crc32(row.speaker.encode()) % _FOLDS for row in rows])
+    odds = np.full(len(rows), -np.inf)
+    for fold in range(_FOLDS):
+        weights = fit([rows[index] for index in np.flatnonzero(folds != fold)])
+        asked = [index for index in np.flatnonzero(folds == fold) if rows[index].features]
+        odds[asked] = log_odds(np.array([rows[index].features for index in asked], float), weights)
+    return odds
+
+
+def training_corpora() -> dict[str, list[Recording]]:
+    return {
+        "LibriSpeech": unrated("librispeech/train.csv")[::2],
+        "Common Voice": unrated("commonvoice-en/clips.csv"),
+        "speechocean762": rated("train")[::4],
+    }
 
 
 def main() -> None:
-    corpora = unrated("librispeech/train.csv")[::4], unrated("commonvoice-en/clips.csv"), rated("train")[::6]
-    rows, kinds = [], []
-    for kind, recognition, written in (example for corpus in corpora for example in examples(corpus)):
-        if aligned := recognition.text_alignment:
-            matches = match_words([word.text for word in aligned.words], recognition.words, LANGUAGE)
-            features, slices = (
-                word_features(aligned.words, recognition.words, matches),
-                aligned.written_slices,
-            )
-            unmatched = [slices[i].start for i in written if not matches[slices[i].start].exact]
-            rows += list(features[unmatched])
-            kinds += [kind] * len(unmatched)
-    model = GradientBoostingClassifier(
-        init="zero", n_estimators=120, learning_rate=0.07, max_depth=4, min_samples_leaf=20, random_state=0
-    )
-    model.fit(rows, [kind != "correct" for kind in kinds], [KINDS[kind] for kind in kinds])
-    save_file(predictors.store(predictors.export(model), "trees"), WEIGHTS)
+    by_corpus = {name: list(rows_of(recordings)) for name, recordings in training_corpora().items()}
+    rows = [row for corpus in by_corpus.values() for row in corpus]
+    marked, kinds = out_of_fold(rows) > 0, np.array([row.kind for row in rows])
+    corpora = np.repeat(list(by_corpus), list(map(len, by_corpus.values())))
+    for kind in _WEIGHTS:
+        shares = (f"{name} {marked[(kinds == kind) & (corpora == name)].mean():.1%}" for name in by_corpus)
+        print(f"{kind}:", ", ".join(shares))
+    save_file(fit(rows), WEIGHTS)
 
 
 if __name__ == "__main__":

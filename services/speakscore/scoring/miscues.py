@@ -9,19 +9,14 @@ from rapidfuzz.distance import Levenshtein
 from speakscore.languages import Language, get_language
 from speakscore.records import Recognition, Task, TextAlignment, Word
 from speakscore.result import Insertion, Reading, ReadWord
-from speakscore.scoring.miscue_classifier import classify, word_features
+from speakscore.scoring.miscue_models import network, trees
 from speakscore.scoring.word_matching import (
-    Match,
-    borrowed_share,
+    Comparison,
     comparison_units,
-    exactly_matched,
-    expected_intervals,
     has_duration,
     match_words,
     mean_peak,
-    neighbours,
     overlapping,
-    rivals,
 )
 
 # Thresholds on the mean peak posterior of a word's phones.
@@ -83,16 +78,14 @@ def _is_apart(word: Word, other: Word) -> bool:
     return min(word.end_s, other.end_s) - max(word.start_s, other.start_s) < -_APART_S
 
 
-def _unexplained(
-    text_words: Sequence[Word], transcript: Sequence[Word], matches: Sequence[Match]
-) -> set[int]:
+def _unexplained(comparison: Comparison, is_first_version: bool) -> set[int]:
     """The indices of the transcript's words that the text does not explain, by time or by context."""
+    text_words, transcript, matches = comparison.words, comparison.transcript, comparison.matches
     matched = {-1, len(transcript)}
     for word, match in zip(text_words, matches, strict=True):
         # Of a word that was read twice, the transcript may match one reading and the aligner take the other.
-        if match.exact and not (
-            has_duration(word) and _is_apart(word, transcript[match.transcript_indices[0]])
-        ):
+        is_placed = has_duration(word) or (not is_first_version and mean_peak(word) > _SUBSTITUTED_BELOW)
+        if match.exact and not (is_placed and _is_apart(word, transcript[match.transcript_indices[0]])):
             matched.update(match.transcript_indices)
     paired = {index for match in matches for index in match.transcript_indices}
     unexplained = set()
@@ -121,37 +114,36 @@ def _from_alignment(
 
     The transcript of accented speech is often wrong, so a miscue needs the phone posteriors to agree.
     """
-    text_words = aligned.words
-    matches = match_words([word.text for word in text_words], transcript, language)
-    matched = exactly_matched(matches)
-    unexplained = _unexplained(text_words, transcript, matches)
-    classified = classify(word_features(text_words, transcript, matches)) if aligned.written else None
-    words = []
-    for number, (word, match, shared) in enumerate(
-        zip(text_words, matches, overlapping(expected_intervals(text_words), transcript), strict=True)
-    ):
-        others, beside = rivals(word, shared, matched), neighbours(text_words, number)
+    comparison = Comparison.of(aligned.words, transcript, language)
+    is_first_version = aligned.feature_version == 1
+    misread = (trees if is_first_version else network).misread(comparison) if aligned.written else None
+    unexplained, words = _unexplained(comparison, is_first_version), []
+    taken: set[int] = set()  # the transcript's words that already stand for one that was not said
+    for number, (word, match) in enumerate(zip(aligned.words, comparison.matches, strict=True)):
+        others = [index for index in comparison.rivals(number) if index not in taken]
         # The aligner can put a word that was not said at the edge of one that was.
-        borrowed = not match.exact and borrowed_share(word, shared, matched) > 0.5
-        if match.exact:  # Whisper may finish a familiar phrase that the speaker did not
+        borrowed = not (match.exact and is_first_version) and comparison.borrowed_share(number, taken) > 0.5
+        if match.exact and is_first_version:  # Whisper may finish a familiar phrase that the speaker did not
             wrong = bool(word.phones) and not has_duration(word) and mean_peak(word) < _HALLUCINATED_BELOW
-        elif classified is not None:
-            wrong = classified[number]
+        elif misread is not None:
+            wrong = number in misread
         else:
+            beside = comparison.neighbours(number)
             borrowed = borrowed and bool(beside) and not any(map(has_duration, beside))
             wrong = borrowed or _is_miscue_by_thresholds(word, [transcript[index] for index in others])
         if not wrong:
             words.append(ReadWord(text=word.text))
         elif others and not borrowed:
-            if not has_duration(word):  # one word that was said stands for one that was not
-                matched.update(others := others[: max(1, len(match.transcript_indices))])
+            if not has_duration(word):
+                taken.update(others := others[: max(1, len(match.transcript_indices))])
             unexplained -= set(others)
             substitute = " ".join(transcript[index].text for index in others)
             words.append(ReadWord(text=word.text, miscue="substituted", heard=substitute))
-        else:
-            omitted = borrowed or not has_duration(word)
-            words.append(ReadWord(text=word.text, miscue="omitted" if omitted else None))
-    ends_s = [word.end_s for word in text_words]
+        elif borrowed or not has_duration(word):
+            words.append(ReadWord(text=word.text, miscue="omitted"))
+        else:  # something was said here, and Whisper repaired it or left it out
+            words.append(ReadWord(text=word.text, miscue=None if is_first_version else "substituted"))
+    ends_s = [word.end_s for word in aligned.words]
     positions = {i: int(np.searchsorted(ends_s, transcript[i].middle_s)) for i in sorted(unexplained)}
     return words, _insertions(transcript, positions, language)
 

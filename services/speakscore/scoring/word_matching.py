@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -78,11 +80,6 @@ def match_words(texts: Sequence[str], transcript: Sequence[Word], language: Lang
     return matches
 
 
-def exactly_matched(matches: Sequence[Match]) -> set[int]:
-    """The indices of the transcript's words that match a word of the text exactly."""
-    return {index for match in matches if match.exact for index in match.transcript_indices}
-
-
 def overlapping(words: Sequence[Word], others: Sequence[Word]) -> list[list[tuple[int, float]]]:
     """For each word, the index of each of `others` that overlaps it in time, and the overlap in seconds."""
     firsts = np.searchsorted([other.end_s for other in others], [word.start_s for word in words], "right")
@@ -108,7 +105,7 @@ def mean_peak(word: Word) -> float:
     return sum(phone.peak for phone in word.phones) / max(len(word.phones), 1)
 
 
-def expected_intervals(text_words: Sequence[Word]) -> list[Word]:
+def _expected_intervals(text_words: Sequence[Word]) -> list[Word]:
     """Each word with the time where it belongs: its own, or if unspoken, the gap between its neighbours."""
     starts_s = np.maximum.accumulate([word.end_s if has_duration(word) else 0.0 for word in text_words])
     ends_s = np.minimum.accumulate([w.start_s if has_duration(w) else np.inf for w in text_words[::-1]])[::-1]
@@ -122,17 +119,44 @@ def expected_intervals(text_words: Sequence[Word]) -> list[Word]:
     ]
 
 
-def rivals(word: Word, shared: Sequence[tuple[int, float]], matched: Collection[int]) -> list[int]:
-    """Of the transcript's words that overlap a word's place, those that match no other word of the text."""
-    min_overlap_s = 0 if has_duration(word) else _MIN_WORD_S
-    return [index for index, seconds in shared if seconds > min_overlap_s and index not in matched]
+@dataclass(frozen=True)
+class Comparison:
+    """An aligned text beside the transcript. Methods take the index of a word of the text."""
 
+    words: Sequence[Word]
+    transcript: Sequence[Word]
+    matches: Sequence[Match]
+    overlaps: Sequence[Sequence[tuple[int, float]]]  # of the time where each word belongs, as `overlapping`
+    matched: frozenset[int]  # the transcript's words that match a word of the text exactly
 
-def borrowed_share(word: Word, shared: Sequence[tuple[int, float]], matched: Collection[int]) -> float:
-    """The share of an aligned word's time in which, by the transcript, another word of the text was said."""
-    borrowed_s = sum(seconds for index, seconds in shared if index in matched)
-    return borrowed_s / word.duration_s if has_duration(word) else 0.0
+    @classmethod
+    def of(cls, words: Sequence[Word], transcript: Sequence[Word], language: Language) -> "Comparison":
+        matches = match_words([word.text for word in words], transcript, language)
+        matched = frozenset(index for match in matches if match.exact for index in match.transcript_indices)
+        return cls(words, transcript, matches, overlapping(_expected_intervals(words), transcript), matched)
 
+    def rivals(self, number: int) -> list[int]:
+        """Of the transcript's words that overlap the word's place, those that match no word of the text."""
+        min_overlap_s = 0 if has_duration(self.words[number]) else _MIN_WORD_S
+        return [
+            i for i, seconds in self.overlaps[number] if seconds > min_overlap_s and i not in self.matched
+        ]
 
-def neighbours(words: Sequence[Word], number: int) -> list[Word]:
-    return [*words[max(number - 1, 0) : number], *words[number + 1 : number + 2]]
+    def borrowed_share(self, number: int, also_taken: Collection[int] = ()) -> float:
+        """The share of the word's time in which, by the transcript, another word of the text was said."""
+        word, match = self.words[number], self.matches[number]
+        own = match.transcript_indices if match.exact else ()
+        borrowed_s = sum(
+            seconds
+            for index, seconds in self.overlaps[number]
+            if (index in self.matched or index in also_taken) and index not in own
+        )
+        return borrowed_s / word.duration_s if has_duration(word) else 0.0
+
+    def neighbours(self, number: int) -> list[Word]:
+        return [*self.words[max(number - 1, 0) : number], *self.words[number + 1 : number + 2]]
+
+    @cached_property
+    def speaker_peak(self) -> float:
+        """How clearly the speaker's sounds are heard on the whole."""
+        return fmean([mean_peak(word) for word in self.transcript if word.phones] or [0])

@@ -1,0 +1,1 @@
+"""Models that decide whether a word of the text was misread, or only misrecognised."""
