@@ -1,58 +1,65 @@
-"""Speed, memory and error rate beside faster-whisper, as one Markdown table: python -m benchmarks.speed"""
+"""Speed, memory and error rate beside faster-whisper, as one Markdown table: python -m benchmarks.speed
+
+It takes about five minutes on two idle cores, and needs speechocean762 and commonvoice-ja. Long answers are
+read sentences played end to end, as Opus. An English open answer has a prompt, so it gets every score.
+Times leave out start-up, except in the row about it. A stream is sent ahead up to its last seconds, which
+come in real time once the service has caught up; `benchmarks.streaming` times whole streams in real time.
+"""
 
 import argparse
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.speed_parts import local_rows, service_rows
-from benchmarks.speed_parts.bench import Bench, Sizes
+from benchmarks.speed_parts.bench import QUICK, Bench, Sizes
 from benchmarks.speed_parts.table import heading
 from recipes.corpus import require_corpora
-from speakscore.records import DEFAULT_RECOGNISER
 
 ROWS = {
-    "sentences": local_rows.throughput("sentences", target=3),
-    "answers": local_rows.throughput("answers", target=2),
-    "long": local_rows.throughput("long"),
+    "answers": local_rows.throughput("answers", target=2.2),
+    "sentences": local_rows.throughput("sentences", target=6),
+    "long": local_rows.throughput("long", target=2),
+    "ja-long": local_rows.throughput("ja-long", target=1.5),
+    "readings": local_rows.throughput("readings"),
+    "long-reading": local_rows.throughput("long-reading"),
     "ja-sentences": local_rows.throughput("ja-sentences"),
-    "ja-answers": local_rows.throughput("ja-answers"),
-    "ja-long": local_rows.throughput("ja-long"),
+    "ja-default": local_rows.japanese_default,
+    "start": local_rows.start,
     "embedded": service_rows.embedded,
     "cluster": service_rows.cluster,
-    "scaling": service_rows.scaling,
-    "length": local_rows.length,
-    "start": local_rows.start,
-    "features": local_rows.features,
 }
 LONGER_ROWS = {
     "wer": local_rows.error_rate("wer", margin_points=1.5),
     "cer": local_rows.error_rate("cer", margin_points=2),
     "memory": service_rows.memory,
+    "scaling": service_rows.scaling,
+    "length": local_rows.length,
+    "features": local_rows.features,
 }
 
 
 def main() -> None:
     every = ROWS | LONGER_ROWS
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
-    )
-    parser.add_argument("--rows", nargs="+", choices=every, default=list(ROWS), help="what to measure")
-    parser.add_argument("--no-fastest", action="store_true", help="leave out the peer at its fastest")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    default = f"what to measure; by default all but {', '.join(LONGER_ROWS)}"
+    parser.add_argument("--rows", nargs="+", choices=every, default=list(ROWS), help=default)
+    parser.add_argument("--peer-defaults", action="store_true", help="run the peer with its default settings")
+    parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that the benchmark works")
     for size in fields(Sizes):
-        flag = "--" + size.name.replace("_", "-")
-        parser.add_argument(flag, type=int, default=size.default, metavar="N", help=size.metadata["help"])
+        meaning = f"{size.metadata['help']} ({size.default})"
+        parser.add_argument("--" + size.name.replace("_", "-"), type=int, metavar="N", help=meaning)
     arguments = parser.parse_args()
     require_corpora()
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "SPEAKSCORE_THREADS"):
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "SPEAKSCORE_THREADS", "SPEAKSCORE_RECOGNISERS"):
         os.environ.pop(name, None)  # both sides get every core that this process may use
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile the libraries again
-    os.environ["SPEAKSCORE_RECOGNISERS"] = DEFAULT_RECOGNISER  # the peer's checkpoint, in Japanese too
-    sizes = Sizes(**{size.name: getattr(arguments, size.name) for size in fields(Sizes)})
+    given = {size.name: value for size in fields(Sizes) if (value := getattr(arguments, size.name))}
+    sizes = replace(QUICK if arguments.quick else Sizes(), **given)
     with TemporaryDirectory(prefix="speakscore-bench-") as folder:
-        bench = Bench(sizes, Path(folder), with_fastest=not arguments.no_fastest)
-        print(heading(), flush=True)
+        bench = Bench(sizes, Path(folder), "defaults" if arguments.peer_defaults else "fastest")
+        print(heading(arguments.peer_defaults), flush=True)
         for name in arguments.rows:
             for row in every[name](bench):
                 print(row, flush=True)

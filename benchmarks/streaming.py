@@ -14,7 +14,7 @@ of its read sentences, as Opus and with a prompt, and no two begin alike.
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +27,7 @@ import typer
 
 from benchmarks.speed_parts.service import Service, warm_service
 from benchmarks.speed_parts.workloads import Clip, Workload, timed_workload
+from speakscore.client import Fields
 from speakscore.result import Assessment, Result
 from speakscore.settings.speech import core_count
 
@@ -34,7 +35,7 @@ ANSWER_S = 45.0
 PIECE_S = 0.25
 APART_S = 3.0
 CANDIDATES_PER_CORE = 12
-PROMPT = Workload("en", ()).prompt
+OPEN_ANSWER = Fields(prompt=Workload("en", ()).prompt)
 
 
 class Stopped(Exception):
@@ -47,28 +48,36 @@ class Timed:
     wait_s: float
 
 
-def upload(service: Service, clip: Clip) -> Timed:
+def upload(service: Service, clip: Clip, fields: Fields = OPEN_ANSWER) -> Timed:
     audio, started = clip.path.read_bytes(), time.perf_counter()
-    result = service.client.wait(service.client.submit(audio, prompt=PROMPT).id, 600)
+    result = service.client.wait(service.client.submit(audio, **fields).id, 600)
     timed = Timed(result, time.perf_counter() - started)
     service.client.delete(result.id)  # or its stream would be flagged as a copy
     return timed
 
 
-def speak(service: Service, clip: Clip, delay_s: float, stop: Event) -> Timed:
+def speak(
+    service: Service,
+    clip: Clip,
+    delay_s: float,
+    stop: Event,
+    fields: Fields = OPEN_ANSWER,
+    due_s: Callable[[float], float] = lambda position_s: position_s,
+) -> Timed:
+    """Stream a clip. `due_s` says when the audio up to a position is sent: by default, in real time."""
     audio, ended = clip.path.read_bytes(), []
 
     def microphone() -> Iterator[bytes]:
         count, started = round(clip.duration_s / PIECE_S), time.perf_counter()
         for number in range(1, count + 1):
-            if stop.wait(started + number * PIECE_S - time.perf_counter()):
+            if stop.wait(started + due_s(number * PIECE_S) - time.perf_counter()):
                 raise Stopped
             yield audio[(number - 1) * len(audio) // count : number * len(audio) // count]
         ended.append(time.perf_counter())
 
     if stop.wait(delay_s):
         raise Stopped
-    return Timed(service.client.stream(microphone(), prompt=PROMPT), time.perf_counter() - ended[0])
+    return Timed(service.client.stream(microphone(), **fields), time.perf_counter() - ended[0])
 
 
 def start_speaking(

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass, field, replace
@@ -11,9 +12,12 @@ from typing import Any, Literal
 from benchmarks.speed_parts import workloads
 from benchmarks.speed_parts.table import CHECKPOINT
 from benchmarks.speed_parts.workloads import Workload
+from speakscore.records import DEFAULT_RECOGNISER
 from speakscore.settings.speech import core_count
 
-Engine = Literal["speakscore", "peer", "fastest"]
+# speakscore on the peer's checkpoint and as it ships, which differ for Japanese, and the peer's two settings.
+Engine = Literal["speakscore", "shipped", "fastest", "defaults"]
+_OURS = ("speakscore", "shipped")
 
 
 def _size(default: int, meaning: str) -> Any:
@@ -22,18 +26,34 @@ def _size(default: int, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Sizes:
-    sentences: int = _size(24, "English sentences")
+    sentences: int = _size(40, "English sentences")
     answers: int = _size(8, "English joined answers")
     served_sentences: int = _size(150, "sentences through HTTP; a run of seconds measures only its ends")
-    served_answers: int = _size(30, "joined answers through HTTP")
-    ja_sentences: int = _size(6, "Japanese sentences")
-    ja_answers: int = _size(2, "Japanese joined answers")
+    ja_sentences: int = _size(8, "Japanese sentences")
+    answer_s: int = _size(45, "seconds in an answer that is uploaded and streamed")
     long_s: int = _size(300, "seconds in a long answer")
     longest_s: int = _size(600, "seconds in the answer of the `length` row, set beside ones a tenth as long")
-    repeats: int = _size(3, "runs behind each median, and behind the sentences through HTTP")
-    wer_answers: int = _size(100, "joined answers in the `wer` row")
+    repeats: int = _size(3, "runs behind each median")
+    scaling_answers: int = _size(30, "joined answers in the `scaling` row")
+    wer_answers: int = _size(60, "joined answers in the `wer` row")
     cer_sentences: int = _size(137, "Japanese sentences in the `cer` row")
     memory_answers: int = _size(2000, "sentences in the `memory` row")
+
+
+QUICK = Sizes(
+    sentences=2,
+    answers=1,
+    served_sentences=4,
+    ja_sentences=1,
+    answer_s=12,
+    long_s=20,
+    longest_s=60,
+    repeats=1,
+    scaling_answers=2,
+    wer_answers=1,
+    cer_sentences=1,
+    memory_answers=10,
+)
 
 
 @dataclass(frozen=True)
@@ -56,17 +76,18 @@ def peer_model() -> Path:
 
 def run_child(engine: Engine, language: str, warm_up: list[str], timed: list[str]) -> Run:
     job = {"engine": engine, "language": language, "warm_up": warm_up, "timed": timed, "cores": core_count()}
-    if engine != "speakscore":
+    if engine not in _OURS:
         job["model"] = str(peer_model())
+    env = os.environ | ({"SPEAKSCORE_RECOGNISERS": DEFAULT_RECOGNISER} if engine == "speakscore" else {})
     command = [sys.executable, "-m", "benchmarks.speed_parts.child"]
-    return Run(**json.loads(subprocess.check_output(command, input=json.dumps(job), text=True)))
+    return Run(**json.loads(subprocess.check_output(command, input=json.dumps(job), text=True, env=env)))
 
 
 @dataclass(frozen=True)
 class Bench:
     sizes: Sizes
     folder: Path
-    with_fastest: bool = True
+    peer: Engine = "fastest"
     _runs: dict[tuple[Engine, Workload], Run] = field(default_factory=dict)
 
     def workload(self, name: str) -> Workload:
@@ -75,10 +96,11 @@ class Bench:
             "sentences": lambda: workloads.sentence_workload("en", sizes.sentences),
             "answers": lambda: workloads.joined_workload(sizes.answers),
             "served-sentences": lambda: workloads.sentence_workload("en", sizes.served_sentences),
-            "served-answers": lambda: workloads.joined_workload(sizes.served_answers),
+            "scaling": lambda: workloads.joined_workload(sizes.scaling_answers),
+            "readings": lambda: replace(self.workload("answers"), read_aloud=True),
+            "long-reading": lambda: replace(self.workload("long"), read_aloud=True),
             "long": lambda: workloads.timed_workload("en", 1, sizes.long_s),
             "ja-sentences": lambda: workloads.sentence_workload("ja", sizes.ja_sentences),
-            "ja-answers": lambda: workloads.timed_workload("ja", sizes.ja_answers, 48),
             "ja-long": lambda: workloads.timed_workload("ja", 1, sizes.long_s),
             "wer": lambda: workloads.joined_workload(sizes.wer_answers),
             "cer": lambda: workloads.sentence_workload("ja", sizes.cer_sentences, read_aloud=False),
@@ -86,7 +108,7 @@ class Bench:
 
     def _arguments(self, engine: Engine, workload: Workload, name: str) -> list[str]:
         paths = [str(clip.path) for clip in workload.clips]
-        if engine != "speakscore":
+        if engine not in _OURS:
             return paths
         if not workload.read_aloud:
             prompt = ["--prompt", workload.prompt] if workload.prompt else []
@@ -99,9 +121,11 @@ class Bench:
 
     def fresh_run(self, engine: Engine, workload: Workload) -> Run:
         # The command shares out the cores when it loads the models, by the number of its files.
-        count = 1 if engine == "peer" else min(len(workload.clips), core_count())
+        count = 1 if engine == "defaults" else min(len(workload.clips), core_count())
         warm_up = replace(workload, clips=tuple(workloads.corpus_clips(workload.language)[1 : 1 + count]))
-        if workload.prompt:  # the language models are loaded for the first answer that is long enough
+        if (
+            workload.prompt and engine in _OURS
+        ):  # the language models are loaded for the first answer that is long enough
             warm_up = workloads.timed_workload(workload.language, count, 25)
         arguments = self._arguments(engine, warm_up, "warm"), self._arguments(engine, workload, "timed")
         return run_child(engine, workload.language, *arguments)
@@ -111,7 +135,6 @@ class Bench:
             self._runs[engine, workload] = self.fresh_run(engine, workload)
         return self._runs[engine, workload]
 
-    def runs(self, workload: Workload) -> list[Run]:
-        """The runs of a workload, in the order of the table's columns."""
-        engines: list[Engine] = ["speakscore", "peer", "fastest"]
-        return [self.run(engine, workload) for engine in engines[: 3 if self.with_fastest else 2]]
+    def peer_run(self, workload: Workload) -> Run:
+        """The peer is never given a text, so one run serves the same clips as readings and as answers."""
+        return self.run(self.peer, replace(workload, read_aloud=False))

@@ -47,7 +47,7 @@ def peer(job: dict[str, Any]) -> Engine:
 
 def main() -> None:
     job = json.load(sys.stdin)
-    engine = (speakscore if job["engine"] == "speakscore" else peer)(job)
+    engine = (peer if "model" in job else speakscore)(job)
     if job["warm_up"]:
         engine(job["warm_up"])
     started = time.perf_counter()

@@ -34,12 +34,9 @@ class Service:
 
     def score(self, workload: Workload) -> tuple[float, list[str]]:
         """Score a workload. Returns the seconds from the first upload to the last result, and the ids."""
-        uploads = [(c.path.read_bytes(), c.text if workload.read_aloud else None) for c in workload.clips]
+        uploads = [(clip.path.read_bytes(), workload.fields(clip)) for clip in workload.clips]
         started = time.perf_counter()
-        ids = [
-            self.client.submit(audio, text=text, prompt=workload.prompt, language=workload.language).id
-            for audio, text in uploads
-        ]
+        ids = [self.client.submit(audio, **fields).id for audio, fields in uploads]
         results = [self.client.wait(response_id, 3600) for response_id in ids]
         elapsed_s = time.perf_counter() - started
         if failed := [result.reason for result in results if result.status == "failed"]:

@@ -1,84 +1,94 @@
-"""Rows measured through HTTP and the queues."""
+"""Rows measured through HTTP, the WebSocket and the queues."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
-from statistics import fmean, median
+from threading import Event
 
+from benchmarks import streaming
 from benchmarks.speed_parts.bench import Bench
 from benchmarks.speed_parts.service import Memory, Service, warm_service
 from benchmarks.speed_parts.table import Row
-from benchmarks.speed_parts.workloads import Workload, corpus_clips, spread
+from benchmarks.speed_parts.workloads import Workload, corpus_clips, sentence_workload, timed_workload
+from speakscore.settings.speech import core_count
 from tests.support.servers import PostgresServer, RedisServer
 
-
-def _throughput(bench: Bench, service: Service, case: str, workload: Workload, rounds: int) -> Iterator[Row]:
-    """Throughput rows. The service and the command take turns, since a shared machine's speed drifts."""
-    runs = [(*service.score(workload), bench.fresh_run("speakscore", workload)) for _ in range(rounds)]
-    elapsed_s, ids = fmean(run_s for run_s, _, _ in runs), runs[-1][1]
-    yield Row(f"{case}: {workload.label}", "Throughput, in real time", f"{workload.audio_s / elapsed_s:.1f}x")
-    share = fmean(run.elapsed_s for _, _, run in runs) / elapsed_s
-    yield Row("", "Share of the throughput of `score`", f"{share:.0%}", target="85%", met=share >= 0.85)
-    work_s = service.work_s(ids)
-    shares = ", ".join(f"{stage} {seconds / sum(work_s.values()):.0%}" for stage, seconds in work_s.items())
-    yield Row("", "Each stage's share of the work", shares)
+_REAL_TIME_S = 4.0  # at the end of a stream
+_MAX_SERVICE_MB = 2000
 
 
-def _latency(bench: Bench, service: Service, case: str) -> Iterator[Row]:
-    answers = bench.workload("answers")
-    workload = replace(answers, clips=spread(answers.clips, bench.sizes.repeats))
-    timings = [service.score(replace(workload, clips=(clip,))) for clip in workload.clips]
-    ours_s = sum(elapsed_s for elapsed_s, _ in timings) / len(timings)
-    peer_s = bench.run("peer", workload).elapsed_s / len(timings)
-    cells = (
-        f"{case}: {workload.label}, one at a time",
-        "Upload to result, mean",
-        f"{ours_s:.2f} s",
-        f"{peer_s:.2f} s",
-    )
-    yield Row(*cells, target="Under half the peer's", met=ours_s < peer_s / 2)
-    hops_ms = 1000 * median(elapsed_s - sum(service.work_s(ids).values()) for elapsed_s, ids in timings)
-    measure = "Outside the stages (upload, queue hops, reply), median"
-    yield Row("", measure, f"{hops_ms:.0f} ms", target="Under 150 ms", met=hops_ms < 150)
+def _sentences(bench: Bench, service: Service, case: str) -> Row:
+    workload = bench.workload("served-sentences")
+    elapsed_s, local_s = service.score(workload)[0], bench.run("speakscore", workload).elapsed_s
+    cells = f"{case}: {workload.label}", workload.speed(elapsed_s), f"`score`: {workload.speed(local_s)}"
+    return Row.of_speeds(*cells, local_s / elapsed_s, 0.85)
 
 
-def _peaks(case: str, samples: Sequence[Memory], whole: bool = True) -> Iterator[Row]:
+def _answers(bench: Bench, service: Service) -> Row:
+    """Only the service compares an answer with earlier ones, so this row has every check."""
+    workload = bench.workload("answers")
+    elapsed_s, peer_s = service.score(workload)[0], bench.peer_run(workload).elapsed_s
+    case = f"HTTP: {workload.label}, with the integrity checks"
+    cells = workload.speed(elapsed_s), f"Peer: {workload.speed(peer_s)}"
+    return Row.of_speeds(case, *cells, peer_s / elapsed_s, 2.2)
+
+
+def _wait(service: Service, workload: Workload) -> Row:
+    """The wait for one answer's result, from the end of its stream and from the start of its upload."""
+    (clip,) = workload.clips
+    upload_s = streaming.upload(service, clip, workload.fields(clip)).wait_s
+    ahead_s = max(0.0, clip.duration_s - _REAL_TIME_S)
+
+    def due_s(position_s: float) -> float:
+        return 0 if position_s <= ahead_s else upload_s + position_s - ahead_s
+
+    stream_s = streaming.speak(service, clip, 0, Event(), workload.fields(clip), due_s).wait_s
+    cells = f"WebSocket: {workload.label}", f"{stream_s:.2f} s wait", f"HTTP: {upload_s:.2f} s wait"
+    return Row.of_speeds(*cells, upload_s / stream_s, None)
+
+
+def _peak(case: str, samples: Sequence[Memory]) -> Row:
     asr_mb, service_mb = max(s.asr_worker_mb for s in samples), max(s.service_mb for s in samples)
-    yield Row(
-        case, "Peak memory of an ASR worker", f"{asr_mb:.0f} MB", target="Under 700 MB", met=asr_mb < 700
-    )
-    if whole:
-        cells = "Peak memory of the whole service", f"{service_mb:.0f} MB"
-        yield Row("", *cells, target="Under 2 GB", met=service_mb < 2000)
+    ours = f"{service_mb:.0f} MB; an ASR worker {asr_mb:.0f} MB"
+    return Row(case, ours, target="Under 2 GB", met=service_mb < _MAX_SERVICE_MB)
 
 
-def _served(bench: Bench, case: str, **settings: object) -> Iterator[Row]:
-    with warm_service(bench.folder, **settings) as service:
-        yield from _throughput(bench, service, case, bench.workload("served-sentences"), bench.sizes.repeats)
-        with service.sampling() as samples:  # it takes 2% of two cores, and the peak is with long answers
-            yield from _throughput(bench, service, case, bench.workload("served-answers"), 1)
-        yield from _latency(bench, service, case)
-    yield from _peaks(case, samples, whole=not settings)
+def _reading(language: str, duration_s: float) -> Workload:
+    return replace(timed_workload(language, 1, duration_s), read_aloud=True)
 
 
 def embedded(bench: Bench) -> Iterator[Row]:
-    return _served(bench, "HTTP, embedded")
+    sizes = bench.sizes
+    english = [sentence_workload("en", 1), _reading("en", sizes.long_s)]
+    english += [timed_workload("en", 1, duration_s) for duration_s in (sizes.answer_s, sizes.long_s)]
+    japanese = [sentence_workload("ja", 1), _reading("ja", sizes.answer_s)]
+    with warm_service(bench.folder) as service:
+        with service.sampling() as samples:  # it takes 2% of two cores, and the peak is with long answers
+            yield _answers(bench, service)
+            yield from (_wait(service, workload) for workload in english)
+        yield _sentences(bench, service, "HTTP")
+        with service.sampling() as with_japanese:
+            service.score(sentence_workload("ja", 2 * core_count()))  # each worker loads whisper-small
+            yield from (_wait(service, workload) for workload in japanese)
+    yield _peak("Peak memory of `serve`, English", samples)
+    yield _peak("The same once it has scored Japanese too", with_japanese)
 
 
 def cluster(bench: Bench) -> Iterator[Row]:
     with RedisServer() as redis, PostgresServer() as postgres:
         urls = {"broker_url": redis.url, "database_url": postgres.new_database()}
-        yield from _served(bench, "HTTP, Redis and PostgreSQL", **urls)
+        with warm_service(bench.folder, **urls) as service:
+            yield _sentences(bench, service, "HTTP on Redis and PostgreSQL")
 
 
 def scaling(bench: Bench) -> Iterator[Row]:
-    workload, elapsed_s = bench.workload("served-answers"), []
+    workload, elapsed_s = bench.workload("scaling"), []
     for processes in ("1", "2"):
         with warm_service(bench.folder, "--asr-processes", processes, threads=1) as service:
             elapsed_s.append(service.score(workload)[0])
-    gain = elapsed_s[0] / elapsed_s[1]
-    cells = f"HTTP, embedded: {workload.label}", "Two one-thread ASR workers over one", f"{gain:.2f}x"
-    yield Row(*cells, target="1.7x", met=gain >= 1.7)
+    one, two = map(workload.speed, elapsed_s)
+    case = f"HTTP: {workload.label}, two one-thread ASR workers"
+    yield Row.of_speeds(case, two, f"One worker: {one}", elapsed_s[0] / elapsed_s[1], 1.7)
 
 
 def memory(bench: Bench) -> Iterator[Row]:
@@ -92,7 +102,7 @@ def memory(bench: Bench) -> Iterator[Row]:
         for number in range(10):
             service.score(Workload("en", tuple(islice(clips, size)), read_aloud=number % 2 == 0))
             levels_mb.append(service.memory().service_mb)
-    yield from _peaks(f"HTTP, embedded: {10 * size} sentences", samples)
+    yield _peak(f"Peak memory of `serve` over {10 * size} sentences", samples)
     levels = " / ".join(f"{levels_mb[index]:.0f}" for index in (0, 4, 9))
     cells = f"Memory after {size} / {5 * size} / {10 * size} answers", f"{levels} MB"
-    yield Row("", *cells, target="Flat, within 5%", met=levels_mb[-1] <= 1.05 * levels_mb[0])
+    yield Row(*cells, target="Flat, within 5%", met=levels_mb[-1] <= 1.05 * levels_mb[0])

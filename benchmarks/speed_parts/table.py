@@ -15,17 +15,21 @@ CHECKPOINT = DEFAULT_RECOGNISER.removeprefix("whisper:")
 @dataclass(frozen=True)
 class Row:
     case: str
-    measure: str
     ours: str
-    peer: str = ""
-    fastest: str = ""
+    compared: str = ""
+    ratio: str = ""
     target: str = ""
     met: bool | None = None
 
+    @classmethod
+    def of_speeds(cls, case: str, ours: str, compared: str, ratio: float, target: float | None) -> "Row":
+        if target is None:
+            return cls(case, ours, compared, f"{ratio:.2f}")
+        return cls(case, ours, compared, f"{ratio:.2f}", f"{target:g}", ratio >= target)
+
     def __str__(self) -> str:
-        verdict = "" if self.met is None else "yes" if self.met else "**no**"
-        cells = (self.case, self.measure, self.ours, self.peer, self.fastest, self.target, verdict)
-        return f"| {' | '.join(cells)} |"
+        verdict = "" if self.met is None else ", met" if self.met else ", **missed**"
+        return f"| {' | '.join((self.case, self.ours, self.compared, self.ratio, self.target + verdict))} |"
 
 
 def _processor() -> str:
@@ -34,11 +38,10 @@ def _processor() -> str:
     return named[1] if named else platform.machine()
 
 
-def heading() -> str:
+def heading(peer_defaults: bool) -> str:
+    settings = "with its default settings" if peer_defaults else "at its fastest"
     return (
-        f"{core_count()} cores of {_processor()}. The peer is faster-whisper {version('faster-whisper')} "
-        f"on {CHECKPOINT}: int8, word times on, the language given. At its fastest it is batched and greedy, "
-        "with its voice filter and an answer on each core. Joined answers are read sentences played end to "
-        "end. Times leave out start-up, except in the rows about it.\n\n"
-        "| Case | Measure | speakscore | Peer | Peer at its fastest | Target | Met |\n" + "|---" * 7 + "|"
+        f"{core_count()} cores of {_processor()}; faster-whisper {version('faster-whisper')} on "
+        f"{CHECKPOINT}, {settings}.\n\n"
+        "| Case | speakscore | Compared with | Times as fast | Target |\n" + "|---" * 5 + "|"
     )

@@ -16,6 +16,7 @@ from rapidfuzz.distance import Levenshtein
 from recipes.corpus import DATA, joined_answers, sentences
 from recipes.degrade import encoded
 from speakscore.audio.decoding import decode
+from speakscore.client import Fields
 from speakscore.languages import get_language
 from speakscore.languages.phrases import spoken_words
 from speakscore.records import SAMPLE_RATE_HZ
@@ -54,12 +55,20 @@ class Workload:
 
     @property
     def label(self) -> str:
-        kind = "sentences with their text" if self.read_aloud else "open answers"
-        return f"{len(self.clips)} x {self.audio_s / len(self.clips):.0f} s, `{self.language}`, {kind}"
+        count, kind = len(self.clips), "reading" if self.read_aloud else "open answer"
+        language = {"en": "English", "ja": "Japanese"}[self.language]
+        return f"{count} {language} {kind}{'s' * (count > 1)} of {self.audio_s / count:.0f} s"
+
+    def fields(self, clip: Clip) -> Fields:
+        """What the client sends with a clip."""
+        return Fields(language=self.language, text=clip.text if self.read_aloud else None, prompt=self.prompt)
+
+    def speed(self, elapsed_s: float) -> str:
+        return f"{self.audio_s / elapsed_s:.0f}x real time"
 
     @property
     def error_name(self) -> str:
-        return "Word error rate" if get_language(self.language).joiner else "Character error rate"
+        return "WER" if get_language(self.language).joiner else "CER"
 
     def _units(self, text: str) -> list[str]:
         language = get_language(self.language)
@@ -109,7 +118,8 @@ def sentence_workload(language: str, count: int, read_aloud: bool = True) -> Wor
 
 
 def joined_workload(count: int) -> Workload:
-    answers = spread(joined_answers("dev"), count)
+    """Answers of one speaker's 13 sentences each, which last about 50 s."""
+    answers = spread(joined_answers("dev", 13), count)
     return Workload("en", tuple(_join([Clip(s.path, s.text + ".") for s in a.sentences]) for a in answers))
 
 
