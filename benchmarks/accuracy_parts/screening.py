@@ -67,8 +67,8 @@ def _flagged_low(result: Assessment) -> bool:
 
 def _bad_rows(study: Study) -> Iterator[list[str]]:
     sample = study.sentences(rated_from=5)
-    for number, (name, (kind, spoil)) in enumerate(_KINDS.items()):
-        results = [study.judge(f"bad-{number}/{s.id}", partial(spoil, s, generator(s.id))) for s in sample]
+    for name, (kind, spoil) in _KINDS.items():
+        results = [study.judge(f"bad/{name}/{s.id}", partial(spoil, s, generator(s.id))) for s in sample]
         yield [name, f"`{kind}`", share(_refused(result, kind) for result in results)]
     asked = Task(prompt=sounds.PROMPTS[0])
     few = [

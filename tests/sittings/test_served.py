@@ -15,7 +15,7 @@ from tests.support.browser import chromium
 from tests.support.manual import examples
 from tests.support.receiver import Receiver
 from tests.support.servers import eventually
-from tests.support.service import serving
+from tests.support.service import SPEAKSCORE, environment, serving
 
 SECRET = new_secret()
 
@@ -92,3 +92,9 @@ def test_the_printed_link_opens_the_demonstration(service):
     token = re.search(rf"{service.url}/take#(\S+)", service.output.read_text())[1]
     step = ok(service.client.post("/take/api/next", headers={"Authorization": f"Bearer {token}"}))
     assert (step["title"], step["status"]) == ("Demonstration speaking test", "answering")
+
+
+def test_a_link_from_the_command_line_has_the_port_being_served(service):
+    env = environment(service.output.with_name("data"))
+    printed = subprocess.check_output([*SPEAKSCORE, "tests", "start", "placement"], env=env, text=True)
+    assert printed.split()[1].startswith(f"{service.url}/take#")

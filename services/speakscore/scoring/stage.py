@@ -20,7 +20,7 @@ from speakscore.scoring.voices import voice_flags
 from speakscore.sounds import judged_words, recurring_errors
 
 # What Whisper writes for noise or for another language is hallucinated.
-_WITHOUT_TRANSCRIPT = ("no_speech", "other_language", "too_noisy")
+_WITHOUT_TRANSCRIPT = ("no_signal", "no_speech", "other_language", "too_noisy")
 
 
 def transcript_of(recognition: Recognition, language: str) -> Transcript:
