@@ -61,9 +61,9 @@ class Decision(BaseModel):
 
 
 class ProvisionalReason(BaseModel):
-    code: Literal["flagged", "borderline"]
+    code: Literal["flagged", "borderline", "technical"]
     detail: str
-    turns: list[int] = Field(description="Those whose answers wait for review.")
+    turns: list[int] = Field(description="Those whose answers wait for review, or were spoiled by faults.")
 
 
 class ReportedTurn(BaseModel):
@@ -92,7 +92,7 @@ class Summary(BaseModel):
     traits: dict[str, TraitScore] = Field(default={}, description="Weighted means over the answers.")
     cefr: Level | None = None
     decision: Decision | None = Field(default=None, description="If the form has a pass mark or bands.")
-    provisional: bool = Field(default=False, description="An answer waits for review, and may change it.")
+    provisional: bool = Field(default=False, description="It waits for a person, and may change.")
     notes: list[str] = Field(default=[], description="What limits the outcome, in words.")
 
 

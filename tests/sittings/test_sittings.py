@@ -3,6 +3,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from random import Random
 
 import pytest
 from sqlalchemy import func, select, update
@@ -14,12 +15,14 @@ from speakscore.sittings.tables import sitting_turns, sittings
 from speakscore.webhooks.tables import callback_events
 from speakscore.workflow import retention
 from tests.support.banks import BLANK, KINDS, READING, Taker, graded_pool, ok, put_items, refused
+from tests.support.manual import examples
 from tests.support.service import client_for
 from tests.support.stored import add_bundle, failed, finish, scored, unscorable, wav
 
 HOOK = "https://platform.example/reports"  # only queued: no test here runs the sender
 ADAPTIVE = {"mode": "adaptive", "max_items": 4, "max_exposure": 1, "standard_error": None}
 SIX = {"mode": "fixed", "items": [*(f"r{index:02}" for index in range(5)), {"id": "r05", "weight": 5}]}
+THREE = {"mode": "fixed", "items": ["r00", "r01", "r02"]}
 ONE = {"mode": "fixed", "items": ["r00"]}
 NOISY = unscorable("technical", "too_noisy")
 
@@ -81,9 +84,68 @@ def test_a_technical_failure_offers_the_item_again_and_leaves_the_ability(start,
     assert report["notes"] == ["1 answer could not be scored for technical reasons, and did not count."]
 
 
-def test_a_test_of_nothing_but_faults_ends_without_an_ability(start):
-    report = start(ADAPTIVE | {"retries": 1}).answer(*[NOISY] * 6)
-    assert (report["stop_reason"], report["ability"]) == ("technical", None)
+@pytest.mark.parametrize(("form", "length"), [(ADAPTIVE, 4), (THREE, 3)], ids=["adaptive", "fixed"])
+def test_a_test_that_faults_end_needs_review_and_a_new_link_reopens_it(start, api, store, form, length):
+    taker = start(form | {"retries": 1}, callback_url=HOOK)
+    for _ in range(2):
+        report = taker.answer(*[NOISY] * 6)
+        assert (report["stop_reason"], report["ability"], report["total"]) == ("technical", None, None)
+        assert (report["needs_review"], report["provisional_reasons"][0]["code"]) == (True, "technical")
+        assert ok(api.get("/v1/tests?provisional=true"))["items"] == [report]
+        ok(api.post(f"/v1/tests/{taker.id}/link", json={}))
+
+    report = taker.answer(*[scored(7)] * length)
+    assert (report["stop_reason"], report["needs_review"], report["notes"]) == ("length", False, [])
+    assert [sent["revision"] for sent in sent_reports(store)] == [1, 2, 3]
+    ok(api.post(f"/v1/tests/{taker.id}/link", json={}))
+    assert taker.report == report
+
+
+def test_scoring_a_spoiled_answer_after_all_completes_the_test(start, api, store):
+    taker = start(ONE | {"retries": 1, "pass_mark": 50})
+    spoiled = taker.answer(failed(), failed())["turns"][-1]["response_id"]
+    ok(api.post(f"/v1/responses/{spoiled}/requeue"), 202)
+    finish(store, scored(8))
+    report = taker.report
+    assert (report["stop_reason"], report["needs_review"], report["decision"]["passed"]) == (
+        "length",
+        False,
+        True,
+    )
+
+
+def test_a_fixed_form_goes_on_while_answers_are_scored_and_returns_to_a_spoiled_one(start, store):
+    taker = start(THREE, callback_url=HOOK)
+    assert ok(taker.send(taker.next()["turn"]), 202)["status"] == "ready"
+    assert taker.next()["turn"] == 2
+    finish(store, NOISY)
+    assert (taker.next()["turn"], taker.next()["retry"]) == (2, None)
+    assert ok(taker.send(2), 202)["retry"] == "too_noisy"
+    # The fault may still be there, so a second try is waited for.
+    assert ok(taker.send(taker.next()["turn"]), 202)["status"] == "scoring"
+    finish(store, scored(6))
+    finish(store, scored(6))
+    assert ok(taker.send(taker.next()["turn"]), 202)["status"] == "scoring"
+    assert sent_reports(store) == []
+    finish(store, scored(9))
+    [report] = sent_reports(store)
+    assert [turn["item_id"] for turn in report["turns"]] == ["r00", "r01", "r00", "r02"]
+    assert report["total"]["value"] == 70
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fixed_form_ends_alike_whenever_its_scores_come(start, store, seed):
+    random, taker = Random(seed), start(THREE | {"retries": 10})
+    while (report := taker.report)["status"] != "finished":
+        waiting = any(turn["state"] == "scoring" for turn in report["turns"])
+        if waiting and (report["status"] == "scoring" or random.random() < 0.4):
+            finish(store, random.choice([NOISY, scored(7)]))
+        elif report["status"] == "answering":
+            ok(taker.send(len(report["turns"])), 202)
+        else:
+            taker.next()
+    assert sorted(turn["item_id"] for turn in report["turns"] if turn["state"] == "scored") == THREE["items"]
+    assert (report["total"]["value"], report["revision"]) == (70, 1)
 
 
 def test_a_retry_is_of_the_same_version_and_replaces_the_spoiled_answer(start, api, store):
@@ -117,7 +179,7 @@ def test_a_fixed_form_gives_a_weighted_total_and_says_what_became_of_it(start, s
     report = start(SIX, callback_url=HOOK).answer(*answers)
     given = report["total"] and {name: report["total"][name] for name in ("value", "scored_share")}
     assert (report["status"], given, report["ability"]) == ("finished", total, None)
-    assert note in report["notes"][-1] if note else report["notes"] == []
+    assert note in " ".join(report["notes"]) if note else report["notes"] == []
     assert sent_reports(store) == [report]
 
 
@@ -200,6 +262,19 @@ def test_the_defaults_fit_a_small_bank(api, store, size, length):
     assert taker.answer(*[scored()] * length)["stop_reason"] == "length"
 
 
+def test_the_manuals_adaptive_form_adapts(api, store):
+    ok(api.post("/v1/items", files={"file": ("bank.yaml", examples("tests.md", "yaml")[0].encode())}))
+    abilities = []
+    for answer in (scored(9, said="Tuesday"), unscorable()):
+        invitation = ok(api.post("/v1/tests", json={"form": "short"}), 201)
+        taker = Taker(api, store, invitation["id"], invitation["link"])
+        while (report := taker.answer(answer))["status"] != "finished":
+            pass
+        assert 4 <= len(report["turns"]) <= 6
+        abilities.append(report["ability"]["value"])
+    assert abilities[0] > abilities[1] + 1
+
+
 def test_a_small_pool_is_shown_as_evenly_as_it_allows(start):
     takers = [start({"mode": "adaptive", "max_items": 3}) for _ in range(6)]
     turns = [turn for taker in takers for turn in taker.answer(*[scored()] * 3)["turns"]]
@@ -220,9 +295,9 @@ def test_an_expired_test_is_reported_after_its_last_answer_and_a_new_link_resume
     taker = start(SIX, callback_url=HOOK)
     ok(taker.send(taker.next()["turn"]), 202)
     age(store, expires_at=timedelta(seconds=1))
-    assert ok(api.get("/take/api/step", headers=taker.token), 401)["code"] == "link_expired"
+    assert ok(api.post("/take/api/next", headers=taker.token), 401)["code"] == "link_expired"
     retention.apply_retention(store)
-    assert taker.report["status"] == "scoring"
+    assert (taker.next()["question"], taker.report["stop_reason"]) == (None, None)
     finish(store, scored(7))
     retention.apply_retention(store)
     [report] = sent_reports(store)

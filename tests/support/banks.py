@@ -6,10 +6,13 @@ from pathlib import Path
 
 from fastapi.testclient import TestClient
 from playwright.sync_api import Page, expect
+from sqlalchemy import update
 
+from speakscore.db.columns import now
 from speakscore.items.media import read_media
 from speakscore.responses.store import Store
 from speakscore.result import Assessment
+from speakscore.sittings.tables import sitting_turns, sittings
 from tests.support.stored import finish, wav
 
 ANSWERS = Path(__file__).parent / "answers"  # synthesised by Piper, in its public-domain LJSpeech voice
@@ -92,6 +95,31 @@ class Taker:
     def send(self, turn: int, audio: bytes | None = None):
         files = {"audio": audio or wav(next(_seeds))}
         return self.api.post(f"/v1/tests/{self.id}/answers", data={"turn": turn}, files=files)
+
+    def step(self) -> dict:
+        """As the candidate's page gets it."""
+        return ok(self.api.get("/take/api/step", headers=self.token))
+
+    def upload(self, turn: int, audio: bytes, state: str = "ended", recorder: str = "one", **fields):
+        """Send a piece of an answer, as the candidate's page does without its socket."""
+        query = {"recorder": recorder, "offset": 0, "state": state} | fields
+        return self.api.post(
+            f"/take/api/answers/{turn}/audio", params=query, content=audio, headers=self.token
+        )
+
+    def pass_time(self, seconds: float) -> None:
+        """Move the running clocks of the test's turns on."""
+        row = sitting_turns.c
+        running = update(sitting_turns).where(row.sitting_id == self.id, row.running_since.is_not(None))
+        with self.store.write() as conn:
+            conn.execute(running.values(counted_s=row.counted_s + seconds))
+
+    def expire(self) -> None:
+        with self.store.write() as conn:
+            conn.execute(update(sittings).where(sittings.c.id == self.id).values(expires_at=now()))
+
+    def recording(self, turn: int) -> bytes:
+        return self.api.get(f"/v1/responses/{self.report['turns'][turn - 1]['response_id']}/audio").content
 
     def answer(self, *assessments: Assessment) -> dict:
         """One turn for each. Returns the report."""

@@ -4,9 +4,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from tests.support.tools import need
+
+# Lets a test reach the microphone's tracks, and the pieces of the last recording.
+WATCH_MICROPHONE = """if (isSecureContext) {
+    window.tracks = [];
+    const open = MediaDevices.prototype.getUserMedia;
+    MediaDevices.prototype.getUserMedia = async function (wanted) {
+        const stream = await open.call(this, wanted);
+        tracks.push(...stream.getTracks());
+        return stream;
+    };
+    const start = MediaRecorder.prototype.start;
+    MediaRecorder.prototype.start = function (slice) {
+        const pieces = (window.pieces = []);
+        this.addEventListener("dataavailable", ({ data }) => pieces.push(data));
+        start.call(this, slice);
+    };
+}"""
+RECORDED = "new Blob(pieces).arrayBuffer().then((bytes) => [...new Uint8Array(bytes)])"
 
 
 @contextmanager
@@ -22,3 +41,9 @@ def chromium(microphone: Path | None = None) -> Iterator[Browser]:
         playwright.chromium.launch(executable_path=program, args=flags) as browser,
     ):
         yield browser
+
+
+def accessibility_faults(page: Page) -> list[tuple[str, list[str]]]:
+    """The rules of axe-core, for WCAG A and AA and its best practices, that the page breaks as it stands."""
+    violations = Axe().run(page).response["violations"]
+    return [(violation["id"], [node["html"] for node in violation["nodes"]]) for violation in violations]

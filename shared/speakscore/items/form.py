@@ -133,6 +133,9 @@ class FixedForm(_Form):
     def max_items(self) -> int:
         return len(self.items)
 
+    def gives_total(self, scored_share: float) -> bool:
+        return scored_share >= self.min_scored_share - 1e-9
+
 
 Form = AdaptiveForm | FixedForm
 AnyForm = Annotated[Form, Field(discriminator="mode")]

@@ -16,7 +16,7 @@ _BATCH = 100
 
 
 def close_expired(store: Storage) -> None:
-    """End the expired tests. One with an answer still being scored is left for a later call."""
+    """End the expired tests. One with an answer still being recorded or scored is left for a later call."""
     with store.read() as conn:
         due = conn.execute(
             select(_ROW.tenant, _ROW.id).where(_ROW.stop_reason.is_(None), _ROW.expires_at <= now())
@@ -24,8 +24,8 @@ def close_expired(store: Storage) -> None:
     for tenant, sitting_id in due:
         with store.write() as conn:
             sitting = sittings.find(conn, tenant, sitting_id, lock=True)
-            if sitting and sitting.status in ("ready", "answering") and sitting.expires_at <= now():
-                steps.end(conn, sitting, "expired")
+            if sitting:
+                steps.end_if_expired(conn, sitting)
 
 
 def erase_rows(store: Storage, sitting_ids: list[str]) -> None:

@@ -45,7 +45,7 @@ def reported_turns(progress: Progress) -> list[ReportedTurn]:
     latest, weights, reported = progress.latest, progress.weights, []
     for turn in progress.turns:
         item, in_bank = turn.item, turn.item.version > 0
-        verdict = dict(turn.verdict or {"state": "scoring" if turn.response_id else "unanswered"})
+        verdict = dict(turn.verdict or {"state": "scoring" if turn.answered else "unanswered"})
         reported.append(
             ReportedTurn(
                 turn=turn.number,
@@ -75,9 +75,9 @@ def _notes(progress: Progress, stop_reason: str | None) -> list[str]:
     notes, states = [], Counter(turn.verdict.state for turn in progress.latest.values() if turn.verdict)
     if missed := states["no_attempt"]:
         notes.append(f"{_answers(missed)} did not attempt the task, and got the lowest mark.")
-    if lost := states["technical"] + states["no_model"] - bool(progress.retry and not stop_reason):
+    if lost := states["technical"] + states["no_model"] - (0 if stop_reason else len(progress.retries)):
         notes.append(f"{_answers(lost)} could not be scored for technical reasons, and did not count.")
-    if stop_reason in ("expired", "technical", "no_items"):
+    if stop_reason in ("expired", "technical", "no_items") and progress.done < progress.form.max_items:
         notes.append(f"The test ended early, after {progress.done} of {progress.form.max_items} questions.")
     return notes
 
@@ -99,8 +99,7 @@ def _add_total(summary: Summary, form: FixedForm, progress: Progress, counted: C
     if progress.done < form.max_items:
         summary.notes.append("There is no total, because not every question was answered.")
         return
-    share = sum(weight for weight, _, _ in counted) / sum(place.weight for place in form.items)
-    if share < form.min_scored_share - 1e-9:
+    if not form.gives_total(share := progress.scored_share):
         summary.notes.append(
             f"There is no total, because {share:.0%} of the test was scored and "
             f"{form.min_scored_share:.0%} is needed."
@@ -164,7 +163,7 @@ def borderline_turns(progress: Progress, summary: Summary) -> dict[int, float]:
     return {turn.number: margin(estimate, cut) or 0.0 for turn in uncertain if turn.response_id}
 
 
-def provisional_reasons(progress: Progress, summary: Summary) -> list[ProvisionalReason]:
+def _answers_to_review(progress: Progress, summary: Summary) -> list[ProvisionalReason]:
     reasons = []
     verdicts = {turn.number: turn.verdict for turn in progress.latest.values() if turn.verdict}
     if flagged := {number: verdict for number, verdict in verdicts.items() if verdict.needs_review}:
@@ -175,6 +174,17 @@ def provisional_reasons(progress: Progress, summary: Summary) -> list[Provisiona
     if summary.decision and (turns := borderline_turns(progress, summary)):
         detail = f"The interval crosses the cut score of {summary.decision.nearest_cut:g}."
         reasons.append(ProvisionalReason(code="borderline", detail=detail, turns=list(turns)))
+    return reasons
+
+
+def provisional_reasons(
+    progress: Progress, summary: Summary, stop_reason: str | None
+) -> list[ProvisionalReason]:
+    reasons = _answers_to_review(progress, summary)
+    if stop_reason == "technical":
+        detail = "Technical faults ended the test. A new link reopens it."
+        turns = [turn.number for turn in progress.unscored]
+        reasons.append(ProvisionalReason(code="technical", detail=detail, turns=turns))
     return reasons
 
 
@@ -191,8 +201,10 @@ def summarise(progress: Progress, stop_reason: str | None) -> Summary:
         summary.decision = decide(form, estimate) if stop_reason in _COMPLETE else None
     if any(verdict.rates == UNCALIBRATED for _, _, verdict in counted):
         summary.notes.append("Some scores come from set rules that have not been calibrated against raters.")
-    if reasons := provisional_reasons(progress, summary):
+    if reasons := _answers_to_review(progress, summary):
         waiting = len({number for reason in reasons for number in reason.turns})
-        summary.provisional = True
         summary.notes.append(f"The result is provisional: a person has yet to review {_answers(waiting)}.")
+    if stop_reason == "technical":
+        summary.notes.append("The result is provisional: technical faults ended the test.")
+    summary.provisional = bool(reasons) or stop_reason == "technical"
     return summary

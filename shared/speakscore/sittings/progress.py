@@ -1,7 +1,8 @@
 """Where a test stands, as it follows from the turns taken so far."""
 
 import math
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from pydantic import BaseModel
@@ -12,6 +13,7 @@ from speakscore.items.item import DEFAULT_TRAIT, BankItem
 from speakscore.models import speaking
 from speakscore.report import State
 from speakscore.result import Kind, Result, Score
+from speakscore.sittings.clock import Clock
 from speakscore.sittings.pooling import pooled
 from speakscore.sittings.selection import stop_reason
 
@@ -123,7 +125,7 @@ class Verdict(BaseModel):
 
 @dataclass(frozen=True)
 class Turn:
-    """One presentation of an item. Its answer is being scored while it has a response and no verdict."""
+    """One presentation of an item."""
 
     number: int
     item: BankItem
@@ -132,6 +134,13 @@ class Turn:
     response_id: str | None = None
     verdict: Verdict | None = None
     label: str | None = None  # the `item_id` of an answer to no item of the bank
+    recording: bool = False  # its answer is being streamed, and has not ended
+    clock: Clock = field(default_factory=Clock)
+    recorders: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def answered(self) -> bool:
+        return self.verdict is not None or (self.response_id is not None and not self.recording)
 
     @property
     def credit(self) -> Score:
@@ -152,6 +161,7 @@ class Progress:
     form: Form
     turns: tuple[Turn, ...]
     collected: bool = False  # from stored answers, so nothing is asked or offered again
+    reopened_after: int = 0  # turns
 
     @property
     def weights(self) -> dict[str, float]:
@@ -161,10 +171,30 @@ class Progress:
 
     @property
     def current(self) -> Turn | None:
-        """The turn that awaits its answer or its verdict."""
+        """The turn that awaits its answer, or the end of it."""
         if self.collected:
-            return next((turn for turn in self.turns if turn.response_id and not turn.verdict), None)
-        return self.turns[-1] if self.turns and self.turns[-1].verdict is None else None
+            return None
+        return next((turn for turn in reversed(self.turns) if not turn.answered), None)
+
+    @property
+    def being_scored(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.answered and not turn.verdict]
+
+    @property
+    def waits_for_score(self) -> bool:
+        """Whether the next question depends on a score that is still to come.
+
+        On a fixed form it does not, unless an item was answered again: the fault may still be there.
+        """
+        if not (waiting := self.being_scored):
+            return False
+        if self.collected or not isinstance(self.form, FixedForm):
+            return True
+        return self.done >= self.form.max_items or any(map(self.previous_try, waiting))
+
+    def previous_try(self, turn: Turn) -> Turn | None:
+        earlier = reversed(self.turns[: turn.number - 1])
+        return next((other for other in earlier if other.item.id == turn.item.id), None)
 
     @property
     def latest(self) -> dict[str, Turn]:
@@ -186,31 +216,47 @@ class Progress:
         )
 
     @property
-    def retry(self) -> BankItem | None:
-        """The item to offer again, because a technical fault spoiled its answer."""
-        if self.collected or not self.turns:
-            return None
-        if not (last := self.turns[-1]).verdict or last.verdict.state != "technical":
-            return None
-        tries = sum(turn.item.id == last.item.id for turn in self.turns)
-        return last.item if tries <= self.form.retries else None
+    def retries(self) -> list[Turn]:
+        """The turns whose items are to be offered again, because a technical fault spoiled their answers."""
+        if self.collected:
+            return []
+        tries = Counter(turn.item.id for turn in self.turns[self.reopened_after :])
+        return [
+            turn
+            for turn in self.latest.values()
+            if turn.verdict and turn.verdict.state == "technical" and tries[turn.item.id] <= self.form.retries
+        ]
+
+    @property
+    def unscored(self) -> list[Turn]:
+        """The turns that end without a credit, through no fault of the candidate's."""
+        return [turn for turn in self.latest.values() if turn.verdict and turn.verdict.credit is None]
+
+    @property
+    def scored_share(self) -> float:
+        """The share of a fixed form's weight that has a credit."""
+        weights, turns = self.weights, self.latest.values()
+        scored = (turn.item.id for turn in turns if turn.verdict and turn.verdict.credit is not None)
+        return sum(weights[item_id] for item_id in scored) / sum(weights.values())
 
     @property
     def done(self) -> int:
         """The number of questions completed. An adaptive test replaces an item that was not scored."""
         if isinstance(self.form, FixedForm):
-            return sum(turn.verdict is not None for turn in self.latest.values()) - bool(self.retry)
+            return sum(turn.answered for turn in self.latest.values()) - len(self.retries)
         return len(self.counted)
 
     @property
     def stop_reason(self) -> str | None:
         form = self.form
-        if self.current or self.retry:
+        if self.current or self.being_scored or self.retries:
             return None
         if self.collected:
             return "length"
         if isinstance(form, FixedForm):
-            return "length" if self.done >= form.max_items else None
-        if len(self.latest) - self.done >= MAX_UNSCORED_ITEMS:
+            if self.done < form.max_items:
+                return None
+            return "length" if form.gives_total(self.scored_share) else "technical"
+        if sum(turn.number > self.reopened_after for turn in self.unscored) >= MAX_UNSCORED_ITEMS:
             return "technical"
         return stop_reason(self.ability, self.done, form.min_items, form.max_items, form.standard_error)

@@ -8,11 +8,13 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from speakscore.db.columns import contains_any_case, now
-from speakscore.errors import NotFound, Unauthorised
+from speakscore.errors import Conflict, NotFound, Unauthorised
 from speakscore.items import form_queries as forms
 from speakscore.items import queries as items
 from speakscore.items.form_queries import StoredForm
 from speakscore.report import Report, Status
+from speakscore.responses.tables import streams
+from speakscore.sittings.clock import Clock
 from speakscore.sittings.outcome import provisional_reasons, reported_turns, summarise
 from speakscore.sittings.progress import Progress, Turn, Verdict, stand_in
 from speakscore.sittings.tables import sitting_turns, sittings
@@ -36,21 +38,36 @@ class Sitting:
     created_at: datetime
     expires_at: datetime
     stop_reason: str | None
+    reopened_after: int
     revision: int
     sent: Report | None
     turns: tuple[Turn, ...]
 
     @property
     def progress(self) -> Progress:
-        return Progress(self.form.form, self.turns, self.collected)
+        return Progress(self.form.form, self.turns, self.collected, self.reopened_after)
 
     @property
     def status(self) -> Status:
         if self.stop_reason:
             return "expired" if self.stop_reason == "expired" else "finished"
-        if current := self.progress.current:
-            return "scoring" if current.response_id else "answering"
-        return "ready"
+        if self.progress.current:
+            return "answering"
+        return "scoring" if self.progress.waits_for_score else "ready"
+
+    @property
+    def link_expired(self) -> bool:
+        """Whether the link's time is up. An answer that was begun in time may be finished."""
+        return self.expires_at <= now() and not any(turn.recording for turn in self.turns)
+
+    def check_link(self) -> None:
+        if self.link_expired:
+            raise LinkExpired("This link has expired. Ask for a new one.")
+
+    def turn(self, number: int) -> Turn:
+        if not 1 <= number <= len(self.turns):
+            raise Conflict(f"Turn {number} has not been shown. Ask for the next question first.")
+        return self.turns[number - 1]
 
     @property
     def report(self) -> Report:
@@ -68,14 +85,17 @@ class Sitting:
             form_version=self.form.version or None,
             mode=self.form.form.mode,
             needs_review=summary.provisional,
-            provisional_reasons=provisional_reasons(progress, summary),
+            provisional_reasons=provisional_reasons(progress, summary, self.stop_reason),
             turns=reported_turns(progress),
         )
 
 
 def _turns(conn: Connection, tenant: str, sitting_id: str) -> tuple[Turn, ...]:
     query = (
-        select(sitting_turns).where(sitting_turns.c.sitting_id == sitting_id).order_by(sitting_turns.c.number)
+        select(sitting_turns, streams.c.ended)
+        .outerjoin(streams, streams.c.response_id == sitting_turns.c.response_id)
+        .where(sitting_turns.c.sitting_id == sitting_id)
+        .order_by(sitting_turns.c.number)
     )
     rows = conn.execute(query).all()
     versions = items.versions(conn, tenant, {(row.item_id, row.item_version) for row in rows})
@@ -90,6 +110,9 @@ def _turns(conn: Connection, tenant: str, sitting_id: str) -> tuple[Turn, ...]:
             showings=row.showings,
             response_id=row.response_id,
             verdict=row.verdict and Verdict.model_validate(row.verdict),
+            recording=row.ended is False,
+            clock=Clock(row.counted_s, row.running_since),
+            recorders=row.recorders or {},
         )
         for row in rows
     )
@@ -126,13 +149,12 @@ def new_token() -> tuple[str, str]:
 
 
 def by_token(conn: Connection, token: str) -> Sitting:
+    """Return the test of a link, even of one that has expired: see `Sitting.check_link`."""
     row = conn.execute(select(sittings).where(sittings.c.token_digest == keys.digest(token))).first()
     if row is None:
         raise Unauthorised(
             "This link is not valid. It may be cut short, or a newer one may have replaced it."
         )
-    if row.expires_at <= now():
-        raise LinkExpired("This link has expired. Ask for a new one.")
     return _sitting(conn, row)
 
 

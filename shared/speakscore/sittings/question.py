@@ -1,7 +1,6 @@
 """What a candidate may see of an item. Fields are copied one by one, so a new one stays hidden."""
 
 import hashlib
-from datetime import datetime
 
 from pydantic import BaseModel, Field
 
@@ -24,9 +23,9 @@ class Question(BaseModel):
     answer_s: int
 
 
-def question(turn: Turn, sitting_id: str, moment: datetime) -> Question:
+def question(turn: Turn, sitting_id: str, used_s: int = 0) -> Question:
+    """`used_s` is taken off the preparation time."""
     item = turn.item
-    used_s = int((moment - turn.shown_at).total_seconds()) if turn.showings > 1 else 0
     return Question(
         turn=turn.number,
         kind=item.kind,

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, Connection, insert, update
+from sqlalchemy import Connection, insert, update
 
 from speakscore.db.columns import now
 from speakscore.errors import Conflict
+from speakscore.items.item import BankItem
 from speakscore.result import Result
 from speakscore.sittings import drawing
 from speakscore.sittings import queries as sittings
@@ -17,8 +18,8 @@ from speakscore.sittings.tables import sittings as sitting_rows
 from speakscore.webhooks import outbox
 
 
-def _of_turn(sitting: Sitting, number: int) -> ColumnElement[bool]:
-    return (sitting_turns.c.sitting_id == sitting.id) & (sitting_turns.c.number == number)
+class Answered(Conflict):
+    """A turn has its answer already."""
 
 
 def end(conn: Connection, sitting: Sitting, stop_reason: str) -> None:
@@ -33,30 +34,43 @@ def end(conn: Connection, sitting: Sitting, stop_reason: str) -> None:
     margins = borderline_turns(sitting.progress, report)
     if margins or (sitting.sent and sitting.sent.decision):
         for turn in sitting.turns:
-            conn.execute(
-                update(sitting_turns)
-                .where(_of_turn(sitting, turn.number))
-                .values(margin=margins.get(turn.number))
-            )
+            change_turn(conn, sitting, turn.number, margin=margins.get(turn.number))
     if sitting.callback_url:
         outbox.enqueue_document(conn, sitting.tenant, sitting.id, report.revision, sitting.callback_url, body)
 
 
+def end_if_expired(conn: Connection, sitting: Sitting) -> None:
+    """End a locked test whose link has expired, once all its answers are scored."""
+    if sitting.link_expired and not sitting.stop_reason and not sitting.progress.being_scored:
+        end(conn, sitting, "expired")
+
+
+def change_turn(conn: Connection, sitting: Sitting, number: int, **values: object) -> None:
+    row = sitting_turns.c
+    conn.execute(
+        update(sitting_turns).where(row.sitting_id == sitting.id, row.number == number).values(values)
+    )
+
+
+def _next_item(conn: Connection, sitting: Sitting) -> BankItem | None:
+    if retries := sitting.progress.retries:
+        return retries[0].item
+    return drawing.draw(conn, sitting.tenant, sitting.form, sitting.progress)
+
+
 def show_next(conn: Connection, tenant: str, sitting_id: str) -> Sitting:
-    """Open the next turn, if none is open or being scored. Asking twice gives the same question."""
+    """Open the next turn, unless one is open or a score is needed. Asking twice gives the same question."""
     sitting = sittings.get(conn, tenant, sitting_id, lock=True)
     progress = sitting.progress
     if sitting.status not in ("ready", "answering"):
         return sitting
-    if sitting.expires_at <= now():
-        end(conn, sitting, "expired")
+    if sitting.link_expired:
+        end_if_expired(conn, sitting)
     elif turn := progress.current:
-        conn.execute(
-            update(sitting_turns).where(_of_turn(sitting, turn.number)).values(showings=turn.showings + 1)
-        )
+        change_turn(conn, sitting, turn.number, showings=turn.showings + 1)
     elif stop_reason := progress.stop_reason:
         end(conn, sitting, stop_reason)
-    elif item := progress.retry or drawing.draw(conn, tenant, sitting.form, progress):
+    elif item := _next_item(conn, sitting):
         row = {"sitting_id": sitting.id, "number": len(sitting.turns) + 1, "tenant": tenant, "showings": 1}
         row |= {"item_id": item.id, "item_version": item.version, "shown_at": now()}
         conn.execute(insert(sitting_turns), row)
@@ -67,11 +81,11 @@ def show_next(conn: Connection, tenant: str, sitting_id: str) -> Sitting:
 
 def attach(conn: Connection, tenant: str, sitting_id: str, number: int, response_id: str) -> None:
     sitting = sittings.get(conn, tenant, sitting_id, lock=True)
-    if sitting.stop_reason:
+    if (turn := sitting.turn(number)).response_id or turn.verdict:
+        raise Answered(f"Turn {number} has its answer already.")
+    if sitting.stop_reason or sitting.collected:
         raise Conflict("The test has ended, and takes no more answers.")
-    if sitting.status != "answering" or number != len(sitting.turns):
-        raise Conflict(f"Turn {number} has its answer already.")
-    conn.execute(update(sitting_turns).where(_of_turn(sitting, number)).values(response_id=response_id))
+    change_turn(conn, sitting, number, response_id=response_id)
 
 
 def record(conn: Connection, tenant: str, sitting_id: str, result: Result) -> None:
@@ -93,10 +107,10 @@ def record(conn: Connection, tenant: str, sitting_id: str, result: Result) -> No
         and not turn.verdict.settled
     ):
         return  # a rescore that refuses the recording does not take a mark away
-    conn.execute(
-        update(sitting_turns).where(_of_turn(sitting, turn.number)).values(verdict=verdict.model_dump())
-    )
+    change_turn(conn, sitting, turn.number, verdict=verdict.model_dump())
     turns = tuple(replace(other, verdict=verdict) if other is turn else other for other in sitting.turns)
     sitting = replace(sitting, turns=turns)
-    if stop_reason := sitting.stop_reason or sitting.progress.stop_reason:
+    # Scoring a spoiled answer after all can complete a test that faults had ended.
+    kept = None if sitting.stop_reason == "technical" else sitting.stop_reason
+    if stop_reason := kept or sitting.progress.stop_reason or sitting.stop_reason:
         end(conn, sitting, stop_reason)

@@ -37,6 +37,8 @@ sittings = Table(
     required_column("token_digest", String, unique=True),
     required_column("expires_at", UtcTime),
     Column("stop_reason", String),  # null while the test is open
+    # The number of turns when faults last ended the test. Only later faults count towards ending it again.
+    required_column("reopened_after", Integer, server_default="0"),
     required_column("revision", Integer),
     Column("report", JSON(none_as_null=True)),  # as it was last sent
     required_column("created_at", UtcTime, index=True),
@@ -57,6 +59,10 @@ sitting_turns = Table(
     Column("kind", String),  # only for an answer to no item of the bank, whose `item_id` is its label
     required_column("shown_at", UtcTime),
     required_column("showings", Integer),
+    # The candidate's page's clock: for the preparation, and then for the answer once it has begun.
+    required_column("counted_s", Double, server_default="0"),
+    Column("running_since", UtcTime),
+    Column("recorders", JSON(none_as_null=True)),  # the part of the streamed answer that each one made
     # Erasing an answer leaves its verdict, and opens the turn again if it had none.
     Column("response_id", String, ForeignKey("responses.id", ondelete="SET NULL"), index=True),
     Column("verdict", JSON(none_as_null=True)),

@@ -1,14 +1,14 @@
 """What a platform or a candidate does to a test: start it, answer, get another link, erase it."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Connection, insert, update
 
 from speakscore.db.columns import new_id, now
-from speakscore.errors import Conflict, KeyReused, NotFound
+from speakscore.errors import KeyReused, NotFound
 from speakscore.items import form_queries as forms
 from speakscore.items.form_queries import StoredForm
 from speakscore.responses import erasure
@@ -72,30 +72,36 @@ def start(
 def renew(
     store: Store, tenant: str, sitting_id: str, lifetime: timedelta = DEFAULT_LIFETIME
 ) -> tuple[Sitting, str]:
-    """Replace a test's token. An expired test resumes where it stopped."""
+    """Replace a test's token. A test that expired, or that faults ended, resumes where it stopped."""
     token, digest = sittings.new_token()
     changes: dict[str, Any] = {"token_digest": digest, "expires_at": now() + lifetime}
     with store.write() as conn:
-        if sittings.get(conn, tenant, sitting_id, lock=True).status == "expired":
+        sitting = sittings.get(conn, tenant, sitting_id, lock=True)
+        if sitting.status == "expired":
             changes["stop_reason"] = None
+        elif sitting.stop_reason and "technical" in (sitting.stop_reason, sitting.progress.stop_reason):
+            changes |= {"stop_reason": None, "reopened_after": len(sitting.turns)}
         conn.execute(update(sitting_rows).where(sitting_rows.c.id == sitting_id).values(changes))
         return sittings.get(conn, tenant, sitting_id), token
 
 
-def answer(store: Store, sitting: Sitting, number: int, audio: bytes) -> Sitting:
-    """Submit the recording for a turn. Resending it changes nothing, and a different one is refused."""
-    if not 1 <= number <= len(sitting.turns):
-        raise Conflict(f"Turn {number} has not been shown. Ask for the next question first.")
-    item = sitting.turns[number - 1].item
-    submission = Submission(
+def submission_for(sitting: Sitting, number: int, audio: bytes = b"") -> Submission:
+    item = sitting.turn(number).item
+    return Submission(
         tenant=sitting.tenant,
         audio=audio,
         item_id=f"{item.id}@{item.version}",
         speaker=sitting.speaker,
         group=sitting.group,
         metadata={"test": sitting.id, "turn": number},
-        idempotency_key=f"test/{sitting.id}/{number}",
         context={SITTING: sitting.id},
+    )
+
+
+def answer(store: Store, sitting: Sitting, number: int, audio: bytes) -> Sitting:
+    """Submit the recording for a turn. Resending it changes nothing, and a different one is refused."""
+    submission = replace(
+        submission_for(sitting, number, audio), idempotency_key=f"test/{sitting.id}/{number}"
     )
 
     def attach(conn: Connection, response_id: str) -> None:
@@ -104,7 +110,7 @@ def answer(store: Store, sitting: Sitting, number: int, audio: bytes) -> Sitting
     try:
         intake.submit(store, submission, attach)
     except KeyReused:
-        raise Conflict(f"Turn {number} has its answer already.") from None
+        raise steps.Answered(f"Turn {number} has its answer already.") from None
     with store.read() as conn:
         return sittings.get(conn, sitting.tenant, sitting.id)
 

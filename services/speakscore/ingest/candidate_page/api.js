@@ -1,35 +1,35 @@
 // Requests to the service. One that fails for a passing reason is repeated until it gets through.
 
-const LONGEST_PAUSE_MS = 15_000;
+import { Refusal, isTransient, sleep } from "./socket.js";
+
+const LONGEST_PAUSE_MS = 8000;
 const TIME_LIMIT_MS = 45_000;
 const SLOWEST_BYTES_PER_MS = 4;
-
-export class Refusal extends Error {
-  constructor(status, detail) {
-    super(detail);
-    this.status = status;
-  }
-}
-
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Api {
   /** `onTrouble` is told when the service goes out of reach, and when it is back. */
   constructor(token, onTrouble) {
     this.token = token;
     this.onTrouble = onTrouble;
+    this.clockSet = Promise.resolve();
   }
 
   step = (waitS = 0) => this.request("GET", `step?wait=${waitS}`);
   next = () => this.request("POST", "next");
   report = () => this.request("GET", "report", { read: "blob" });
   media = (id) => this.request("GET", `media/${id}`, { read: "blob", limitMs: 5 * TIME_LIMIT_MS });
+  closeAnswer = (turn) => this.request("POST", `answers/${turn}/close`);
 
-  answer(turn, recording) {
-    const body = new FormData();
-    body.append("audio", recording, "answer");
-    const limitMs = TIME_LIMIT_MS + recording.size / SLOWEST_BYTES_PER_MS;
-    return this.request("POST", `answers/${turn}`, { body, limitMs });
+  /** Runs or pauses a turn's clock. The calls reach the service in their order. */
+  setClock(turn, running) {
+    const request = () => this.request("PUT", `clock/${turn}?running=${running}`);
+    this.clockSet = this.clockSet.then(request).catch(() => {}); // the next step tells of any refusal
+    return this.clockSet;
+  }
+
+  upload(turn, fields, audio) {
+    const limitMs = TIME_LIMIT_MS + audio.size / SLOWEST_BYTES_PER_MS;
+    return this.request("POST", `answers/${turn}/audio?${new URLSearchParams(fields)}`, { body: audio, limitMs });
   }
 
   async request(method, path, options = {}) {
@@ -51,9 +51,9 @@ export class Api {
       const headers = { Authorization: `Bearer ${this.token}` };
       const reply = await fetch(`take/api/${path}`, { method, body, headers, signal: abort.signal });
       if (reply.ok) return await reply[read]();
-      if (reply.status >= 500 || reply.status === 408 || reply.status === 429) return null;
-      const problem = await reply.json().catch(() => ({ detail: `The request was refused (${reply.status}).` }));
-      return new Refusal(reply.status, problem.detail);
+      const told = await reply.json().catch(() => ({}));
+      const problem = { detail: `The request was refused (${reply.status}).`, ...told, status: reply.status };
+      return isTransient(problem) ? null : new Refusal(problem);
     } catch {
       return null;
     } finally {

@@ -7,6 +7,7 @@ const ABILITY_RANGE = 3;
 const Z_90 = 1.645;
 // A second tap or a held key must not press the button that takes the first one's place.
 const SETTLE_MS = 500;
+const QUIETEST_DB = -60; // of the level meter
 
 const part = (id) => document.getElementById(id);
 const say = (id, text) => (part(id).textContent = translated(text ?? ""));
@@ -28,38 +29,43 @@ function source(id, blob) {
   return element;
 }
 
-export const problem = (text) => say("problem", text);
+export const problem = (...texts) => (part("problem").textContent = texts.filter(Boolean).map(translated).join(" "));
+
+export const connection = (down) =>
+  say("connection", down ? "The connection is down. Keep this page open: it tries again by itself." : null);
 
 /** Clears the page, and moves the focus to its new heading. */
 export function screen(heading, message) {
   part("player").pause();
-  for (const id of ["question", "report", "player", "clock", "level"]) part(id).hidden = true;
+  for (const id of ["question", "picture", "report", "player", "clock", "level"]) part(id).hidden = true;
   part("buttons").replaceChildren();
   problem(null);
   say("heading", heading);
   say("message", message);
   part("heading").focus();
+  part("content").scrollTop = 0;
 }
 
 export function place(step) {
-  const over = ["finished", "expired"].includes(step.status);
+  const over = Boolean(step.stop_reason) || step.link_expired;
   const most = step.mode === "adaptive" ? "at most " : "";
   setLanguage(step.language);
   document.title = say("title", step.title);
-  say("place", over ? "" : `Question ${step.done + 1} of ${most}${step.max_items}`);
+  say("place", over ? "" : `Question ${step.position} of ${most}${step.max_items}`);
   Object.assign(part("progress"), { max: step.max_items, value: step.done, hidden: over });
 }
 
 /** Gives the index of the button that is pressed. The first has the focus, so Enter or Space presses it. */
-export function buttons(...labels) {
+export function buttons(labels, lockMs = SETTLE_MS) {
   return new Promise((resolve) => {
     const made = labels.map(translated).map((label, index) => {
       const button = Object.assign(document.createElement("button"), { textContent: label, type: "button" });
       button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
       button.addEventListener("click", () => button.hasAttribute("aria-disabled") || resolve(index));
       button.setAttribute("aria-disabled", "true");
+      button.classList.toggle("locked", lockMs > SETTLE_MS);
       button.setAttribute("aria-describedby", "heading message question");
-      setTimeout(() => button.removeAttribute("aria-disabled"), SETTLE_MS);
+      setTimeout(() => button.removeAttribute("aria-disabled"), lockMs);
       return button;
     });
     part("buttons").replaceChildren(...made);
@@ -72,17 +78,31 @@ export function question(asked, picture) {
   for (const id of ["prompt", "text"]) part(id).replaceChildren(...withRuby(asked[id]));
   list("options", asked.options);
   list("words", asked.required_words);
-  source("picture", picture).alt = asked.picture_description ?? translated("The picture for this question");
+  const alt = asked.picture_description ?? translated("The picture for this question");
+  Object.assign(source("picture", picture), { alt, lang: asked.language });
 }
 
-/** Shows a player for the sound, or hides it without one. */
-export function player(sound) {
+/** Shows a player for the sound, or hides it without one. With `playFromS`, it starts by itself. */
+export function player(sound, playFromS = null) {
   part("player").pause();
-  return source("player", sound);
+  const element = source("player", sound);
+  if (!sound || playFromS === null) return;
+  element.currentTime = playFromS;
+  // Some phones play nothing without a tap.
+  element.play().catch(({ name }) => name === "NotAllowedError" && problem("Press play to hear the question."));
 }
 
-/** Until the time is up or `early` settles. With `level`, it shows that the microphone is live. */
-export async function countdown(phase, seconds, early, level) {
+/** A question that does not fit the screen scrolls above the controls, also by keyboard. */
+function showWhetherMore() {
+  const content = part("content");
+  const hiddenPx = content.scrollHeight - content.clientHeight;
+  if (hiddenPx > 0) content.tabIndex = 0;
+  else content.removeAttribute("tabindex");
+  part("more").hidden = hiddenPx - content.scrollTop <= 1;
+}
+
+/** Until the time is up or `early` gives its value. `level` gives the microphone's, in decibels, to show. */
+export function countdown(phase, seconds, early, level) {
   // By the clock, because a browser slows the timers of a tab that is not in front.
   const endsAt = Date.now() + 1000 * seconds;
   part("clock").hidden = false;
@@ -94,18 +114,14 @@ export async function countdown(phase, seconds, early, level) {
     const update = () => {
       const left = Math.max(0, Math.ceil((endsAt - Date.now()) / 1000));
       say("seconds", `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`);
-      if (level) part("level").value = level();
-      // On a small screen the controls stay in view, and can cover the last option.
-      const [content, controls] = ["question", "controls"].map((id) => part(id).getBoundingClientRect());
-      part("more").hidden = content.bottom <= controls.top;
+      if (level) part("level").value = Math.max(0, 1 - level() / QUIETEST_DB);
+      showWhetherMore();
       if (!left) resolve();
     };
     update();
     timer = setInterval(update, 50);
   });
-  await Promise.race([timeUp, early]);
-  clearInterval(timer);
-  part("more").hidden = true;
+  return Promise.race([timeUp, early]).finally(() => clearInterval(timer));
 }
 
 function scale(low, high, from, to, value) {

@@ -1,11 +1,10 @@
 """The console's files. They hold no data: the pages fetch it from the API with the viewer's key."""
 
-from pathlib import Path
-
 from fastapi import APIRouter
 from fastapi.responses import FileResponse, RedirectResponse
 
 from speakscore.errors import NotFound
+from speakscore.ingest.page_files import page_files
 from speakscore.ingest.printable import STYLE_POLICY
 from speakscore.models.measures import Measure
 from speakscore.monitoring.findings import RESULT_MEASURES
@@ -14,7 +13,7 @@ from speakscore.ratings.thresholds import LABELS, rule
 
 router = APIRouter(include_in_schema=False)
 
-_FILES = {path.name: path for path in (Path(__file__).parents[1] / "console").iterdir()}
+_FILES = page_files("console")
 _HEADERS = {
     "Content-Security-Policy": (
         f"default-src 'self'; {STYLE_POLICY}; img-src 'self' blob:; media-src blob:; "
