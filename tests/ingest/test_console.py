@@ -1,9 +1,9 @@
 import base64
 import re
 
+import pytest
 from playwright.sync_api import Page, expect
 
-from speakscore.audio.decoding import decode
 from speakscore.models import queries as bundles
 from speakscore.records import Task
 from speakscore.responses import queries as responses
@@ -20,9 +20,11 @@ from speakscore.result import (
 from speakscore.runtime.pipeline import extract
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from speakscore.scoring.stage import assess
-from tests.support.banks import CHOICE, ok, put_items
+from tests.support.banks import CHOICE, READING, Taker, ok, put_items
+from tests.support.browser import RECORDED, WATCH_MICROPHONE
 from tests.support.console import MARKUP, visit
 from tests.support.raters import expire_claims, flagged_answer, key_for, reviewing
+from tests.support.recordings import finish_next, more_is_stored
 from tests.support.service import KEY, new_tenant
 from tests.support.stored import failed, finish, result_of, scored, submit, unscorable, wav
 from tests.support.traffic import add_model, check, marks_near, population, store_answers, store_ratings
@@ -193,43 +195,66 @@ def test_a_dropped_file_gets_its_score(page, store):
     expect(page.locator(".reading button")).to_have_text([word.text for word in assessment.reading.words])
 
 
-WATCH_MICROPHONE = """() => {
-    const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-    window.tracks = [];
-    navigator.mediaDevices.getUserMedia = async (wanted) => {
-        const stream = await open(wanted);
-        tracks.push(...stream.getTracks());
-        return stream;
-    };
-}"""
-
-
-def test_a_recording_is_sent_and_a_bad_file_is_refused_with_the_cause(page, store):
+def test_a_bad_file_is_refused_with_the_cause(page):
     visit(page, "try")
     page.locator("[type=file]").set_input_files(
         {"name": "a.wav", "mimeType": "audio/wav", "buffer": b"words"}
     )
     page.get_by_role("button", name="Score").click()
     expect(page.get_by_role("alert")).to_contain_text("audio")
-    page.evaluate(WATCH_MICROPHONE)
-    page.get_by_role("button", name="Record").dblclick()
-    expect(page.locator(".recording")).to_be_visible()
-    page.wait_for_timeout(1500)
-    page.get_by_role("button", name="Stop").click()
-    expect(page.get_by_text("Your recording")).to_be_visible()
-    assert page.evaluate("tracks.map((track) => track.readyState)") == ["ended"]
+
+
+# Lets a test close the page's sockets, and make new ones fail as they do behind a proxy that blocks them.
+WATCH_SOCKETS = """{
+    window.sockets = [];
+    window.WebSocket = class extends WebSocket {
+        constructor(url, protocols) {
+            super(url, protocols);
+            sockets.push(this);
+            if (window.blocked) this.close();
+        }
+    };
+}"""
+
+
+@pytest.mark.parametrize("socket", ["dropped", "blocked half way", "blocked"])
+def test_a_recording_is_streamed_or_else_uploaded_whole(page, api, store, socket):
+    page.add_init_script(WATCH_MICROPHONE + WATCH_SOCKETS)
+    visit(page, "try")
     page.get_by_text("More about an open answer").click()
     for label, typed in (("Topic", "Trains"), ("Sample answers", "One, two.\n\nThree."), ("Seconds", "45")):
         page.get_by_label(label).fill(typed)
-    response, audio = sent(page, store)
-    assert (response.task.topic, response.task.samples, response.task.answer_s) == (
-        "Trains",
-        ("One, two.", "Three."),
-        45,
-    )
-    assert decode(audio).size > 0
-    finish(store, unscorable())
+    page.evaluate("(socket) => { window.blocked = socket === 'blocked' }", socket)
+    page.get_by_role("button", name="Record").dblclick()
+    expect(page.locator(".recording")).to_be_visible()
+    if socket != "blocked":
+        more_is_stored(store)
+        page.evaluate("(socket) => { window.blocked = socket !== 'dropped'; sockets[0].close() }", socket)
+    page.wait_for_function("() => pieces.length > 4")
+    if socket == "dropped":
+        more_is_stored(store)
+    page.get_by_role("button", name="Stop and score").click()
+    answer = finish_next(store, unscorable())
     expect(page.locator("main .banner")).to_contain_text("no speech")
+
+    with store.read() as conn:
+        response = responses.get(conn, "default", answer)
+    task = response.task
+    assert (task.topic, task.samples, task.answer_s) == ("Trains", ("One, two.", "Three."), 45)
+    assert store.blobs.get(response.audio_key) == bytes(page.evaluate(RECORDED))
+    assert [result["id"] for result in api.get("/v1/responses").json()["items"]] == [answer]
+    assert page.evaluate("tracks.map((track) => track.readyState)") == ["ended"]
+
+
+def test_a_test_that_faults_ended_is_reopened(page, api, store):
+    put_items(api, {"read": READING})
+    taker = Taker.start(api, store, {"mode": "fixed", "items": ["read"], "retries": 1})
+    taker.answer(*[unscorable("technical", "no_signal")] * 2)
+    visit(page, f"test?id={taker.id}")
+    expect(page.locator("main .banner")).to_contain_text("Technical faults ended the test")
+    page.get_by_role("button", name="Reopen the test").click()
+    taker.link = page.get_by_label("Give the candidate this link").input_value()
+    assert taker.step()["retry"] == "no_signal"
 
 
 # The least contrast of any badge's text with its background, as WCAG defines it.

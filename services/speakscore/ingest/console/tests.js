@@ -1,7 +1,7 @@
 // The list of tests, and one test's report.
 
-import { fileUrl, get, query } from "./api.js";
-import { badge, banner, card, facts, field, fixed, form, h, heading, list, metadataFacts, note, number, select, signed, when, words } from "./dom.js";
+import { fileUrl, get, hasRole, query, send } from "./api.js";
+import { action, badge, banner, card, facts, field, fixed, form, h, heading, list, metadataFacts, note, number, select, signed, when, words } from "./dom.js";
 import { answerLink, candidateLink, filterBy, nextPage, pageLink } from "./links.js";
 import { interval, levelTile, scoreTile, tile } from "./scores.js";
 
@@ -66,6 +66,16 @@ function turnsCard({ turns, provisional_reasons: reasons }) {
   ])));
 }
 
+// Reopens a test that expired or that faults ended. The link is shown this once.
+function reopening(path) {
+  const reopen = async () => {
+    const { link } = await send("POST", `${path}/link`, {});
+    place.replaceChildren(field("The test is open again. Give the candidate this link", h("input", { readonly: true, value: link })));
+  };
+  const place = card(null, h("div", {}, action("Reopen the test", reopen)));
+  return place;
+}
+
 export async function testPage({ id }, again, signal) {
   const path = `v1/tests/${encodeURIComponent(id)}`;
   const report = await get(path);
@@ -77,6 +87,7 @@ export async function testPage({ id }, again, signal) {
     heading(["Test ", h("code", {}, id), state(report)],
       printable && h("a", { href: printable, target: "_blank" }, "Printable report")),
     report.provisional_reasons.map(({ detail }) => banner("Provisional", words(detail))),
+    ["technical", "expired"].includes(report.stop_reason) && hasRole("full") && reopening(path),
     outcomeTiles(report),
     turnsCard(report),
     facts("About this test", [
