@@ -86,7 +86,7 @@ def recurring_errors(words: Iterable[PronouncedWord]) -> list[SoundNote]:
     """The sounds to practise. Those that are wrong most often, and most consistently, come first."""
     attempts = _attempts(words)
     errors = {symbol: [one for one in tried if one[1].wrong] for symbol, tried in attempts.items()}
-    notes = []
+    notes: list[SoundNote] = []
     # A recurring error is taken out of the rate that the rest are tested against, or it would hide them.
     while True:
         error_count, trial_count = (sum(len(counts[s]) for s in errors) for counts in (errors, attempts))

@@ -48,10 +48,10 @@ class Matrix:
         for _, rows in self._raw_blocks(chosen, columns):
             counts += np.isfinite(rows).sum(axis=0)
             sums += np.nansum(rows, axis=0, dtype=float)
-        centre = np.float32(sums / np.maximum(counts, 1))
+        centre = (sums / np.maximum(counts, 1)).astype(np.float32)
         for _, rows in self._raw_blocks(chosen, columns):
             squares += np.nansum(np.square(rows - centre), axis=0, dtype=float)
-        spread = np.float32(np.sqrt(squares / np.maximum(counts, 1)))
+        spread = np.sqrt(squares / np.maximum(counts, 1)).astype(np.float32)
         return Scaling(columns, centre, np.where(spread > 0, spread, 1))
 
     def blocks(self, chosen: np.ndarray, scaling: Scaling) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -32,7 +32,10 @@ def fit_ridge(rows: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> lis
     """Return a predictor for each trait and penalty. With more features than rows, the dual is solved."""
     root = np.sqrt(weights, dtype=np.float32)[:, None]
     centres = np.average(targets, axis=0, weights=weights)
-    rows, targets = (rows * root).astype(np.float32, copy=False), np.float32((targets - centres) * root)
+    rows, targets = (
+        rows.astype(np.float32, copy=False) * root,
+        ((targets - centres) * root).astype(np.float32),
+    )
     wide = rows.shape[1] > len(rows)
     solutions = [
         rows.T @ solution if wide else solution
