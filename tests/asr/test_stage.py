@@ -69,7 +69,8 @@ def test_without_the_phones_a_window_that_stopped_early_is_decoded_again_in_halv
 @pytest.mark.parametrize("kept", [slice(0, 6), slice(-7, None)])
 def test_speech_that_the_decoder_left_out_at_either_end_is_recovered(kept):
     [window] = default_whisper().encode_and_decode(find_speech(SPEECH), LANGUAGE)
-    cut = replace(window, hypotheses=(replace(window.hypotheses[0], ids=window.hypotheses[0].ids[kept]),))
+    best = window.hypotheses[0]
+    cut = replace(window, hypotheses=(Hypothesis(best.ids[kept], best.log_probabilities[kept]),))
     words = [word.text.lower() for word in aligned_by_encoder([cut], Task(), shipped_phone_model(1)).words]
     assert {"season", "weather", "trees"} <= set(words)
 

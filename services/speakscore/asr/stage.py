@@ -1,6 +1,7 @@
 """The ASR stage: turns a recording into aligned words."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from msgspec import structs
@@ -21,6 +22,8 @@ from speakscore.asr.pooling import spans_of
 from speakscore.asr.recognisers.base import RecogniserError
 from speakscore.asr.recognisers.loading import load_recogniser, prepare_recogniser
 from speakscore.asr.recognisers.whisper import Whisper
+from speakscore.asr.recognisers.whisper.english.convert import converted as convert_english
+from speakscore.asr.recognisers.whisper.english.model import EnglishWhisper
 from speakscore.asr.recognisers.whisper.model import spoken_language
 from speakscore.asr.signal_quality import measure_signal
 from speakscore.asr.vad import Speech, find_speech
@@ -31,25 +34,37 @@ from speakscore.languages import get_language
 from speakscore.models.libraries import require_libraries
 from speakscore.models.recipe import JAPANESE_RECOGNISER, best_aligner
 from speakscore.records import DEFAULT_RECOGNISER, FEATURE_VERSIONS, Fault, Recipe, Recognition, Task
+from speakscore.sample import SAMPLE
+
+_DEFAULT_MODEL = DEFAULT_RECOGNISER.partition(":")[2]
 
 
 def prepare(recogniser: str) -> None:
     """Fetch and convert what the recogniser needs. It is safe to fork afterwards."""
     prepare_recogniser(recogniser)
+    if recogniser == DEFAULT_RECOGNISER:
+        convert_english(_DEFAULT_MODEL)
+
+
+def load(recipe: Recipe) -> None:
+    """Load the recipe's recogniser, so that threads do not each load it."""
+    load_recogniser(recipe.recogniser)
+    if (recipe.aligner, recipe.recogniser) == ("encoder", DEFAULT_RECOGNISER):
+        default_whisper(recipe.feature_version)
 
 
 def warm(recogniser: str) -> None:
+    """Load and compile what most answers need. Feature version 1's decoder loads with its first answer."""
     load_recogniser(recogniser)
     if recogniser == DEFAULT_RECOGNISER:
-        for version in FEATURE_VERSIONS:
-            shipped_phone_model(version)
-            shipped_frame_scorer(version)
+        recognise(SAMPLE.read_bytes(), Task(), Recipe(feature_version=FEATURE_VERSIONS[-1]))
 
 
-def default_whisper() -> Whisper:
+@lru_cache
+def default_whisper(feature_version: int = 1) -> Whisper:
     whisper = load_recogniser(DEFAULT_RECOGNISER)
     assert isinstance(whisper, Whisper)
-    return whisper
+    return whisper if feature_version == 1 else EnglishWhisper(whisper, _DEFAULT_MODEL)
 
 
 def mora_whisper() -> Whisper:
@@ -80,7 +95,7 @@ def aligned_by_encoder(
     feature_version: int = FEATURE_VERSIONS[-1],
 ) -> Recognition:
     """Choose and align the transcript, and align the text. Skipped speech is decoded from `redecode`."""
-    alignment = Alignment.of(default_whisper(), phone_model, windows, feature_version)
+    alignment = Alignment.of(default_whisper(feature_version), phone_model, windows, feature_version)
     if redecode:
         alignment = with_gaps_decoded(alignment, redecode)
     return _with_task(alignment, task, normalise_text)
@@ -98,6 +113,16 @@ def _with_task(alignment: Alignment, task: Task, normalise_text: bool) -> Recogn
     return _with_language(recognition, spoken_language(alignment.windows), task.language)
 
 
+def window_recogniser(
+    speech: Speech, task: Task, recipe: Recipe, phone_model: PhoneModel | None = None
+) -> WindowRecogniser:
+    """What finds and aligns the words of the encoder aligner, by default with the shipped phone model."""
+    version = recipe.feature_version
+    return WindowRecogniser(
+        default_whisper(version), phone_model or shipped_phone_model(version), speech, task, recipe
+    )
+
+
 def _aligned(speech: Speech, task: Task, recipe: Recipe, cache: WindowCache | None) -> Recognition:
     language = get_language(task.language)
     if recipe.aligner == "mora" and best_aligner(recipe.recogniser, task.language) != "mora":
@@ -105,7 +130,7 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe, cache: WindowCache | No
     if recipe.aligner == "encoder":
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
-        alignment = WindowRecogniser(default_whisper(), speech, task, recipe).alignment(cache)
+        alignment = window_recogniser(speech, task, recipe).alignment(cache)
         aligned = _with_task(alignment, task, recipe.normalise_text)
         return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, alignment.windows)
     recogniser = mora_whisper() if recipe.aligner == "mora" else load_recogniser(recipe.recogniser)
@@ -181,9 +206,7 @@ def recognise_so_far(data: bytes, task: Task, recipe: Recipe, cache: WindowCache
             speech = find_speech_so_far(recording.decoder.so_far(data), cache)
         except AudioError:  # too little has come, or `recognise` will name the fault
             return ""
-        words = (
-            WindowRecogniser(default_whisper(), speech, task, recipe).store(cache) if speech.windows else []
-        )
+        words = window_recogniser(speech, task, recipe).store(cache) if speech.windows else []
         recording.data, recording.transcript = data, " ".join(word.text for word in words)
     keep_recording(recording)
     return recording.transcript

@@ -110,13 +110,13 @@ def cached_extract(
     source: str,
     task: Task,
     recipe: Recipe,
-    warm: Callable[[str], None] = asr.warm,
+    load: Callable[[Recipe], None] = asr.load,
 ) -> tuple[CachedRecognition, Features]:
     """Recognise and measure an answer. Recognition and each feature family are cached separately."""
     asr_key, feature_key = recognition_key(task, recipe), features_key(task, recipe)
     if (saved := extractions.get(source, asr_key)) is None:
         data = extractions.audio(source)
-        warm(recipe.recogniser)
+        load(recipe)
         recognition, features = extract(data, task, recipe)
         cached = CachedRecognition(hashlib.sha256(data).hexdigest(), recognition)
         extractions.put(source, feature_key, pack(features))

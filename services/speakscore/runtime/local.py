@@ -61,7 +61,7 @@ def score_answers(
     bundles = {code: find_bundle(model, code) for code in codes}
     recipes = {code: recipe_for(bundle, code) for code, bundle in bundles.items()}
     for recipe in recipes.values():
-        asr.warm(recipe.recogniser)
+        asr.load(recipe)
     listed = [name for name in FAMILIES if with_features and name != "encoder"]
     families = {code: measurable_families(listed, code) for code in codes}
 

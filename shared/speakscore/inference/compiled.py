@@ -10,25 +10,29 @@ Parameters = ParamSpec("Parameters")
 Output = TypeVar("Output")
 
 
-def compiled(loop: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
+def compiled(reorder: bool = False) -> Callable[[Callable[Parameters, Output]], Callable[Parameters, Output]]:
     """Compile a function when it is first called, since numba is slow to import.
 
-    The code is kept with the converted models, as the installation may be read-only. It releases the GIL, and
-    rounds as NumPy does on every processor.
+    The code is kept with the converted models, as the installation may be read-only. It releases the GIL. It
+    rounds as NumPy does, unless it may `reorder` its arithmetic, which sums need in order to be vectorised.
     """
+    options = {"nogil": True, "fastmath": reorder, "error_model": "numpy"}
 
-    @cache
-    def machine_code() -> Callable[Parameters, Output]:
-        import numba
+    def decorate(loop: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
+        @cache
+        def machine_code() -> Callable[Parameters, Output]:
+            import numba
 
-        numba.config.CACHE_DIR = str(SpeechSettings().model_dir / "compiled")
-        try:
-            return numba.njit(cache=True, nogil=True)(loop)
-        except RuntimeError:  # no folder can be written, so each process compiles it
-            return numba.njit(nogil=True)(loop)
+            numba.config.CACHE_DIR = str(SpeechSettings().model_dir / "compiled")
+            try:
+                return numba.njit(cache=True, **options)(loop)
+            except RuntimeError:  # no folder can be written, so each process compiles it
+                return numba.njit(**options)(loop)
 
-    @wraps(loop)
-    def call(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Output:
-        return machine_code()(*args, **kwargs)
+        @wraps(loop)
+        def call(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Output:
+            return machine_code()(*args, **kwargs)
 
-    return call
+        return call
+
+    return decorate

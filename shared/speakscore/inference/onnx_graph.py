@@ -12,6 +12,12 @@ LEVELS = 64  # on each side of zero: eight bits overflow the 16-bit sums of proc
 _MAX_INLINE_BYTES = 1024  # shapes must stay in the graph, for shape inference
 
 
+def quantised_columns(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A linear layer's weight in int8, with a column for each output, and the scale of each column."""
+    scale = np.abs(weight).max(axis=1) / LEVELS + 1e-12
+    return np.ascontiguousarray(np.round(weight.T / scale).astype(np.int8)), scale
+
+
 class Graph:
     """An ONNX graph being built. Each method adds nodes, and returns the name of their output."""
 
@@ -38,9 +44,7 @@ class Graph:
     def linear(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
         if not self.quantised:
             return self.op("Add", self.op("MatMul", x, np.ascontiguousarray(weight.T)), bias)
-        scale = np.abs(weight).max(axis=1) / LEVELS + 1e-12
-        quantised = np.ascontiguousarray(np.round(weight.T / scale).astype(np.int8))
-        return self.op("DynamicQuantizeMatMul", x, quantised, scale, "", bias, domain=RUNTIME)
+        return self.op("DynamicQuantizeMatMul", x, *quantised_columns(weight), "", bias, domain=RUNTIME)
 
     def linear_by_row(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
         """A linear layer with a quantisation scale for each row.

@@ -5,10 +5,12 @@ From feature version 2, a window's result depends on its own audio alone, so the
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from math import ceil
 
 import numpy as np
 
-from speakscore.asr.acoustic.phone_model import shipped_phone_model
+from speakscore.asr.acoustic.phone_model import PhoneModel
 from speakscore.asr.alignment.encoder import Alignment
 from speakscore.asr.alignment.gaps import with_gaps_decoded
 from speakscore.asr.alignment.rescoring import AlignedHypothesis
@@ -16,6 +18,8 @@ from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.asr.causal_vad import CausalSpeech
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.recognisers.whisper import Whisper
+from speakscore.asr.recognisers.whisper.english.model import EnglishWhisper
+from speakscore.asr.threads import map_on_threads
 from speakscore.asr.vad import Speech, framed
 from speakscore.asr.window_cache import WindowCache, cache_key
 from speakscore.languages.en import LANGUAGE
@@ -30,22 +34,26 @@ class WindowRecogniser:
     """Encodes, decodes and aligns the windows of one answer's speech."""
 
     whisper: Whisper
+    phone_model: PhoneModel
     speech: Speech
     task: Task
     recipe: Recipe
 
-    def _recognise(self, windows: Sequence[np.ndarray]) -> list[_Recognised]:
-        version = self.recipe.feature_version
-        batches = [windows] if version == 1 else [[window] for window in windows]
-        encoded = [
-            window
-            for batch in batches
-            for window in self.whisper.encode_and_decode(replace(self.speech, windows=tuple(batch)), LANGUAGE)
-        ]
-        alignment = Alignment.of(self.whisper, shipped_phone_model(version), encoded, version)
+    def _recognise_batch(self, whisper: Whisper, windows: Sequence[np.ndarray]) -> list[_Recognised]:
+        encoded = whisper.encode_and_decode(replace(self.speech, windows=tuple(windows)), LANGUAGE)
+        alignment = Alignment.of(whisper, self.phone_model, encoded, self.recipe.feature_version)
         if self.recipe.redecodes_gaps_of(self.task):
             alignment = with_gaps_decoded(alignment, self.speech)
         return list(zip(alignment.posteriorgrams, alignment.transcripts, strict=True))
+
+    def _recognise(self, windows: Sequence[np.ndarray]) -> list[_Recognised]:
+        whisper, threads = self.whisper, min(self.whisper.settings.threads, len(windows))
+        if threads <= 1 or not isinstance(whisper, EnglishWhisper):
+            return self._recognise_batch(whisper, windows)
+        count = threads * ceil(len(windows) / threads / whisper.batch_size)
+        batches = [windows[n * len(windows) // count : (n + 1) * len(windows) // count] for n in range(count)]
+        recognised = map_on_threads(partial(self._recognise_batch, whisper.on_one_thread), batches, threads)
+        return [window for batch in recognised for window in batch]
 
     def _keys(self) -> list[str]:
         speech, recipe = self.speech, self.recipe
@@ -54,7 +62,7 @@ class WindowRecogniser:
             recipe.recogniser,
             recipe.feature_version,
             recipe.redecodes_gaps_of(self.task),
-            self.whisper.device,
+            self.whisper.settings.device,
         )
         return [
             cache_key(how, window, speech.mask[window], framed(speech.recording)[window])

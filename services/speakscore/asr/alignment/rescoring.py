@@ -45,8 +45,6 @@ def _aligned(whisper: Whisper, posteriorgram: Posteriorgram, hypothesis: Hypothe
 
 def _best_hypothesis(whisper: Whisper, posteriorgram: Posteriorgram) -> Hypothesis:
     hypotheses = posteriorgram.encoded.hypotheses
-    # One length for all, or the shortest hypothesis would be the likeliest.
-    token_count = 1 + float(np.mean([len(hypothesis.ids) for hypothesis in hypotheses]))
     # Many hypotheses differ only in case and punctuation.
     words_of = {
         hypothesis: tuple(
@@ -55,12 +53,9 @@ def _best_hypothesis(whisper: Whisper, posteriorgram: Posteriorgram) -> Hypothes
         for hypothesis in hypotheses
     }
     alignment_scores = {words: posteriorgram.alignment_score(words) for words in set(words_of.values())}
-    return max(
-        hypotheses,
-        key=lambda hypothesis: (
-            token_count * hypothesis.mean + _PHONE_WEIGHT * alignment_scores[words_of[hypothesis]]
-        ),
-    )
+    decoder_scores = whisper.comparable_scores(hypotheses)
+    phone_scores = [_PHONE_WEIGHT * alignment_scores[words_of[hypothesis]] for hypothesis in hypotheses]
+    return hypotheses[int(np.argmax(np.add(decoder_scores, phone_scores)))]
 
 
 def _untranscribed_ends(posteriorgram: Posteriorgram, words: Sequence[Word]) -> list[slice]:

@@ -37,7 +37,7 @@ def _emissions(log_probabilities: np.ndarray) -> np.ndarray:
     return emissions
 
 
-@compiled
+@compiled()
 def _search(
     emissions: np.ndarray,
     phones: np.ndarray,

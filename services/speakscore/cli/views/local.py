@@ -42,7 +42,7 @@ def print_scores(
 
 def print_transcripts(files: Sequence[Path], language: str, workers: int, as_json: bool) -> None:
     task, recipe = Task(get_language(language).code), recipe_for(None, language)
-    asr.warm(recipe.recogniser)
+    asr.load(recipe)
 
     def work(path: Path) -> tuple[Path, dict[str, object] | str]:
         try:

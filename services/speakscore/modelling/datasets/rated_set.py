@@ -42,13 +42,13 @@ class RatedSet:
     ) -> Iterator[tuple[RatedAnswer, CachedRecognition, Features]]:
         loading = Lock()
 
-        def warm(recogniser: str) -> None:
+        def load(needed: Recipe) -> None:
             with loading:  # once, and only if some answer is not in the cache
-                asr.warm(recogniser)
+                asr.load(needed)
 
         def work(answer: RatedAnswer) -> tuple[CachedRecognition, Features] | UnreadableError:
             try:
-                return cached_extract(self.extractions, answer.source, answer.task, recipe, warm)
+                return cached_extract(self.extractions, answer.source, answer.task, recipe, load)
             except UnreadableError as error:
                 return error
 

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -55,12 +56,12 @@ def _alignment_heads(config: dict[str, Any], generation: dict[str, Any]) -> list
 
 class Decoder:
     def __init__(self, folder: Path, settings: SpeechSettings) -> None:
-        self._memory, self._step = (
-            Session(folder / f"{n}.onnx", settings.threads, settings.device) for n in ("memory", "step")
-        )
+        self._folder, self._settings = folder, settings
         self._latest = threading.local()
         # Mapped, since most of the tokens never come up.
-        self._tokens, self._positions = (np.load(folder / f"{n}.npy", "r") for n in ("tokens", "positions"))
+        self._tokens, self._positions = (
+            np.asarray(np.load(folder / f"{n}.npy", "r")) for n in ("tokens", "positions")
+        )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         config, generation = (
             json.loads((folder / f"{n}config.json").read_bytes()) for n in ("", "generation_")
@@ -76,6 +77,20 @@ class Decoder:
         self.begin_suppressed_tokens: list[int] = generation.get("begin_suppress_tokens") or []
         self._layer_count = config["decoder_layers"]
         self.alignment_heads = _alignment_heads(config, generation)
+
+    # The graphs load when they are first needed, since the English decoder uses only the tokens from here.
+    @cached_property
+    def _memory(self) -> Session:
+        return Session(self._folder / "memory.onnx", self._settings.threads, self._settings.device)
+
+    @cached_property
+    def _step(self) -> Session:
+        return Session(self._folder / "step.onnx", self._settings.threads, self._settings.device)
+
+    def embedded(
+        self, ids: Sequence[int] | np.ndarray, positions: Sequence[int] | np.ndarray | int
+    ) -> np.ndarray:
+        return self._tokens[ids].astype(np.float32) + self._positions[positions]
 
     def prompt(self, language_code: str) -> list[int]:
         # The language is fixed, or Whisper may write accented speech in the speaker's own language.
@@ -117,7 +132,7 @@ class Decoder:
 
         `visible` is the self-attention mask: which past and new tokens each new token may attend to.
         """
-        tokens = self._tokens[ids].astype(np.float32) + self._positions[positions]
+        tokens = self.embedded(ids, positions)
         if past is None:
             past = np.empty((2 * self._layer_count, 0, tokens.shape[1]), np.float32)
         inputs = [tokens[None], (~visible * _MASKED)[None, None], *past[:, None], *memory.held]

@@ -18,7 +18,6 @@ from speakscore.languages import Language
 from speakscore.records import FRAME_S, Word
 from speakscore.settings.speech import SpeechSettings
 
-_BATCH_WINDOWS = 3
 _MIN_DECODER_FRAMES, _MIN_SILENCE_FRAMES = 400, 75
 _MIN_COVERAGE = 0.65  # the share of a window's speech that its words should cover
 
@@ -66,13 +65,14 @@ def _max_tokens(frame_count: int, language_code: str) -> int:
 
 
 class Whisper:
+    batch_size = 3  # windows
+
     def __init__(self, folder: Path) -> None:
-        settings = SpeechSettings()
-        self.decoder = Decoder(folder, settings)
-        self.encoder = Encoder(folder, self.decoder.band_count, settings)
+        self.folder, self.settings = folder, SpeechSettings()
+        self.decoder = Decoder(folder, self.settings)
+        self.encoder = Encoder(folder, self.decoder.band_count, self.settings)
         self._silence = np.load(folder / "silence.npy")
         self._min_frames = 0
-        self.device = settings.device
 
     def with_min_frames(self, frame_count: int) -> "Whisper":
         """The same model, encoding a shorter window with enough silence after it to make so many frames."""
@@ -92,33 +92,37 @@ class Whisper:
         standardised = np.stack([_standardised(layer[: len(window)]) for layer in inner])
         return EncodedWindow(window, standardised, last.astype(np.float16), (), {})
 
+    def _search_padded(
+        self, windows: Sequence[np.ndarray], language_code: str, max_tokens: Sequence[int]
+    ) -> list[SearchResult]:
+        return search(self.decoder, windows, language_code, max(max_tokens))
+
+    def _decoded_lengths(self, windows: Sequence[np.ndarray]) -> list[int]:
+        """The number of frames that each window of a batch is taken to have."""
+        return [max(map(len, windows))] * len(windows)
+
+    def _search(self, windows: Sequence[np.ndarray], language_code: str) -> list[SearchResult]:
+        """Decode the last states of some windows together."""
+        lengths = self._decoded_lengths(windows)
+        max_tokens = [_max_tokens(length, language_code) for length in lengths]
+        return self._search_padded(list(map(self.padded, windows, lengths)), language_code, max_tokens)
+
     def _encode_and_decode_batch(
         self, speech: Speech, windows: Sequence[np.ndarray], language: Language
     ) -> list[EncodedWindow]:
         encoded = [self.encode(speech, window) for window in windows]
-        lasts = [window.last for window in encoded]
-        longest = max(map(len, lasts))
-        max_tokens = _max_tokens(longest, language.code)
-        results = search(
-            self.decoder, [self.padded(last, longest) for last in lasts], language.code, max_tokens
-        )
-        hypotheses = [
-            self._decode_at_full_length(speech, window, language, max_tokens)
-            if result.looped
-            else result.hypotheses
-            for window, result in zip(windows, results, strict=True)
-        ]
-        return [
-            replace(window, hypotheses=n_best, languages=result.languages)
-            for window, n_best, result in zip(encoded, hypotheses, results, strict=True)
-        ]
-
-    def _decode_at_full_length(
-        self, speech: Speech, window: np.ndarray, language: Language, max_tokens: int
-    ) -> tuple[Hypothesis, ...]:
-        """Decode a window that looped again, padded to the 30 s that Whisper was trained on."""
-        whole = self.encoder(speech.window_samples(window), ALL_FRAMES - len(window))[-1]
-        return _without_loops(search(self.decoder, [whole], language.code, max_tokens)[0])
+        results, decoded = self._search([window.last for window in encoded], language.code), []
+        for window, result in zip(encoded, results, strict=True):
+            hypotheses = result.hypotheses
+            if result.looped:  # decode it again, padded to the 30 s that Whisper was trained on
+                whole = self.encoder(speech.window_samples(window.frames), ALL_FRAMES - len(window.frames))[
+                    -1
+                ]
+                hypotheses = _without_loops(
+                    self._search_padded([whole], language.code, [result.max_tokens])[0]
+                )
+            decoded.append(replace(window, hypotheses=hypotheses, languages=result.languages))
+        return decoded
 
     def encode_and_decode(self, speech: Speech, language: Language) -> list[EncodedWindow]:
         """Encode each window and decode its n-best list.
@@ -128,7 +132,7 @@ class Whisper:
         if language.code != "en" and not self.decoder.languages:
             raise RecogniserError(f"This Whisper checkpoint knows only English, not {language.code!r}.")
         batches = (
-            speech.windows[i : i + _BATCH_WINDOWS] for i in range(0, len(speech.windows), _BATCH_WINDOWS)
+            speech.windows[i : i + self.batch_size] for i in range(0, len(speech.windows), self.batch_size)
         )
         return [
             window for batch in batches for window in self._encode_and_decode_batch(speech, batch, language)
@@ -136,9 +140,13 @@ class Whisper:
 
     def decode_part(self, window: EncodedWindow, frames: slice) -> Hypothesis:
         """Decode some of a window's frames as English, and return the best hypothesis."""
-        states = window.last[frames]
-        max_tokens = _max_tokens(len(states), "en")
-        return _without_loops(search(self.decoder, [self.padded(states)], "en", max_tokens)[0])[0]
+        return _without_loops(self._search([window.last[frames]], "en")[0])[0]
+
+    def comparable_scores(self, hypotheses: Sequence[Hypothesis]) -> list[float]:
+        """The decoder's part in the choice among an n-best list, in nats."""
+        # One length for all, or the shortest hypothesis would be the likeliest.
+        token_count = 1 + float(np.mean([len(hypothesis.ids) for hypothesis in hypotheses]))
+        return [token_count * hypothesis.mean for hypothesis in hypotheses]
 
     def teacher_force(self, window: EncodedWindow, ids: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """The log probability and the decoder's states of each given English token, under teacher forcing."""

@@ -26,6 +26,7 @@ class SearchResult:
     hypotheses: tuple[Hypothesis, ...]  # the n-best list, best first
     looped: bool  # the search reached its token limit
     languages: dict[str, float]  # the probability of each language
+    max_tokens: int
 
 
 class _Beam:
@@ -149,6 +150,6 @@ def search(
         tree.grow(step.present)
         logits = step.logits
     return [
-        SearchResult(beam.best, not beam.is_done, probabilities)
+        SearchResult(beam.best, not beam.is_done, probabilities, max_tokens)
         for beam, probabilities in zip(beams, languages, strict=True)
     ]

@@ -1,0 +1,1 @@
+"""The default checkpoint with the faster English decoder of feature version 2."""

@@ -1,0 +1,78 @@
+"""The default checkpoint with the English decoder."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+
+import numpy as np
+
+from speakscore.asr.encoded_window import EncodedWindow, Hypothesis
+from speakscore.asr.recognisers.whisper.encoder import Encoder
+from speakscore.asr.recognisers.whisper.english.convert import converted
+from speakscore.asr.recognisers.whisper.english.decoder import EnglishDecoder, PrefixTree
+from speakscore.asr.recognisers.whisper.english.search import search
+from speakscore.asr.recognisers.whisper.forcing import VALUE_LAYERS
+from speakscore.asr.recognisers.whisper.model import Whisper
+from speakscore.asr.recognisers.whisper.search import SearchResult
+from speakscore.languages.en import LANGUAGE
+from speakscore.languages.phrases import spoken_words
+
+_VECTOR_FRAMES = 16  # attention is faster over a multiple of this
+_NUMBER_DISCOUNT = 0.5  # the decoder is a poor judge of numbers, so the aligner has more say in them
+_WORD_COST = 0.5  # nats, since the aligner would rather have any word than none
+
+
+class EnglishWhisper(Whisper):
+    """It shares the encoder and the tokenizer of the model that it is made from.
+
+    A window's result does not depend on the others in its batch.
+    """
+
+    batch_size = 6
+
+    def __init__(self, whisper: Whisper, model: str) -> None:
+        vars(self).update(vars(whisper))
+        self._english = EnglishDecoder(converted(model), whisper.decoder)
+
+    @cached_property
+    def on_one_thread(self) -> "EnglishWhisper":
+        """The same model, for several threads to use at once."""
+        single, settings = copy(self), self.settings.model_copy(update={"threads": 1})
+        if self.settings.device == "cpu":
+            single.encoder = Encoder(self.folder, self.decoder.band_count, settings)
+        return single
+
+    def padded(self, last: np.ndarray, speech_frames: int = 0) -> np.ndarray:
+        states = super().padded(last, speech_frames)
+        end = len(states) + -len(states) % _VECTOR_FRAMES
+        return np.concatenate([states, self._silence[len(states) : end]])
+
+    def _decoded_lengths(self, windows: Sequence[np.ndarray]) -> list[int]:
+        return list(map(len, windows))
+
+    def _search_padded(
+        self, windows: Sequence[np.ndarray], language_code: str, max_tokens: Sequence[int]
+    ) -> list[SearchResult]:
+        return search(self._english, list(map(self._english.memory, windows)), max_tokens)
+
+    def comparable_scores(self, hypotheses: Sequence[Hypothesis]) -> list[float]:
+        scores = []
+        for hypothesis in hypotheses:
+            tokens = zip(hypothesis.ids, hypothesis.log_probabilities, strict=True)
+            in_numbers = sum(value for token, value in tokens if self._english.output.is_number(token))
+            word_count = len(spoken_words(self.decoder.text(hypothesis.ids), LANGUAGE))
+            scores.append(hypothesis.total - _NUMBER_DISCOUNT * in_numbers - _WORD_COST * word_count)
+        return scores
+
+    def teacher_force(self, window: EncodedWindow, ids: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        decoder, tree = self._english, PrefixTree(self._english)
+        root = tree.root(decoder.memory(self.padded(window.last)), decoder.prompt[0])
+        path = tree.path(root, [*decoder.prompt[1:], *ids])[-len(ids) - 1 :]
+        tree.evaluate()
+        log_probabilities = []
+        for prefix, token in zip(path, ids, strict=False):
+            rivals = prefix.shortlist[:-1]
+            ids_with_token = np.append(rivals[rivals != token], token)
+            log_probabilities.append(decoder.output.log_probabilities(prefix.state, ids_with_token)[-1])
+        values = tree.cache[-VALUE_LAYERS:, [prefix.row for prefix in path[1:]], window.last.shape[1] :]
+        return np.maximum(log_probabilities, -20.0), np.hstack(list(values))
