@@ -1,5 +1,6 @@
 """The link that a candidate opens."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from speakscore.settings import Settings
@@ -11,15 +12,15 @@ def _served_url_file(settings: Settings) -> Path:
 
 
 def note_served_url(settings: Settings, url: str) -> None:
-    """Keep the address at which an embedded store is served, for the links that other commands print."""
-    if settings.database_url is None:
+    """Keep the address at which the API is served, for the links that other commands print."""
+    with suppress(OSError):  # a cluster's API may have no data folder
         _served_url_file(settings).write_text(url, "utf-8")
 
 
 def served_url(settings: Settings) -> str | None:
-    """Return the address at which an embedded store was last served."""
+    """Return the address at which the API was last served from this data folder."""
     path = _served_url_file(settings)
-    return path.read_text("utf-8") if settings.database_url is None and path.exists() else None
+    return path.read_text("utf-8") if path.exists() else None
 
 
 def candidate_link(service_url: str, token: str) -> str:
