@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from speakscore.audio.decoding import decode
 from speakscore.runtime.demonstration import BANK
+from tests.support.accessibility import accessibility_faults
 from tests.support.banks import (
     BLANK,
     CHOICE,
@@ -22,7 +23,7 @@ from tests.support.banks import (
     press,
     put_items,
 )
-from tests.support.browser import RECORDED, WATCH_MICROPHONE, accessibility_faults, chromium
+from tests.support.browser import RECORDED, WATCH_MICROPHONE, chromium
 from tests.support.firefox import firefox
 from tests.support.live_api import live_api
 from tests.support.paths import ROOT

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 from tests.support.tools import need
 
@@ -41,9 +40,3 @@ def chromium(microphone: Path | None = None) -> Iterator[Browser]:
         playwright.chromium.launch(executable_path=program, args=flags) as browser,
     ):
         yield browser
-
-
-def accessibility_faults(page: Page) -> list[tuple[str, list[str]]]:
-    """The rules of axe-core, for WCAG A and AA and its best practices, that the page breaks as it stands."""
-    violations = Axe().run(page).response["violations"]
-    return [(violation["id"], [node["html"] for node in violation["nodes"]]) for violation in violations]
