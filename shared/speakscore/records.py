@@ -291,6 +291,7 @@ class Recognition(msgspec.Struct, frozen=True):
     filling_alignment: FillingAlignment | None = None
     fingerprint: Fingerprint | None = None
     second_voice: tuple[Interval, ...] = ()  # if there are two voices, the turns of the one that says less
+    other_language: tuple[Interval, ...] = ()  # the stretches of an English answer that are not English
 
 
 @dataclass(frozen=True)

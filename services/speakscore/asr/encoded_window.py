@@ -20,6 +20,15 @@ class Hypothesis:
         return self.total / (len(self.ids) + 1)
 
 
+def _widened(halves: np.ndarray) -> np.ndarray:
+    """Finite float16 values as float32. Moving the bits is exact, and several times faster than `astype`."""
+    bits = np.left_shift(halves.view(np.int16), 13, dtype=np.int32)
+    bits &= np.int32(-0x70000001)  # the sign has spread into the exponent's three new bits
+    floats = bits.view(np.float32)
+    floats *= np.float32(2.0 ** (127 - 15))  # the difference of the exponents' biases
+    return floats
+
+
 @dataclass(frozen=True)
 class EncodedWindow:
     """One window of speech with its encoder states and its n-best list."""
@@ -33,4 +42,4 @@ class EncodedWindow:
     def layers(self, numbers: Sequence[int], frames: slice = slice(None)) -> np.ndarray:
         """The states of these layers, concatenated, with a row for each frame. The first layer is 0."""
         all_layers = [*self.inner, self.last[: len(self.frames)]]
-        return np.concatenate([all_layers[number][frames] for number in numbers], axis=1, dtype=np.float32)
+        return _widened(np.concatenate([all_layers[number][frames] for number in numbers], axis=1))

@@ -15,6 +15,7 @@ from speakscore.records import Features, Recognition, Signal, Task, Word
 from speakscore.result import Flag, Reason
 from speakscore.scoring.content_checks import content_flags
 from speakscore.scoring.miscues import text_of, text_overlap
+from speakscore.scoring.voices import named_times
 from speakscore.scoring.word_matching import has_duration, match_words
 
 # Each pair is the limit for a refusal, then the one for a flag.
@@ -237,6 +238,25 @@ def _flag_details(recognition: Recognition, features: Features, task: Task) -> I
         yield "repeated_phrase", f"{repeated:.0%} of the words repeat an earlier phrase."
 
 
+def _other_language_flags(recognition: Recognition, task: Task) -> list[Flag]:
+    """The flag for stretches of another language, unless the whole answer is in doubt. It has the longest."""
+    if (
+        not (parts := recognition.other_language)
+        or _language_mismatch(recognition, task) is not Severity.FINE
+    ):
+        return []
+    longest = max(parts, key=lambda part: part.duration_s)
+    detail = f"The speech at {named_times(parts)} may not be English, and its words may be invented."
+    return [
+        Flag(
+            code="doubtful_language",
+            detail=detail,
+            start_s=round(longest.start_s, 2),
+            end_s=round(longest.end_s, 2),
+        )
+    ]
+
+
 def screening_flags(recognition: Recognition, features: Features, task: Task) -> list[Flag]:
     flags = [Flag(code=code, detail=detail) for code, detail in _flag_details(recognition, features, task)]
-    return [*flags, *content_flags(recognition, features, task)]
+    return [*flags, *_other_language_flags(recognition, task), *content_flags(recognition, features, task)]

@@ -23,7 +23,7 @@ def compiled(reorder: bool = False) -> Callable[[Callable[Parameters, Output]], 
         def machine_code() -> Callable[Parameters, Output]:
             import numba
 
-            numba.config.CACHE_DIR = str(SpeechSettings().model_dir / "compiled")
+            vars(numba.config)["CACHE_DIR"] = str(SpeechSettings().model_dir / "compiled")
             try:
                 return numba.njit(cache=True, **options)(loop)
             except RuntimeError:  # no folder can be written, so each process compiles it

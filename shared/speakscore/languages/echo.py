@@ -22,7 +22,7 @@ def _alignment_scores(matches: np.ndarray) -> np.ndarray:
     gaps = _MAX_GAP_WORDS - np.minimum.outer(steps, steps)
     costs = (_GAP_COST * gaps).astype(np.float32)[:, None]
     before = np.lib.stride_tricks.sliding_window_view(scores, reach, axis=1)
-    for row in range(rows):
+    for row in np.flatnonzero(matches.any(axis=1)):
         matched = np.flatnonzero(matches[row])
         scores[row + reach, matched + reach] = 1 + (before[row : row + reach, matched] - costs).max((0, 2))
     return scores[reach:, reach:]

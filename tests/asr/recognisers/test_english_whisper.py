@@ -33,6 +33,21 @@ def test_a_window_decodes_to_the_same_bits_alone_and_in_a_batch():
     assert (together[1].hypotheses, together[1].languages) == (window().hypotheses, window().languages)
 
 
+@pytest.mark.parametrize("text", [SAMPLE_TEXT, SAMPLE_TEXT.replace("weather", "wizard")])
+def test_an_expected_text_changes_neither_the_search_nor_teacher_forcing(text):
+    plain = default_whisper(2)
+    expecting, ids = plain.expecting(" " + text), plain.decoder.ids(" " + text)
+    [decoded] = expecting.encode_and_decode(speech_for(SPEECH, RECIPE), LANGUAGE)
+    assert decoded.hypotheses == window().hypotheses
+    assert pack(expecting.teacher_force(decoded, ids)) == pack(plain.teacher_force(decoded, ids))
+
+
+def test_states_are_widened_exactly():
+    halves = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    last = halves[np.isfinite(halves)][None]
+    assert np.array_equal(replace(window(), inner=[], last=last).layers([0]), last.astype(np.float32))
+
+
 def test_more_threads_change_nothing(monkeypatch):
     samples, whisper, results = np.tile(np.pad(SPEECH, 8000), 3), default_whisper(2), []
     assert len(speech_for(samples, RECIPE).windows) == 2

@@ -11,7 +11,7 @@ from math import ceil
 import numpy as np
 
 from speakscore.asr.acoustic.phone_model import PhoneModel
-from speakscore.asr.alignment.encoder import Alignment
+from speakscore.asr.alignment.encoder import Alignment, as_whisper_writes
 from speakscore.asr.alignment.gaps import with_gaps_decoded
 from speakscore.asr.alignment.rescoring import AlignedHypothesis
 from speakscore.asr.alignment.window import Posteriorgram
@@ -38,6 +38,15 @@ class WindowRecogniser:
     speech: Speech
     task: Task
     recipe: Recipe
+
+    def _for_the_text(self) -> "WindowRecogniser":
+        """Where a text is read in one window, it is the likeliest transcript."""
+        if not (
+            self.task.text and len(self.speech.windows) == 1 and isinstance(self.whisper, EnglishWhisper)
+        ):
+            return self
+        text = "".join(as_whisper_writes(LANGUAGE.split(self.task.text)))
+        return replace(self, whisper=self.whisper.expecting(text + "."))
 
     def _recognise_batch(self, whisper: Whisper, windows: Sequence[np.ndarray]) -> list[_Recognised]:
         encoded = whisper.encode_and_decode(replace(self.speech, windows=tuple(windows)), LANGUAGE)
@@ -77,13 +86,13 @@ class WindowRecogniser:
         return Posteriorgram(encoded, log_probabilities, lexicon), unpack(AlignedHypothesis, words)
 
     def alignment(self, cache: WindowCache | None = None) -> Alignment:
-        windows = self.speech.windows
+        windows, worker = self.speech.windows, self._for_the_text()
         known = (
             [self._cached(key, cache) for key in self._keys()] if cache is not None else [None] * len(windows)
         )
-        new = iter(self._recognise([window for window, hit in zip(windows, known, strict=True) if not hit]))
+        new = iter(worker._recognise([window for window, hit in zip(windows, known, strict=True) if not hit]))
         posteriorgrams, transcripts = zip(*(hit or next(new) for hit in known), strict=True)
-        return Alignment(self.whisper, posteriorgrams, transcripts, self.recipe.feature_version)
+        return Alignment(worker.whisper, posteriorgrams, transcripts, self.recipe.feature_version)
 
     def store(self, cache: WindowCache) -> list[Word]:
         """Put each window that the cache lacks into it, and return the words of all."""

@@ -8,21 +8,23 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from speakscore.asr.acoustic.phone_model import LAYERS, PhoneModel
+from speakscore.asr.alignment.other_language import other_language
 from speakscore.asr.alignment.rescoring import AlignedHypothesis, best_transcript
 from speakscore.asr.alignment.text import align_text
 from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.pooling import spans_of, word_embeddings
 from speakscore.asr.recognisers.whisper.decoder import MAX_TOKENS
+from speakscore.asr.recognisers.whisper.english.model import EnglishWhisper
 from speakscore.asr.recognisers.whisper.forcing import VALUE_LAYERS
 from speakscore.asr.recognisers.whisper.model import Whisper
 from speakscore.asr.recognisers.whisper.search import confidence
 from speakscore.languages.en import LANGUAGE
 from speakscore.languages.lexicon import lexicon_of
-from speakscore.records import Recognition, TextAlignment, Word
+from speakscore.records import Interval, Recognition, TextAlignment, Word
 
 
-def _as_whisper_writes(texts: Sequence[str]) -> list[str]:
+def as_whisper_writes(texts: Sequence[str]) -> list[str]:
     """Spell the words as Whisper would, whatever case and punctuation the text came with."""
     spelt = [" ".join(LANGUAGE.spoken(text)) for text in texts]
     return [" " + (w.capitalize() if i == 0 or w.split("'")[0] == "i" else w) for i, w in enumerate(spelt)]
@@ -36,7 +38,7 @@ def _teacher_forced(
     aligned_indices = [index for index, word in enumerate(words) if word.phones]
     word_tokens = [
         whisper.decoder.ids(spelling)
-        for spelling in _as_whisper_writes([words[i].text for i in aligned_indices])
+        for spelling in as_whisper_writes([words[i].text for i in aligned_indices])
     ]
     if ids := [token for piece in word_tokens for token in piece][:MAX_TOKENS]:
         log_probabilities, values = whisper.teacher_force(window, ids)
@@ -81,8 +83,14 @@ class Alignment:
     def _cost_per_frame(self, score: float) -> float:
         return -score / max(1, sum(int(p.is_speech.sum()) for p in self.posteriorgrams))
 
+    def _other_language(self) -> tuple[Interval, ...]:
+        if not isinstance(self.whisper, EnglishWhisper):  # feature version 1
+            return ()
+        return other_language(self.whisper, self.posteriorgrams, [t.words for t in self.transcripts])
+
     def recognition(self) -> Recognition:
         return Recognition(
+            other_language=self._other_language(),
             words=self.words,
             spans=spans_of(self.words, self.windows),
             embeddings=word_embeddings(self.words, self.windows, LAYERS),

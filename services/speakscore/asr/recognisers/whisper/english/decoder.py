@@ -32,6 +32,10 @@ class Prefix:
     state: np.ndarray = field(default_factory=lambda: np.empty(0))  # the decoder's last
     shortlist: np.ndarray = field(default_factory=lambda: np.empty(0))
 
+    @property
+    def is_evaluated(self) -> bool:
+        return bool(len(self.state))
+
 
 class EnglishDecoder:
     def __init__(self, folder: Path, text: Decoder) -> None:
@@ -43,6 +47,11 @@ class EnglishDecoder:
 
     def memory(self, states: np.ndarray) -> Memory:
         return self._memory.run({"states": states})
+
+    def languages(self, root: Prefix) -> dict[str, float]:
+        """The probability of each language, from an evaluated root."""
+        values = self.output.log_probabilities(root.state, np.array(list(self.text.languages.values())))
+        return dict(zip(self.text.languages, np.exp(values).tolist(), strict=True))
 
 
 class PrefixTree:
@@ -58,8 +67,9 @@ class PrefixTree:
         self._pending.append(prefix)
         return prefix
 
-    def root(self, memory: Memory, token: int) -> Prefix:
-        return self._add(Prefix(memory, token))
+    def root(self, states: np.ndarray) -> Prefix:
+        """Add a window, and return its prefix of the prompt's first token."""
+        return self._add(Prefix(self._decoder.memory(states), self._decoder.prompt[0]))
 
     def path(self, prefix: Prefix, tokens: Sequence[int]) -> list[Prefix]:
         """The prefixes that the tokens make of this one. Those that are new wait for `evaluate`."""
@@ -75,6 +85,8 @@ class PrefixTree:
     def evaluate(self) -> None:
         """Run the decoder once, on all the new prefixes."""
         prefixes, self._pending = self._pending, []
+        if not prefixes:
+            return
         decoder, first, parents = self._decoder, prefixes[0].row, np.array(self._parents)
         if len(parents) > self.cache.shape[1]:
             larger = np.empty((len(self.cache), 3 * len(parents), self.cache.shape[2]), np.float32)

@@ -9,7 +9,7 @@ import numpy as np
 from speakscore.asr.encoded_window import EncodedWindow, Hypothesis
 from speakscore.asr.recognisers.whisper.encoder import Encoder
 from speakscore.asr.recognisers.whisper.english.convert import converted
-from speakscore.asr.recognisers.whisper.english.decoder import EnglishDecoder, PrefixTree
+from speakscore.asr.recognisers.whisper.english.decoder import EnglishDecoder, Prefix, PrefixTree
 from speakscore.asr.recognisers.whisper.english.search import search
 from speakscore.asr.recognisers.whisper.forcing import VALUE_LAYERS
 from speakscore.asr.recognisers.whisper.model import Whisper
@@ -19,6 +19,7 @@ from speakscore.languages.phrases import spoken_words
 
 _VECTOR_FRAMES = 16  # attention is faster over a multiple of this
 _NUMBER_DISCOUNT = 0.5  # the decoder is a poor judge of numbers, so the aligner has more say in them
+_MAX_DRAFT_TOKENS = 40
 _WORD_COST = 0.5  # nats, since the aligner would rather have any word than none
 
 
@@ -33,6 +34,14 @@ class EnglishWhisper(Whisper):
     def __init__(self, whisper: Whisper, model: str) -> None:
         vars(self).update(vars(whisper))
         self._english = EnglishDecoder(converted(model), whisper.decoder)
+        self._draft: Sequence[int] = ()
+        self._trees: list[tuple[np.ndarray, PrefixTree, Prefix]] = []
+
+    def expecting(self, text: str) -> "EnglishWhisper":
+        """The same model for one short reading, which it tries ahead of the search."""
+        expecting = copy(self)
+        expecting._draft, expecting._trees = self.decoder.ids(text)[:_MAX_DRAFT_TOKENS], []
+        return expecting
 
     @cached_property
     def on_one_thread(self) -> "EnglishWhisper":
@@ -53,7 +62,26 @@ class EnglishWhisper(Whisper):
     def _search_padded(
         self, windows: Sequence[np.ndarray], language_code: str, max_tokens: Sequence[int]
     ) -> list[SearchResult]:
-        return search(self._english, list(map(self._english.memory, windows)), max_tokens)
+        tree = PrefixTree(self._english)
+        roots = list(map(tree.root, windows))
+        draft = () if self._trees else self._draft
+        if draft:
+            self._trees.append((windows[0], tree, roots[0]))
+        return search(self._english, tree, roots, max_tokens, draft)
+
+    def _tree_of(self, states: np.ndarray) -> tuple[PrefixTree, Prefix]:
+        states = self.padded(states)
+        for searched, tree, root in self._trees:
+            if np.array_equal(searched, states):
+                return tree, root
+        tree = PrefixTree(self._english)
+        return tree, tree.root(states)
+
+    def languages(self, window: EncodedWindow, frames: slice) -> dict[str, float]:
+        """The probability of each language in some of a window's frames."""
+        tree, root = self._tree_of(window.last[frames])
+        tree.evaluate()
+        return self._english.languages(root)
 
     def comparable_scores(self, hypotheses: Sequence[Hypothesis]) -> list[float]:
         scores = []
@@ -65,8 +93,7 @@ class EnglishWhisper(Whisper):
         return scores
 
     def teacher_force(self, window: EncodedWindow, ids: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        decoder, tree = self._english, PrefixTree(self._english)
-        root = tree.root(decoder.memory(self.padded(window.last)), decoder.prompt[0])
+        decoder, (tree, root) = self._english, self._tree_of(window.last)
         path = tree.path(root, [*decoder.prompt[1:], *ids])[-len(ids) - 1 :]
         tree.evaluate()
         log_probabilities = []

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from speakscore.asr.encoded_window import Hypothesis
-from speakscore.asr.recognisers.whisper.english.decoder import EnglishDecoder, Memory, Prefix, PrefixTree
+from speakscore.asr.recognisers.whisper.english.decoder import EnglishDecoder, Prefix, PrefixTree
 from speakscore.asr.recognisers.whisper.english.lattice import Lattice
 from speakscore.asr.recognisers.whisper.english.numerals import is_half_spelt
 from speakscore.asr.recognisers.whisper.search import SearchResult
@@ -20,10 +20,12 @@ _MIN_SHARE_OF_MAX_TOKENS = 0.15  # about a token a second
 
 
 class _Beam:
-    def __init__(self, decoder: EnglishDecoder, tree: PrefixTree, memory: Memory, max_tokens: int) -> None:
-        self._decoder, self._tree, self._max_tokens = decoder, tree, max_tokens
-        self._root = tree.root(memory, decoder.prompt[0])
-        self._live = [(Hypothesis(), tree.path(self._root, decoder.prompt[1:])[-1])]
+    def __init__(
+        self, decoder: EnglishDecoder, tree: PrefixTree, root: Prefix, max_tokens: int, draft: Sequence[int]
+    ) -> None:
+        self._decoder, self._tree, self._root, self._max_tokens = decoder, tree, root, max_tokens
+        self._live = [(Hypothesis(), tree.path(root, decoder.prompt[1:])[-1])]
+        tree.path(self._live[0][1], draft)
         self._lattice, self._ended, self._looped = Lattice(), list[Hypothesis](), False
         self._min_tokens = _MIN_SHARE_OF_MAX_TOKENS * max_tokens - 4
         self._early: list[Hypothesis] = []
@@ -31,6 +33,10 @@ class _Beam:
     @property
     def is_done(self) -> bool:
         return not self._live
+
+    @property
+    def can_advance(self) -> bool:
+        return bool(self._live) and all(prefix.is_evaluated for _, prefix in self._live)
 
     def _continuations(self, hypothesis: Hypothesis, prefix: Prefix, nats: float) -> dict[int, float]:
         ids = prefix.shortlist
@@ -81,23 +87,23 @@ class _Beam:
         return " ".join(spoken_words(self._decoder.text.text(ids), LANGUAGE))
 
     def result(self) -> SearchResult:
-        languages = self._decoder.text.languages
-        values = self._decoder.output.log_probabilities(self._root.state, np.array(list(languages.values())))
-        probabilities = np.exp(values).tolist()
         n_best = self._lattice.n_best(self._ended, _N_BEST, self._spoken)
         n_best += tuple(sorted(self._early, key=lambda hypothesis: -hypothesis.total)[:1])
-        return SearchResult(
-            n_best, self._looped, dict(zip(languages, probabilities, strict=True)), self._max_tokens
-        )
+        return SearchResult(n_best, self._looped, self._decoder.languages(self._root), self._max_tokens)
 
 
 def search(
-    decoder: EnglishDecoder, memories: Sequence[Memory], max_tokens: Sequence[int]
+    decoder: EnglishDecoder,
+    tree: PrefixTree,
+    roots: Sequence[Prefix],
+    max_tokens: Sequence[int],
+    draft: Sequence[int] = (),
 ) -> list[SearchResult]:
-    tree = PrefixTree(decoder)
-    beams = [_Beam(decoder, tree, *window) for window in zip(memories, max_tokens, strict=True)]
-    while active := [beam for beam in beams if not beam.is_done]:
+    """Decode the window of each root. The first step also runs the `draft`, which can only save steps."""
+    beams = [_Beam(decoder, tree, *window, draft) for window in zip(roots, max_tokens, strict=True)]
+    while not all(beam.is_done for beam in beams):
         tree.evaluate()
-        for beam in active:
-            beam.advance()
+        for beam in beams:
+            while beam.can_advance:
+                beam.advance()
     return [beam.result() for beam in beams]
