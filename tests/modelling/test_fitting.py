@@ -146,7 +146,8 @@ def test_training_gives_the_same_scores_with_a_streamed_ridge(monkeypatch):
         for n, example in enumerate(rated.examples(300))
     ]
     dense = rated.trained(examples, "ridge").fitted
-    monkeypatch.setattr(folds, "WIDE", 5)
+    for limit in ("_LARGE_WIDTH", "_LARGE_VALUES"):
+        monkeypatch.setattr(folds, limit, 0)
     streamed = rated.trained(examples, "ridge").fitted
     assert streamed.choices["overall"].out_of_fold == pytest.approx(
         dense.choices["overall"].out_of_fold, abs=0.05

@@ -1,7 +1,5 @@
 """Ridge regression for all traits and penalties from one Gram matrix, which is the main cost."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy.linalg.blas import ssyrk
 from scipy.linalg.lapack import spotrf, spotrs
@@ -12,12 +10,12 @@ from speakscore.scoring.scorers.predictors import Predictor, linear
 PENALTIES = (0.3, 3.0, 30.0, 300.0)  # for each feature
 
 
-def _solutions(gram: np.ndarray, right: np.ndarray, penalty_unit: float | np.ndarray) -> Iterator[np.ndarray]:
+def _solutions(gram: np.ndarray, right: np.ndarray, penalty_unit: float | np.ndarray) -> list[np.ndarray]:
     """Solve the normal equations for each penalty, given the upper triangle of a Fortran-ordered matrix.
 
     The Cholesky factor goes in the lower triangle, so that the matrix is never copied.
     """
-    diagonal = gram.diagonal().copy()
+    diagonal, solutions = gram.diagonal().copy(), []
     for penalty in PENALTIES:
         for column in range(len(gram)):
             gram[column + 1 :, column] = gram[column, column + 1 :]
@@ -25,7 +23,9 @@ def _solutions(gram: np.ndarray, right: np.ndarray, penalty_unit: float | np.nda
         factor, failed = spotrf(gram, lower=True, clean=False, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("the ridge's normal equations are not positive definite")
-        yield spotrs(factor, right, lower=True)[0]
+        solutions.append(spotrs(factor, right, lower=True)[0])
+    np.fill_diagonal(gram, diagonal)
+    return solutions
 
 
 def fit_ridge(rows: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> list[list[Predictor]]:
@@ -56,25 +56,26 @@ class StreamedRidge:
 
     def __init__(self, matrix: Matrix, chosen: np.ndarray, scaling: Scaling, targets: np.ndarray) -> None:
         """`targets` has a row for each answer and a column for each trait."""
-        self._matrix, self._chosen, self.scaling, self._targets = matrix, chosen, scaling, targets
+        self._matrix, self._chosen, self._scaling, self._targets = matrix, chosen, scaling, targets
         size = len(scaling.columns) + 1  # the last feature is a constant
         self._gram = np.zeros((size, size), np.float32, order="F")
         self._right = np.zeros((size, targets.shape[1]))
         self._centres = np.nanmean(targets, axis=0)
-        self._add(self._gram, self._right, chosen, 1)
+        self._add(chosen, 1)
 
-    def _add(self, gram: np.ndarray, right: np.ndarray, chosen: np.ndarray, sign: int) -> None:
-        for numbers, rows in self._matrix.blocks(chosen, self.scaling):
+    def _add(self, chosen: np.ndarray, sign: int) -> None:
+        for numbers, rows in self._matrix.blocks(chosen, self._scaling):
             root = np.sqrt(self._matrix.weights[numbers], dtype=np.float32)[:, None]
             rows, targets = np.hstack([rows * root, root]), self._targets[self._matrix.answers[numbers]]
-            ssyrk(sign, rows.T, beta=1, c=gram, overwrite_c=True)
-            right += sign * (rows.T @ np.float32((targets - self._centres) * root))
+            ssyrk(sign, rows.T, beta=1, c=self._gram, overwrite_c=True)
+            self._right += sign * (rows.T @ np.float32((targets - self._centres) * root))
 
     def fit(self, chosen: np.ndarray) -> list[list[Predictor]]:
         """Return a predictor for each trait and penalty, fitted on these of the rows."""
-        gram, right, width = self._gram.copy("F"), self._right.copy(), len(self.scaling.columns)
-        self._add(gram, right, self._chosen & ~chosen, -1)
-        solutions = list(_solutions(gram, right, np.append(np.full(width, width), 0)))
+        left_out, width = self._chosen & ~chosen, len(self._scaling.columns)
+        self._add(left_out, -1)
+        solutions = _solutions(self._gram, self._right, np.append(np.full(width, width), 0))
+        self._add(left_out, 1)  # a copy to work on would double the memory
         return [
             [linear(solved[:-1, trait], centre + solved[-1, trait]) for solved in solutions]
             for trait, centre in enumerate(self._centres)
