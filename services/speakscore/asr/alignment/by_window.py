@@ -5,8 +5,6 @@ From feature version 2, a window's result depends on its own audio alone, so the
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from math import ceil
 
 import numpy as np
 
@@ -19,7 +17,6 @@ from speakscore.asr.causal_vad import CausalSpeech
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.recognisers.whisper import Whisper
 from speakscore.asr.recognisers.whisper.english.model import EnglishWhisper
-from speakscore.asr.threads import map_on_threads
 from speakscore.asr.vad import Speech, framed
 from speakscore.asr.window_cache import WindowCache, cache_key
 from speakscore.languages.en import LANGUAGE
@@ -56,13 +53,7 @@ class WindowRecogniser:
         return list(zip(alignment.posteriorgrams, alignment.transcripts, strict=True))
 
     def _recognise(self, windows: Sequence[np.ndarray]) -> list[_Recognised]:
-        whisper, threads = self.whisper, min(self.whisper.settings.threads, len(windows))
-        if threads <= 1 or not isinstance(whisper, EnglishWhisper):
-            return self._recognise_batch(whisper, windows)
-        count = threads * ceil(len(windows) / threads / whisper.batch_size)
-        batches = [windows[n * len(windows) // count : (n + 1) * len(windows) // count] for n in range(count)]
-        recognised = map_on_threads(partial(self._recognise_batch, whisper.on_one_thread), batches, threads)
-        return [window for batch in recognised for window in batch]
+        return self.whisper.map_batches(self._recognise_batch, windows)
 
     def _keys(self) -> list[str]:
         speech, recipe = self.speech, self.recipe

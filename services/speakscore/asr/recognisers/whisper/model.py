@@ -1,9 +1,11 @@
 """Whisper on speech alone, in short windows that are decoded together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,11 +15,15 @@ from speakscore.asr.recognisers.whisper import forcing
 from speakscore.asr.recognisers.whisper.decoder import MAX_TOKENS, Decoder
 from speakscore.asr.recognisers.whisper.encoder import ALL_FRAMES, TAIL_FRAMES, Encoder
 from speakscore.asr.recognisers.whisper.search import SearchResult, confidence, search
+from speakscore.asr.threads import map_on_threads
 from speakscore.asr.vad import Speech
 from speakscore.languages import Language
 from speakscore.records import FRAME_S, Word
 from speakscore.settings.speech import SpeechSettings
 
+Output = TypeVar("Output")
+
+_BATCH_WINDOWS = 3
 _MIN_DECODER_FRAMES, _MIN_SILENCE_FRAMES = 400, 75
 _MIN_COVERAGE = 0.65  # the share of a window's speech that its words should cover
 
@@ -65,20 +71,40 @@ def _max_tokens(frame_count: int, language_code: str) -> int:
 
 
 class Whisper:
-    batch_size = 3  # windows
-
     def __init__(self, folder: Path) -> None:
-        self.folder, self.settings = folder, SpeechSettings()
+        self._folder, self.settings = folder, SpeechSettings()
         self.decoder = Decoder(folder, self.settings)
         self.encoder = Encoder(folder, self.decoder.band_count, self.settings)
         self._silence = np.load(folder / "silence.npy")
         self._min_frames = 0
+        self._one_thread: list[tuple[Encoder, Decoder]] = []  # loaded when first needed, and shared by copies
 
     def with_min_frames(self, frame_count: int) -> "Whisper":
         """The same model, encoding a shorter window with enough silence after it to make so many frames."""
         longer = copy(self)
         longer._min_frames = frame_count
         return longer
+
+    def _batches(self, windows: Sequence[np.ndarray], thread_count: int = 1) -> list[Sequence[np.ndarray]]:
+        """A window's result depends on its batch, so the batches do not depend on the threads."""
+        return [windows[start : start + _BATCH_WINDOWS] for start in range(0, len(windows), _BATCH_WINDOWS)]
+
+    def map_batches(
+        self, work: Callable[["Whisper", Sequence[np.ndarray]], list[Output]], windows: Sequence[np.ndarray]
+    ) -> list[Output]:
+        """Do the work on each batch of the windows. A thread for each gains more than all threads on one."""
+        thread_count = self.settings.threads if self.settings.device == "cpu" else 1
+        batches = self._batches(windows, thread_count)
+        if min(thread_count, len(batches)) <= 1:
+            return [output for batch in batches for output in work(self, batch)]
+        if not self._one_thread:
+            settings = self.settings.model_copy(update={"threads": 1})
+            encoder = Encoder(self._folder, self.decoder.band_count, settings)
+            self._one_thread.append((encoder, self.decoder.with_settings(settings)))
+        single = copy(self)
+        single.encoder, single.decoder = self._one_thread[0]
+        outputs = map_on_threads(lambda batch: work(single, batch), batches, min(thread_count, len(batches)))
+        return [output for batch_outputs in outputs for output in batch_outputs]
 
     def padded(self, last: np.ndarray, speech_frames: int = 0) -> np.ndarray:
         """Append stored states of silence, since the decoder loops unless silence follows the speech."""
@@ -131,9 +157,7 @@ class Whisper:
         """
         if language.code != "en" and not self.decoder.languages:
             raise RecogniserError(f"This Whisper checkpoint knows only English, not {language.code!r}.")
-        batches = (
-            speech.windows[i : i + self.batch_size] for i in range(0, len(speech.windows), self.batch_size)
-        )
+        batches = self._batches(speech.windows)
         return [
             window for batch in batches for window in self._encode_and_decode_batch(speech, batch, language)
         ]
@@ -206,6 +230,9 @@ class Whisper:
         )
 
     def transcribe(self, speech: Speech, language: Language) -> Transcription:
-        windows = self.encode_and_decode(speech, language)
-        words = [word for window in windows for word in self._all_words(window, speech, language)]
-        return Transcription(tuple(words), spoken_language(windows), tuple(windows))
+        def work(whisper: Whisper, batch: Sequence[np.ndarray]) -> list[tuple[EncodedWindow, list[Word]]]:
+            decoded = whisper.encode_and_decode(replace(speech, windows=tuple(batch)), language)
+            return [(window, whisper._all_words(window, speech, language)) for window in decoded]
+
+        windows, words = zip(*self.map_batches(work, speech.windows), strict=True)
+        return Transcription(tuple(chain(*words)), spoken_language(windows), windows)

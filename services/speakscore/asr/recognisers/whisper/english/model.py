@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import cached_property
+from math import ceil
 
 import numpy as np
 
 from speakscore.asr.encoded_window import EncodedWindow, Hypothesis
-from speakscore.asr.recognisers.whisper.encoder import Encoder
 from speakscore.asr.recognisers.whisper.english.convert import converted
 from speakscore.asr.recognisers.whisper.english.decoder import EnglishDecoder, Prefix, PrefixTree
 from speakscore.asr.recognisers.whisper.english.search import search
@@ -17,6 +16,7 @@ from speakscore.asr.recognisers.whisper.search import SearchResult
 from speakscore.languages.en import LANGUAGE
 from speakscore.languages.phrases import spoken_words
 
+_BATCH_WINDOWS = 6
 _VECTOR_FRAMES = 16  # attention is faster over a multiple of this
 _NUMBER_DISCOUNT = 0.5  # the decoder is a poor judge of numbers, so the aligner has more say in them
 _MAX_DRAFT_TOKENS = 40
@@ -28,8 +28,6 @@ class EnglishWhisper(Whisper):
 
     A window's result does not depend on the others in its batch.
     """
-
-    batch_size = 6
 
     def __init__(self, whisper: Whisper, model: str) -> None:
         vars(self).update(vars(whisper))
@@ -43,13 +41,10 @@ class EnglishWhisper(Whisper):
         expecting._draft, expecting._trees = self.decoder.ids(text)[:_MAX_DRAFT_TOKENS], []
         return expecting
 
-    @cached_property
-    def on_one_thread(self) -> "EnglishWhisper":
-        """The same model, for several threads to use at once."""
-        single, settings = copy(self), self.settings.model_copy(update={"threads": 1})
-        if self.settings.device == "cpu":
-            single.encoder = Encoder(self.folder, self.decoder.band_count, settings)
-        return single
+    def _batches(self, windows: Sequence[np.ndarray], thread_count: int = 1) -> list[Sequence[np.ndarray]]:
+        """Equally many batches for each thread."""
+        count = min(len(windows), thread_count * ceil(len(windows) / thread_count / _BATCH_WINDOWS))
+        return [windows[n * len(windows) // count : (n + 1) * len(windows) // count] for n in range(count)]
 
     def padded(self, last: np.ndarray, speech_frames: int = 0) -> np.ndarray:
         states = super().padded(last, speech_frames)
