@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.accuracy_parts.study import scores, share, table
+from recipes import sounds
 from recipes.corpus import require_corpora, sentences
 from recipes.degrade import encoded
-from recipes.miscue_examples import KINDS, Recording, examples, rated, unrated
+from recipes.miscue_examples import KINDS, SPOKEN_KINDS, Recording, examples, rated, spoken_examples, unrated
 from speakscore.asr.vad import find_speech, frame_power
-from speakscore.audio.decoding import decode
 from speakscore.models.bundle import SHIPPED, open_bundle
 from speakscore.records import SAMPLE_RATE_HZ, Recipe, Recognition, Task
 from speakscore.result import Assessment, Reading
@@ -44,13 +44,27 @@ def _marked_shares(recordings: Sequence[Recording]) -> list[str]:
 
 
 def miscues() -> str:
-    columns = _marked_shares(unrated("librispeech/dev.csv")), _marked_shares(rated("dev")[::3])
+    columns = _marked_shares(unrated("librispeech/dev")), _marked_shares(rated("dev")[::3])
     names = [kind.capitalize() for kind in (*KINDS, "inserted")]
     return table(
         "Miscues",
         ["Words that are marked", "LibriSpeech", "speechocean762"],
         zip(names, *columns, strict=True),
     )
+
+
+def synthesised() -> str:
+    marked, others = defaultdict(list), []
+    for _, (kind, recognition, (at,)) in spoken_examples(
+        "dev", dict.fromkeys(SPOKEN_KINDS, 60), sounds.VOICES
+    ):
+        marks = [word.miscue is not None for word in _reading(recognition).words]
+        marked[kind].append(marks.pop(at))
+        others += marks
+    rows = [
+        [kind.capitalize(), share(marks)] for kind, marks in (*marked.items(), ("their other words", others))
+    ]
+    return table("Synthesised miscues", ["Words that are marked", "Piper"], rows)
 
 
 def _judge(samples: np.ndarray, text: str, recipe: Recipe) -> Assessment:
@@ -67,7 +81,7 @@ def _with_talker(samples: np.ndarray, talker: np.ndarray, decibels: float) -> np
 def background() -> str:
     good = [one for one in sentences("dev") if one.ratings[0] >= 7]
     good, recipe = good[:: len(good) // _SENTENCE_COUNT][:_SENTENCE_COUNT], MODEL.manifest.recipe
-    talkers = [decode(one.path.read_bytes()) for one in unrated("librispeech/dev.csv")[::7]]
+    talkers = [one.samples() for one in unrated("librispeech/dev")[::7]]
     alone, rows = scores(_judge(one.samples(), one.text, recipe) for one in good)[:, 0], []
     for decibels, dropped in ((25, False), (25, True), (18, False), (18, True)):
         results = [
@@ -92,5 +106,5 @@ def background() -> str:
 
 if __name__ == "__main__":
     require_corpora()
-    for part in (miscues, background):
+    for part in (miscues, synthesised, background):
         print(part(), flush=True)

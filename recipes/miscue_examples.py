@@ -1,10 +1,11 @@
-"""Readings with known miscues, made by changing the text that a correct reading is judged against."""
+"""Readings with known miscues, made by changing the text of a real reading, or said by Piper."""
 
-import csv
-from collections.abc import Iterator, Sequence
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cache, cached_property, partial
 
 import numpy as np
 from msgspec import structs
@@ -12,16 +13,17 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from wordfreq import top_n_list
 
-from recipes import FEATURE_VERSION
+from recipes import FEATURE_VERSION, sounds
 from recipes.cache import cached
-from recipes.corpus import DATA, sentences
+from recipes.corpus import clips, sentences
+from recipes.folds import FOLDS, fold_of
+from recipes.pronunciation.phone_model import phone_model_without
 from speakscore.asr.acoustic.phone_model import shipped_phone_model
 from speakscore.asr.alignment.encoder import Alignment
 from speakscore.asr.alignment.text import align_text
 from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.stage import default_whisper, speech_for
-from speakscore.audio.decoding import decode
 from speakscore.languages.en import LANGUAGE, listed_pronunciations
 from speakscore.languages.lexicon import pronunciations
 from speakscore.records import Recipe, Recognition, TextAlignment, Word
@@ -36,6 +38,8 @@ KINDS = (
         "ending dropped, but transcribed",
     ),
 )
+SPOKEN_KINDS = ("word left out", "ending left out", "first syllable misread")
+_SYLLABLES = ("ker", "shoo", "flo", "gai")
 # For each kind, the fewest phones of both words, and how many of them may differ.
 _SIMILAR = {
     "two sounds changed": (4, (2,)),
@@ -52,23 +56,24 @@ Example = tuple[str, Recognition, Sequence[int]]  # its kind, and the written wo
 def decoded(samples: np.ndarray) -> tuple[EncodedWindow, ...]:
     speech = speech_for(samples, Recipe(feature_version=FEATURE_VERSION))
     alone = (replace(speech, windows=(window,)) for window in speech.windows)
-    return tuple(default_whisper().encode_and_decode(one, LANGUAGE)[0] for one in alone)
+    return tuple(default_whisper(FEATURE_VERSION).encode_and_decode(one, LANGUAGE)[0] for one in alone)
 
 
 @dataclass(frozen=True)
 class Recording:
-    path: Path
-    speaker: str
+    name: str
+    samples: Callable[[], np.ndarray]
+    fold: int  # of its speaker
     words: list[str]
     ratings: Sequence[float]  # of each word, from 0 to 10
 
     def encoded(self) -> tuple[EncodedWindow, ...]:
-        key = f"decoded/{self.path.stem}"
-        return cached(key, tuple[EncodedWindow, ...], lambda: decoded(decode(self.path.read_bytes())))
+        return cached(f"decoded/{self.name}", tuple[EncodedWindow, ...], lambda: decoded(self.samples()))
 
     def alignment(self, windows: Sequence[EncodedWindow]) -> Alignment:
-        """Transcribe windows of this speaker's speech."""
-        return Alignment.of(default_whisper(), shipped_phone_model(FEATURE_VERSION), windows, FEATURE_VERSION)
+        """Transcribe windows of this speaker's speech, with a phone model that did not learn from it."""
+        model = shipped_phone_model(FEATURE_VERSION) if self.fold == FOLDS else phone_model_without(self.fold)
+        return Alignment.of(default_whisper(FEATURE_VERSION), model, windows, FEATURE_VERSION)
 
     def _transcribe(self) -> tuple[Window, ...]:
         alignment = self.alignment(self.encoded())
@@ -79,7 +84,7 @@ class Recording:
 
     @cached_property
     def _windows(self) -> tuple[Window, ...]:
-        return cached(f"posteriorgrams/{self.path.stem}", tuple[Window, ...], self._transcribe)
+        return cached(f"posteriorgrams/{self.name}", tuple[Window, ...], self._transcribe)
 
     def aligned_to(self, words: Sequence[str]) -> Recognition:
         """The transcript and the alignment of a text, without the encoder's states."""
@@ -100,17 +105,23 @@ class Recording:
 
 
 def unrated(table: str) -> list[Recording]:
-    """The recordings of a table of correct readings."""
-    with (DATA / table).open(encoding="utf-8", newline="") as file:
-        rows = [(row, LANGUAGE.split(row["text"])) for row in csv.DictReader(file)]
-    return [
-        Recording((DATA / table).parent / r["audio"], r["speaker"], words, [10] * len(words))
-        for r, words in rows
-    ]
+    """The recordings of a table of correct readings, such as `librispeech/train`."""
+    recordings = []
+    for clip in clips(table):
+        fold = FOLDS if table.endswith("/dev") else zlib.crc32(clip.speaker.encode()) % FOLDS
+        recordings.append(
+            Recording(
+                clip.path.stem, clip.samples, fold, words := LANGUAGE.split(clip.text), [10] * len(words)
+            )
+        )
+    return recordings
 
 
 def rated(split: str) -> list[Recording]:
-    return [Recording(one.path, one.speaker, one.text.split(), one.word_ratings) for one in sentences(split)]
+    return [
+        Recording(s.id, s.samples, fold_of(s.speaker), s.text.split(), s.word_ratings)
+        for s in sentences(split)
+    ]
 
 
 def _inflections(word: str) -> Iterator[str]:
@@ -153,6 +164,8 @@ def _similar(word: str, kind: str) -> list[str]:
 def _repaired(recognition: Recognition, at: int) -> Recognition:
     """As if Whisper had written a word as the text has it, which it does where the sentence calls for it."""
     word = recognition.text_alignment.words[recognition.text_alignment.written_slices[at].start]
+    # The decoder's confidence in the endings that it added to Piper's speech is spread over about this range.
+    word = replace(word, confidence=np.random.default_rng(round(100 * word.end_s)).uniform(0.5, 1))
     before = [other for other in recognition.words if other.middle_s <= word.start_s]
     after = [other for other in recognition.words[len(before) :] if other.middle_s >= word.end_s]
     return structs.replace(recognition, words=(*before, word, *after))
@@ -198,3 +211,31 @@ def examples(recordings: Sequence[Recording]) -> Iterator[tuple[Recording, Examp
         if np.mean(recording.ratings) >= _WELL_READ and len(recording.words) >= 3:
             line = recordings[random.integers(len(recordings))].words
             yield from ((recording, example) for example in _miscues(recording, line, random))
+
+
+def _misreadings(words: Sequence[str], random: np.random.Generator) -> Iterator[tuple[str, int, str]]:
+    """Each of `SPOKEN_KINDS` that a sentence allows, with the word's index and what is said for it."""
+    yield "word left out", int(random.integers(len(words))), ""
+    for at, word in enumerate(words):
+        if stems := [stem for stem in (word[:-1], word[:-2]) if word in _inflections(stem)]:
+            yield "ending left out", at, stems[0]
+        if LANGUAGE.syllables(word) >= 3:
+            yield "first syllable misread", at, re.sub("^[^aeiou]*[aeiou]+", random.choice(_SYLLABLES), word)
+
+
+def spoken_examples(
+    split: str, counts: Mapping[str, int], voices: Sequence[str]
+) -> Iterator[tuple[Recording, Example]]:
+    """So many miscues of each kind, said in speechocean762's sentences. Whisper is free to repair these."""
+    random, made = np.random.default_rng(0), Counter[str]()
+    for text in random.permutation(sorted({sentence.text.lower() for sentence in sentences(split)})):
+        for kind, at, said in _misreadings(words := text.split(), random):
+            if (number := made[kind]) < counts[kind]:
+                made[kind] += 1
+                spoken = " ".join([*words[:at], said, *words[at + 1 :]]) + "."
+                samples = partial(sounds.spoken, spoken, voices[number % len(voices)], steady=True)
+                name, ratings = f"piper-{split}-{kind}-{number}", [10] * len(words)
+                recording = Recording(
+                    name, samples, number % FOLDS if split == "train" else FOLDS, words, ratings
+                )
+                yield recording, (kind, recording.aligned_to(words), [at])

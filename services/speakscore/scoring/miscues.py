@@ -141,8 +141,11 @@ def _from_alignment(
             words.append(ReadWord(text=word.text, miscue="substituted", heard=substitute))
         elif borrowed or not has_duration(word):
             words.append(ReadWord(text=word.text, miscue="omitted"))
-        else:  # something was said here, and Whisper repaired it or left it out
-            words.append(ReadWord(text=word.text, miscue=None if is_first_version else "substituted"))
+        elif is_first_version:
+            words.append(ReadWord(text=word.text))
+        else:  # Whisper repaired or left out what was said here, unless the word is amid unread ones
+            was_tried = match.exact or all(map(has_duration, comparison.neighbours(number)))
+            words.append(ReadWord(text=word.text, miscue="substituted" if was_tried else "omitted"))
     ends_s = [word.end_s for word in aligned.words]
     positions = {i: int(np.searchsorted(ends_s, transcript[i].middle_s)) for i in sorted(unexplained)}
     return words, _insertions(transcript, positions, language)

@@ -13,6 +13,7 @@ from speakscore.languages import get_language
 from speakscore.languages.phrases import spoken_words
 from speakscore.records import Features, Recognition, Signal, Task, Word
 from speakscore.result import Flag, Reason
+from speakscore.scoring.blanks import doubtful_filling
 from speakscore.scoring.content_checks import content_flags
 from speakscore.scoring.miscues import text_of, text_overlap
 from speakscore.scoring.voices import named_times
@@ -27,6 +28,7 @@ _DEAD_SIGNAL_DB = -80.0
 
 # Alignment costs, in nats per frame. The best of several options has a lower one by chance.
 _MAX_TEXT_COST, _MAX_OPTION_COST = 1.45, 1.25
+_MIN_PEAK = 0.33  # the mean of the highest posterior of each of the text's phones
 _JAPANESE_OVERLAP = (0.2, 0.5)  # the share of the morae said that are in the text
 _MAX_JAPANESE_COST = 1.5  # nats per phone
 _FEW_WORDS = 6  # fewer than this make no answer to a prompt, unless they are on its subject
@@ -133,7 +135,7 @@ def _text_mismatch(recognition: Recognition, task: Task) -> Severity:
         if overlap > 0.25:
             return Severity.FINE
         return Severity.BAD if _confidence(recognition) > 0.8 else Severity.DOUBTFUL
-    phones = (phone for word in recognition.text_alignment.words for phone in word.phones)
+    phones = [phone for word in recognition.text_alignment.words for phone in word.phones]
     explained = sum(p.posterior * p.duration_s for p in phones) / _speech_s(recognition)
     if (
         recognition.text_alignment.alignment_cost < (_MAX_OPTION_COST if task.choices else _MAX_TEXT_COST)
@@ -141,7 +143,10 @@ def _text_mismatch(recognition: Recognition, task: Task) -> Severity:
         or overlap > 0.5
         or (not task.choices and _is_in_transcript(recognition.text_alignment.words, recognition.words))
     ):
-        return Severity.FINE
+        # A word or two can be squeezed into other speech at little cost, but without their sounds.
+        peak = fmean([phone.peak for phone in phones] or [0])
+        is_unheard = recognition.text_alignment.feature_version > 1 and peak < _MIN_PEAK and overlap < 0.25
+        return Severity.DOUBTFUL if is_unheard else Severity.FINE
     certain = (
         explained < 0.4
         and overlap < 0.25
@@ -213,11 +218,8 @@ def _flag_details(recognition: Recognition, features: Features, task: Task) -> I
         yield "doubtful_language", f"The speech may be in {recognition.likeliest_language!r}."
     if _text_mismatch(recognition, task) is Severity.DOUBTFUL:
         yield "doubtful_text", "The speech may not be the given text."
-    if recognition.filling_alignment:
-        from speakscore.scoring.japanese.blanks import doubtful_filling
-
-        if (heard := doubtful_filling(recognition, task)) is not None:
-            yield "doubtful_answer", f"This may be an accepted answer, but it sounded like {heard!r}."
+    if recognition.filling_alignment and (doubt := doubtful_filling(recognition, task)):
+        yield "doubtful_answer", doubt
     by_similarity = "relevance" not in features.families  # otherwise `content_flags` has the better checks
     if by_similarity and _too_little_speech(recognition, features, task) is Severity.DOUBTFUL:
         yield "short_answer", "The answer is only a few words, which are little to judge by."

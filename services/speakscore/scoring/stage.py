@@ -10,6 +10,7 @@ from speakscore.languages.phrases import plain_task
 from speakscore.models.bundle import Bundle
 from speakscore.records import Features, Recognition, Task, TextAlignment
 from speakscore.result import Assessment, AudioFacts, Feedback, Reading, Reason, SpokenWord, Transcript
+from speakscore.scoring.blanks import spoken_filling
 from speakscore.scoring.explanation import explain
 from speakscore.scoring.miscues import judge_reading, text_overlap
 from speakscore.scoring.phones import add_phones
@@ -51,12 +52,10 @@ def _with_choice(recognition: Recognition, task: Task) -> Recognition:
     return structs.replace(recognition, choice=ranks.index(max(ranks)))
 
 
-def _with_filling(recognition: Recognition) -> Recognition:
+def _with_filling(recognition: Recognition, task: Task) -> Recognition:
     if not recognition.filling_alignment:
         return recognition
-    from speakscore.scoring.japanese.blanks import spoken_filling
-
-    return structs.replace(recognition, filling=spoken_filling(recognition))
+    return structs.replace(recognition, filling=spoken_filling(recognition, task))
 
 
 def _scorer_output(answer: ScorerInput, bundle: Bundle | None) -> ScorerOutput | None:
@@ -91,7 +90,7 @@ def _feedback(result: Assessment, output: ScorerOutput) -> Feedback | None:
 
 
 def assess(recognition: Recognition, features: Features, task: Task, bundle: Bundle | None) -> Assessment:
-    recognition, task = _with_filling(_with_choice(recognition, task)), plain_task(task)
+    recognition, task = _with_filling(_with_choice(recognition, task), task), plain_task(task)
     result = Assessment(
         status="unscorable", language=task.language, model=bundle.model_name if bundle else None
     )

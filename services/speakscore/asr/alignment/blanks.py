@@ -5,9 +5,9 @@ from statistics import fmean
 
 from speakscore.asr.alignment.encoder import Alignment
 from speakscore.languages.en import LANGUAGE
-from speakscore.records import Task, Word
+from speakscore.records import FillingAlignment, Task, Word
 
-# Chosen on speechocean762's training set: `python -m benchmarks.blank_filling --split train`.
+# Feature version 1's limits. Later versions leave the decision to the scoring stage.
 _MIN_CONFIDENCE = 0.001
 _MIN_SHARE_OF_RIVAL = 0.05  # of the decoder's confidence in what the transcript has in the word's place
 _MIN_PEAK_POSTERIOR = 0.42
@@ -29,8 +29,8 @@ def _was_said(word: Word, transcript: Sequence[Word]) -> bool:
     return word.confidence >= max(_MIN_CONFIDENCE, _MIN_SHARE_OF_RIVAL * rival)
 
 
-def spoken_filling(alignment: Alignment, task: Task) -> int | None:
-    """The index of the task's filling that was said, alone or in its sentence, or None."""
+def align_filling(alignment: Alignment, task: Task) -> FillingAlignment:
+    """Align the task's filling that fits best, alone or in its sentence."""
     contexts = [([], []), tuple(map(LANGUAGE.split, task.around_blank))]
     candidates = [
         (index, before, LANGUAGE.split(filling), after)
@@ -41,5 +41,11 @@ def spoken_filling(alignment: Alignment, task: Task) -> int | None:
         [" ".join([*before, *words, *after]) for _, before, words, after in candidates]
     )
     index, before, words, _ = candidates[best]
-    filling_words = text_alignment.words[len(before) : len(before) + len(words)]
-    return index if all(_was_said(word, alignment.words) for word in filling_words) else None
+    return FillingAlignment(index, text_alignment.words, len(before), len(before) + len(words))
+
+
+def spoken_filling(alignment: Alignment, task: Task) -> int | None:
+    """The index of the task's filling that was said, or None, as feature version 1 decides it."""
+    filling, transcript = align_filling(alignment, task), alignment.words
+    words = filling.words[filling.start : filling.end]
+    return filling.index if all(_was_said(word, transcript) for word in words) else None

@@ -20,7 +20,9 @@ _REDUCED = frozenset(("AH", "IH", "ER"))
 _ENDINGS = {"S": "s", "Z": "s", "T": "ed", "D": "ed"}
 # Before these, natives often merge an ending with the next word.
 _MERGES_WITH = {"s": ("S", "Z", "SH"), "ed": ("T", "D", "DH", "TH", "CH", "JH")}
-_WEAK_ENDING_BELOW, _WEAK_WORD_BELOW = 0.4, 0.4
+_WEAK_ENDING_BELOW, _WEAK_WORD_BELOW, _MISSING_BELOW = 0.4, 0.4, 0.05
+_LONG_WORD_PHONES = 6
+_SYLLABLE_S = 0.25
 _CONTEXT_WORDS = 4
 
 
@@ -35,10 +37,14 @@ def _doubts(phones: Iterable[Phone]) -> list[float]:
     return [max(doubts), fmean(doubts), math.sqrt(max(sum(doubts), 0))]
 
 
+def _shared_s(timed: Phone | Word, start_s: float, end_s: float) -> float:
+    return max(min(timed.end_s, end_s) - max(timed.start_s, start_s), 0)
+
+
 def _shortfall(phones: Iterable[Phone], within: Word) -> float:
     """The nats by which phones fall short of the likeliest ones, in the time of a word."""
     return sum(
-        max(min(phone.end_s, within.end_s) - max(phone.start_s, within.start_s), 0)
+        _shared_s(phone, within.start_s, within.end_s)
         / FRAME_S
         * max(math.log(phone.clarity + 1e-3) - phone.nats, 0)
         for phone in phones
@@ -58,6 +64,10 @@ def is_doubtful(comparison: Comparison, number: int) -> bool:
         not comparison.matches[number].exact
         or mean_peak(word) < _WEAK_WORD_BELOW
         or (word.phones[-1].peak < _WEAK_ENDING_BELOW and bool(_ending(word)))
+        or (
+            len(word.phones) >= _LONG_WORD_PHONES
+            and min(phone.peak for phone in word.phones) < _MISSING_BELOW
+        )
     )
 
 
@@ -78,12 +88,17 @@ def _of_word(word: Word) -> list[float]:
 
 def _of_ending(word: Word, following: Sequence[Phone]) -> list[float]:
     if not (ending := _ending(word)):
-        return [0.0] * 6
+        return [0.0] * 9
     last, runs_on = word.phones[-1], bool(following) and following[0].start_s - word.end_s < 3 * FRAME_S
     return [
         *(ending == "s", ending == "ed", _doubt(last) * (ending == "s"), _doubt(last) * (ending == "ed")),
         runs_on and following[0].symbol in _MERGES_WITH[ending],
         runs_on and following[0].symbol not in VOWELS,
+        *(
+            word.phones[-2].symbol in VOWELS,
+            _doubt(word.phones[-2]),
+            math.log(last.duration_s / FRAME_S + 0.5),
+        ),
     ]
 
 
@@ -96,6 +111,7 @@ def _of_context(comparison: Comparison, number: int) -> list[float]:
     return [
         *(3 * comparison.speaker_peak - 2, comparison.borrowed_share(number)),
         *(matches[number].exact, bool(own)),
+        math.sqrt(max(1 - own[0].confidence, 0)) if matches[number].exact else 0,
         min(abs(own[0].middle_s - words[number].middle_s), 1) if own else 0,
         fmean([matches[n].exact for n in nearby if n != number] or [1]),
         fmean([matches[n].exact for n in beside] or [1]),
@@ -103,6 +119,24 @@ def _of_context(comparison: Comparison, number: int) -> list[float]:
         fmean([mean_peak(words[n]) for n in beside] or [comparison.speaker_peak]),
         _doubts(touching)[0],
     ]
+
+
+def _of_edges(comparison: Comparison, number: int) -> list[float]:
+    """The speech that touches each end of the word and is no other word's, where a wrong syllable ends up."""
+    word, indices = comparison.words[number], [index for index, _ in comparison.overlaps[number]]
+    if not word.phones or not indices:
+        return [0.0] * 4
+    near = [
+        p for other in comparison.transcript[max(indices[0] - 1, 0) : indices[-1] + 2] for p in other.phones
+    ]
+    beside = [other for other in comparison.neighbours(number) if other.phones]
+    start_s = max([word.start_s - _SYLLABLE_S, *(w.end_s for w in beside if w.end_s <= word.start_s)])
+    end_s = min([word.end_s + _SYLLABLE_S, *(w.start_s for w in beside if w.start_s >= word.end_s)])
+    before, after = (
+        sum(_shared_s(phone, *edges_s) * phone.peak for phone in near) / _SYLLABLE_S
+        for edges_s in ((start_s, word.start_s), (word.end_s, end_s))
+    )
+    return [before, after, before * _doubt(word.phones[0]), after * _doubt(word.phones[-1])]
 
 
 def _of_rivals(word: Word, rivals: Sequence[Word]) -> list[float]:
@@ -114,7 +148,7 @@ def _of_rivals(word: Word, rivals: Sequence[Word]) -> list[float]:
     only_own = [p for b in blocks if b.tag != "equal" for p in word.phones[b.src_start : b.src_end]]
     only_theirs = [p for b in blocks if b.tag != "equal" for p in theirs[b.dest_start : b.dest_end]]
     distance = min(Levenshtein.distance(way, their_symbols) for way in ways)
-    shared_s = sum(max(min(word.end_s, r.end_s) - max(word.start_s, r.start_s), 0) for r in rivals)
+    shared_s = sum(_shared_s(rival, word.start_s, word.end_s) for rival in rivals)
     rival_s = sum(rival.duration_s for rival in rivals)
     lead = sum(_shortfall(word.phones, rival) - _shortfall(rival.phones, word) for rival in rivals)
     confidences = [rival.confidence for rival in rivals]
@@ -136,5 +170,6 @@ def word_features(comparison: Comparison, number: int) -> list[float]:
         *_of_word(word),
         *_of_ending(word, following[0].phones if following else ()),
         *_of_context(comparison, number),
+        *_of_edges(comparison, number),
         *_of_rivals(word, [comparison.transcript[index] for index in comparison.rivals(number)]),
     ]

@@ -10,10 +10,11 @@ from speakscore.scoring.miscue_models.features import is_doubtful, word_features
 from speakscore.scoring.word_matching import Comparison
 
 WEIGHTS = Path(__file__).with_name("network.safetensors")
+MISCUE_ABOVE = 0.25  # log odds, chosen in the folds of the training sets
 
 
 @cache
-def _weights() -> dict[str, np.ndarray]:
+def shipped_weights() -> dict[str, np.ndarray]:
     return load_file(WEIGHTS)
 
 
@@ -28,5 +29,7 @@ def misread(comparison: Comparison) -> set[int]:
     numbers = [number for number in range(len(comparison.words)) if is_doubtful(comparison, number)]
     if not numbers:
         return set()
-    odds = log_odds(np.array([word_features(comparison, number) for number in numbers], float), _weights())
-    return {number for number, value in zip(numbers, odds, strict=True) if value > 0}
+    odds = log_odds(
+        np.array([word_features(comparison, number) for number in numbers], float), shipped_weights()
+    )
+    return {number for number, value in zip(numbers, odds, strict=True) if value > MISCUE_ABOVE}
