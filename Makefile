@@ -30,8 +30,9 @@ models: .venv/.installed-dev
 	$(BIN)/python -m pip install -q torch==2.13.0
 	$(BIN)/python -m recipes.decoder_statistics
 	$(BIN)/python -m recipes.letter_to_sound
-	$(BIN)/python -m recipes.phones
-	$(BIN)/python -m recipes.frame_scorer
+	$(BIN)/python -m recipes.pronunciation.phone_model
+	$(BIN)/python -m recipes.pronunciation.classifier
+	$(BIN)/python -m recipes.pronunciation.scorer
 	$(BIN)/python -m recipes.en
 	$(BIN)/python -m recipes.miscues
 	$(BIN)/python -m recipes.integrity.speaker_embedding

@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks.accuracy_parts import delivery, raters, screening, steadiness, transfer
+from benchmarks.accuracy_parts import delivery, phones, processors, raters, screening, steadiness
 from benchmarks.accuracy_parts.study import Study
 from recipes.corpus import require_corpora
 from speakscore.models.bundle import shipped_bundles
@@ -12,7 +12,7 @@ PARTS = {
     for part in (
         *(raters.sentences, raters.joined, steadiness.lengths, steadiness.recordings),
         *(delivery.fluency, delivery.shortcuts, delivery.talks, screening.screening, screening.choices),
-        transfer.transfer,
+        *(phones.learners, phones.natives, phones.on_purpose, processors.processors),
     )
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from recipes.alignments import RECIPE
+from recipes import RECIPE
 from recipes.corpus import sentences
 from recipes.en_answers import Answer, training_answers
 from recipes.en_calibration import calibrate

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recipes.alignments import span_targets, word_targets
+from recipes.alignments import aligned, span_targets, word_targets
 from recipes.recognitions import extracted
 from recipes.utterances import Utterance, training_utterances
-from speakscore.records import Features, Recognition
+from speakscore.records import Features, Recognition, Task
 from speakscore.scoring.miscues import judge_reading
 from speakscore.scoring.scorers.delivery.evidence import Evidence, gather_evidence
 
@@ -32,19 +32,25 @@ class Answer:
         return self.utterance.ratings
 
     @property
+    def is_child(self) -> bool:
+        return self.utterance.sentences[0].age < 18
+
+    @property
     def is_joined(self) -> bool:
         return len(self.utterance.sentences) > 1
 
 
 def _answer(utterance: Utterance) -> Answer:
-    recognition, features, task = extracted(utterance)
+    recognition, features = extracted(utterance)
     transcript_ratings, text_ratings = word_targets(utterance, recognition)
     words = {
         "open": Words(gather_evidence(recognition, False), transcript_ratings),
         "text": Words(gather_evidence(recognition, True), text_ratings),
     }
-    completeness = judge_reading(recognition, task).completeness
-    return Answer(utterance, recognition, features, completeness, span_targets(utterance, recognition), words)
+    completeness = judge_reading(recognition, Task(text=utterance.text)).completeness
+    return Answer(
+        utterance, recognition, features, completeness, span_targets(utterance, aligned(utterance)), words
+    )
 
 
 def training_answers() -> list[Answer]:

@@ -1,29 +1,35 @@
 """Fits the delivery model level by level. Each level learns from the out-of-fold output of the one below."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 
 from recipes.en_answers import Answer
-from recipes.phones import fold_of
+from recipes.folds import fold_of
 from speakscore.scoring.scorers import predictors
+from speakscore.scoring.scorers.delivery.evidence import WORD_EVIDENCE
 from speakscore.scoring.scorers.delivery.model import (
+    ALIGNMENT_INPUTS,
+    TRAITS,
     Head,
     alignment_inputs,
     encoder_context,
     encoder_rows,
     word_inputs,
 )
-from speakscore.scoring.scorers.predictors import Linear, Predictor
+from speakscore.scoring.scorers.predictors import Kernel, Linear, Predictor
 
 Fit = Callable[[np.ndarray, np.ndarray], Predictor]
 Parts = Sequence[np.ndarray]  # one for each answer
 
 # For the means of the six layers, then their SDs. The first layers say more of the room than of the speaker.
 _LAYER_WEIGHTS = (0.5, 0.7, 1.0, 1.0, 1.2, 1.5, 0.4, 0.5, 0.8, 0.7, 0.8, 0.8)
+_LANDMARKS, _KERNEL_GAMMA, _KERNEL_ALPHA = 400, 0.3, 3.0
+# Raters give children more than adults for the same evidence, and regression recovers only a part of that.
+# So children's targets are raised, until the two groups have the same mean error out of fold.
+_CHILD_POINTS = {"open": (0.7, 0.65, 0.35, 0.4), "text": (0.3, 0.2, 0.15, 0.25)}
 
 
 def _ridge(alpha: float, layer_weights: Sequence[float] = (1.0,)) -> Fit:
@@ -51,21 +57,32 @@ def _monotonic(rows: np.ndarray, targets: np.ndarray) -> Predictor:
     return Linear(centre, spread, (model.coef_ * signs).T, mean)
 
 
-def _boosted(rows: np.ndarray, targets: np.ndarray) -> Predictor:
-    model = GradientBoostingRegressor(
-        n_estimators=200,
-        learning_rate=0.05,
-        max_depth=5,
-        min_samples_leaf=40,
-        max_features=0.2,
-        subsample=0.4,
+def _kernel(rows: np.ndarray, targets: np.ndarray) -> Predictor:
+    """Kernel ridge regression by Nyström's method. A constant column is ignored."""
+    centre, deviation, mean = rows.mean(axis=0), rows.std(axis=0), targets.mean(axis=0)
+    spread = np.where(deviation > 0, deviation * np.sqrt(np.count_nonzero(deviation) / _KERNEL_GAMMA), 1e9)
+    chosen = rows[np.random.default_rng(0).choice(len(rows), _LANDMARKS, replace=False)]
+    kernel = Kernel(centre, spread, np.float32((chosen - centre) / spread), np.empty(0), mean)
+    design, penalty = (
+        kernel.similarities(rows),
+        _KERNEL_ALPHA * kernel.similarities(chosen) + 1e-5 * np.eye(_LANDMARKS),
     )
-    return predictors.export(model.set_params(random_state=0).fit(rows, targets[:, 0]))
+    return replace(kernel, weights=np.linalg.solve(design.T @ design + penalty, design.T @ (targets - mean)))
 
 
-def _forest(rows: np.ndarray, targets: np.ndarray) -> Predictor:
-    model = ExtraTreesRegressor(80, min_samples_leaf=8, max_features=0.3, random_state=0)
-    return predictors.forest(model.fit(rows, targets).estimators_)
+def _only(columns: np.ndarray, fit: Fit) -> Fit:
+    return lambda rows, targets: fit(rows * columns, targets)
+
+
+def _span_columns(head: str) -> np.ndarray:
+    """The inputs that a head may use. With a text it ignores the transcript, which rounding can flip."""
+    of_text = [False] * len(ALIGNMENT_INPUTS) + [name != "agrees" for name in ALIGNMENT_INPUTS]
+    return np.array([True] * len(TRAITS) + (of_text if head == "text" else [True] * len(ALIGNMENT_INPUTS)))
+
+
+def _word_columns(count: int) -> np.ndarray:
+    """A word's score from its states and from the phone scorer, which has seen the rest already."""
+    return np.isin(np.arange(count) - len(WORD_EVIDENCE), range(3))
 
 
 @dataclass(frozen=True)
@@ -97,6 +114,10 @@ class Fitted:
     spans: dict[str, list[np.ndarray]]  # for each head, each answer's spans, out of fold
 
 
+def _targets(answer: Answer, head: str) -> np.ndarray:
+    return answer.targets + (answer.is_child - 0.5) * np.array(_CHILD_POINTS[head])
+
+
 def _fit_encoder_ridges(answers: Sequence[Answer]) -> tuple[dict[str, np.ndarray], list[np.ndarray]]:
     arrays, encoder_scores = {}, {}
     for name in ("alone", "within"):
@@ -106,7 +127,7 @@ def _fit_encoder_ridges(answers: Sequence[Answer]) -> tuple[dict[str, np.ndarray
         ridge, output = _Folds.of(chosen.values()).fit(
             _ridge(12_000, _LAYER_WEIGHTS),
             [encoder_rows(answer.recognition) for answer in chosen.values()],
-            [answer.targets for answer in chosen.values()],
+            [_targets(answer, "open") for answer in chosen.values()],
         )
         arrays |= predictors.store(ridge, name)
         encoder_scores |= dict(zip(chosen, output, strict=True))
@@ -114,10 +135,11 @@ def _fit_encoder_ridges(answers: Sequence[Answer]) -> tuple[dict[str, np.ndarray
 
 
 def fit_model(answers: Sequence[Answer]) -> Fitted:
-    folds, targets = _Folds.of(answers), [answer.targets for answer in answers]
+    folds = _Folds.of(answers)
     arrays, encoder_scores = _fit_encoder_ridges(answers)
     spans, inputs = {}, encoder_scores
     for name in ("open", "text"):
+        targets = [_targets(answer, name) for answer in answers]
         evidence, words = (
             [a.words[name].evidence for a in answers],
             [a.words[name].ratings[:, None] for a in answers],
@@ -125,17 +147,16 @@ def fit_model(answers: Sequence[Answer]) -> Fitted:
         # The span's pronunciation is a second, steadier target for a word's states.
         both = [np.hstack([w, t[e.span_of, 1:2]]) for w, t, e in zip(words, targets, evidence, strict=True)]
         word_sound, word_sounds = folds.fit(_ridge(15_000), [e.embeddings for e in evidence], both)
-        word, word_scores = folds.fit(
-            _boosted, list(map(word_inputs, evidence, word_sounds, encoder_scores)), words
-        )
+        by_word = list(map(word_inputs, evidence, word_sounds, encoder_scores))
+        word, word_scores = folds.fit(_only(_word_columns(by_word[0].shape[1]), _monotonic), by_word, words)
         span_sound, span_sounds = folds.fit(_ridge(12_000), [e.span_embeddings for e in evidence], targets)
         added = map(
             alignment_inputs, evidence, (np.clip(scores[:, 0], 0, 10) for scores in word_scores), span_sounds
         )
         inputs = list(map(np.hstack, zip(inputs, added, strict=True)))
-        linear, by_linear = folds.fit(_monotonic, inputs, targets)
-        forest, by_forest = folds.fit(_forest, inputs, targets)
-        arrays |= Head(word_sound, span_sound, word, linear, forest).arrays(name)
-        spans[name] = [(one + other) / 2 for one, other in zip(by_linear, by_forest, strict=True)]
+        linear, by_linear = folds.fit(_only(_span_columns(name), _monotonic), inputs, targets)
+        kernel, by_kernel = folds.fit(_only(_span_columns(name), _kernel), inputs, targets)
+        arrays |= Head(word_sound, span_sound, word, linear, kernel).arrays(name)
+        spans[name] = [(one + other) / 2 for one, other in zip(by_linear, by_kernel, strict=True)]
     spans["text"] = [np.where(np.isnan(t), o, t) for t, o in zip(spans["text"], spans["open"], strict=True)]
     return Fitted(arrays, spans)

@@ -25,9 +25,7 @@ def main() -> Bundle:
     manifest = delivery.manifest.model_copy(
         update={
             "format_version": FORMAT_VERSION,
-            "recipe": replace(
-                delivery.manifest.recipe.with_every_option(), families=_FAMILIES, unit="answer"
-            ),
+            "recipe": replace(delivery.manifest.recipe, families=_FAMILIES, unit="answer"),
             "traits": dict.fromkeys(_TRAITS, SCALE),
             "scorers": _SCORERS,
             "parameters": {

@@ -5,26 +5,21 @@ import json
 import numpy as np
 from sklearn.linear_model import LinearRegression
 
-from recipes.cache import cached
-from recipes.corpus import TRAITS, Sentence, sentences
-from speakscore.asr.stage import recognise_samples
-from speakscore.records import Recipe, Recognition, Task
+from recipes.alignments import aligned
+from recipes.corpus import TRAITS
+from recipes.utterances import sentence_utterances
+from speakscore.records import Task
 from speakscore.scoring.scorers.timing import measure_timing
 
 _SIGNS = np.array([1, -1, -1])  # speed can only help, and pauses can only harm
-_STEP = 3  # every third sentence is enough for three weights
 _MIN_WORDS = 3
-
-
-def _recognition(sentence: Sentence) -> Recognition:
-    return cached(
-        f"timing/{sentence.id}", Recognition, lambda: recognise_samples(sentence.samples(), Task(), Recipe())
-    )
 
 
 def fit_timing() -> dict[str, object]:
     """The parameters of the `timing` scorer."""
-    rated = [(_recognition(s), s.ratings[TRAITS.index("fluency")]) for s in sentences("train")[::_STEP]]
+    rated = [
+        (aligned(u).recognition, u.ratings[TRAITS.index("fluency")]) for u in sentence_utterances("train")
+    ]
     rated = [(recognition, rating) for recognition, rating in rated if len(recognition.words) >= _MIN_WORDS]
     timings, ratings = [measure_timing(r, Task()) for r, _ in rated], np.array([y for _, y in rated])
     rows = np.array([timing.regressors for timing in timings])

@@ -1,25 +1,12 @@
-"""Corpus utterances as Whisper encodes and decodes them, cached so that each is processed once."""
+"""Corpus sentences, alone or joined, as recorded or degraded."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from recipes import degrade
-from recipes.cache import cached
 from recipes.corpus import Joined, joined_answers, sentences
-from speakscore.asr.encoded_window import EncodedWindow
-from speakscore.asr.stage import default_whisper
-from speakscore.asr.vad import find_speech
-from speakscore.languages.en import LANGUAGE
 from speakscore.records import SAMPLE_RATE_HZ
-
-
-@dataclass(frozen=True)
-class EncodedUtterance:
-    samples: np.ndarray
-    starts_s: np.ndarray  # of each sentence, and the end of the last
-    speech_mask: np.ndarray
-    windows: tuple[EncodedWindow, ...]
 
 
 @dataclass(frozen=True)
@@ -32,20 +19,11 @@ class Utterance(Joined):
     def key(self) -> str:
         return f"{self.sentences[0].id}-{len(self.sentences)}{'-degraded' if self.degraded else ''}"
 
-    def encoding(self) -> EncodedUtterance:
-        return cached(f"encoded/{self.key}", EncodedUtterance, self._encode)
-
-    def changed(self, samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        return degrade.at_random(samples, random) if self.degraded else samples
-
-    def _encode(self) -> EncodedUtterance:
-        parts = [sentence.samples() for sentence in self.sentences]
-        samples = self.changed(np.concatenate(parts), np.random.default_rng(int(self.sentences[0].id)))
-        speech = find_speech(samples)
-        starts_s = np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE_HZ
-        return EncodedUtterance(
-            samples, starts_s, speech.mask, tuple(default_whisper().encode_and_decode(speech, LANGUAGE))
-        )
+    def recording(self) -> tuple[np.ndarray, np.ndarray]:
+        """The samples, and the times at which each sentence starts and the last one ends."""
+        parts, rng = [s.samples() for s in self.sentences], np.random.default_rng(int(self.sentences[0].id))
+        samples = degrade.at_random(np.concatenate(parts), rng) if self.degraded else np.concatenate(parts)
+        return samples, np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE_HZ
 
 
 def sentence_utterances(split: str, degraded: bool = False) -> list[Utterance]:

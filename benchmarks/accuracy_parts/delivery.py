@@ -9,7 +9,6 @@ from benchmarks.accuracy_parts.study import Study, scores, share, table
 from recipes import degrade, sounds
 from recipes.corpus import TRAITS, Sentence
 from recipes.degrade import generator
-from recipes.recognitions import extracted
 from recipes.utterances import Utterance
 from speakscore.records import SAMPLE_RATE_HZ, Task
 from speakscore.result import Assessment
@@ -29,9 +28,7 @@ def fluency(study: Study) -> Iterator[str]:
     for number, (name, change) in enumerate(_CHANGES.items()):
 
         def changed(utterance: Utterance, change=change) -> np.ndarray:
-            return change(
-                utterance.encoding().samples, extracted(utterance)[0].words, generator(utterance.key)
-            )
+            return change(utterance.samples(), study.recognition(utterance).words, generator(utterance.key))
 
         after = scores(study.judge(f"fluency-{number}/{t.key}", partial(changed, t)) for t in utterances)[
             :, _FLUENCY
@@ -40,8 +37,8 @@ def fluency(study: Study) -> Iterator[str]:
     yield table("Less fluent speech", ["Change", "`fluency` falls in", "Mean change"], rows)
 
 
-def start_of(sentence: Sentence, word_count: int) -> np.ndarray:
-    end_s = extracted(Utterance((sentence,)))[0].text_alignment.words[word_count - 1].end_s
+def start_of(study: Study, sentence: Sentence, word_count: int) -> np.ndarray:
+    end_s = study.recognition(Utterance((sentence,))).text_alignment.words[word_count - 1].end_s
     return np.append(sentence.samples()[: int((end_s + 0.04) * SAMPLE_RATE_HZ)], sounds.silence(0.5))
 
 
@@ -54,7 +51,7 @@ def shortcuts(study: Study) -> Iterator[str]:
 
     def given_up(sentence: Sentence, count: int) -> Assessment:
         key = f"given-up/{sentence.id}-{count}"
-        return study.judge(key, partial(start_of, sentence, count), Task(text=sentence.text))
+        return study.judge(key, partial(start_of, study, sentence, count), Task(text=sentence.text))
 
     def looped(sentence: Sentence) -> Assessment:
         return study.judge(

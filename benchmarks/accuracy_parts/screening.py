@@ -72,7 +72,8 @@ def _bad_rows(study: Study) -> Iterator[list[str]]:
         yield [name, f"`{kind}`", share(_refused(result, kind) for result in results)]
     asked = Task(prompt=sounds.PROMPTS[0])
     few = [
-        study.judge(f"few/{s.id}", partial(start_of, s, min(3, len(s.text.split()))), asked) for s in sample
+        study.judge(f"few/{s.id}", partial(start_of, study, s, min(3, len(s.text.split()))), asked)
+        for s in sample
     ]
     yield [
         "Three unrelated words, to a prompt",

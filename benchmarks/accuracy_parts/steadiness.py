@@ -17,9 +17,7 @@ def recordings(study: Study) -> Iterator[str]:
     before, rows = scores(map(study.judge_utterance, utterances))[:, 0], []
     for number, (name, (change, limit)) in enumerate(RECORDINGS.items()):
         after = scores(
-            study.judge(
-                f"recording-{number}/{utterance.key}", lambda t=utterance, c=change: c(t.encoding().samples)
-            )
+            study.judge(f"recording-{number}/{utterance.key}", lambda t=utterance, c=change: c(t.samples()))
             for utterance in utterances
         )[:, 0]
         rows.append(

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from msgspec import structs
 
 from benchmarks.speed_parts.workloads import spread
 from recipes.cache import cached
@@ -11,6 +13,8 @@ from recipes.corpus import TRAITS, Sentence, sentences
 from recipes.degrade import encoded
 from recipes.recognitions import extracted
 from recipes.utterances import Utterance, joined_utterances
+from speakscore.asr.stage import recognise_samples
+from speakscore.features.stage import measure
 from speakscore.modelling.evaluation.display import markdown
 from speakscore.models.bundle import Bundle
 from speakscore.records import Features, Recognition, Task
@@ -35,8 +39,29 @@ class Study:
     def sentences(self, rated_from: float = 0) -> Sequence[Sentence]:
         return spread([s for s in sentences(self.split) if s.ratings[0] >= rated_from], self.sentence_count)
 
+    def recognition(self, utterance: Utterance) -> Recognition:
+        """With the text. That of a training speaker comes from networks that did not learn from them."""
+        if self.split == "train":
+            return extracted(utterance)[0]
+        task, recipe = Task(text=utterance.text), self.bundle.manifest.recipe
+        return cached(
+            f"accuracy/{utterance.key}",
+            Recognition,
+            lambda: recognise_samples(utterance.samples(), task, recipe),
+        )
+
     def judge_utterance(self, utterance: Utterance, with_text: bool = False) -> Assessment:
-        return assess(*extracted(utterance, with_text), self.bundle)
+        """The text changes only `text_alignment`, so one recognition serves with it and without."""
+        recognition, task = self.recognition(utterance), Task(text=utterance.text if with_text else None)
+        if not with_text:
+            recognition = structs.replace(recognition, text_alignment=None)
+        measured = partial(measure, recognition, task, self.bundle.manifest.recipe, utterance.samples)
+        return assess(
+            recognition,
+            cached(f"accuracy/{utterance.key}-{with_text}", Features, measured),
+            task,
+            self.bundle,
+        )
 
     def extraction(self, key: str, recording: Recording, task: Task) -> tuple[Recognition, Features]:
         def run() -> tuple[Recognition, Features]:

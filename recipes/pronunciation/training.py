@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 _MIN_HALVED_SIZE = 1000
-_MASKS = ("words", "spans")  # inputs whose columns vary too
+MASKS = ("words", "spans")  # inputs whose columns vary too
 
 
 class StateProjection(nn.Module):
@@ -80,11 +80,11 @@ def exported(network: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence
     warnings.simplefilter("ignore")  # of the exporter's age, and of axes without names
     torch.onnx.export(
         network,
-        tuple(inputs.values()),
+        tuple(tensor.float() if tensor.is_floating_point() else tensor for tensor in inputs.values()),
         file,
         input_names=list(inputs),
         output_names=list(outputs),
-        dynamic_axes={name: [0, 1] if name in _MASKS else [0] for name in (*inputs, *outputs)},
+        dynamic_axes={name: [0, 1] if name in MASKS else [0] for name in (*inputs, *outputs)},
         opset_version=17,
         dynamo=False,
     )

@@ -100,6 +100,7 @@ class SpokenWord(PronouncedWord):
     start_s: float
     end_s: float
     score: float | None = None
+    uncertain: Annotated[bool, _if_true("The speaker may have meant another word.")] = False
 
 
 class Transcript(BaseModel):

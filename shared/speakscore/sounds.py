@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from speakscore.languages.en import LANGUAGE
-from speakscore.result import Assessment, PronouncedWord, ReadWord, ScoredPhone, SoundNote
+from speakscore.result import Assessment, PronouncedWord, ReadWord, ScoredPhone, SoundNote, SpokenWord
 
 _MAX_SOUNDS, _MAX_WORDS = 5, 5
 _SIGNIFICANCE = 0.01  # for each sound
@@ -23,7 +23,9 @@ def bare(word: str) -> str:
 
 
 def _is_another_word(word: PronouncedWord) -> bool:
-    """Whether a word was misread, which says nothing of how its sounds are pronounced."""
+    """Whether a word was misread or may be misheard, which says nothing of how its sounds are pronounced."""
+    if isinstance(word, SpokenWord):
+        return word.uncertain
     if not isinstance(word, ReadWord) or word.miscue != "substituted":
         return False
     phones = word.phones or []

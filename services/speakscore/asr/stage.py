@@ -8,7 +8,10 @@ from msgspec import structs
 
 from speakscore.asr.acoustic.frame_scorer import shipped_frame_scorer
 from speakscore.asr.acoustic.mora_model import MIN_FRAMES, shipped_mora_model
+from speakscore.asr.acoustic.phone_classifier import shipped_phone_classifier
 from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
+from speakscore.asr.acoustic.phone_scorer import aligned_spans, shipped_phone_scorer
+from speakscore.asr.acoustic.pronunciation import with_pronunciation
 from speakscore.asr.alignment.blanks import spoken_filling
 from speakscore.asr.alignment.by_window import WindowRecogniser
 from speakscore.asr.alignment.encoder import Alignment
@@ -98,10 +101,11 @@ def aligned_by_encoder(
     alignment = Alignment.of(default_whisper(feature_version), phone_model, windows, feature_version)
     if redecode:
         alignment = with_gaps_decoded(alignment, redecode)
-    return _with_task(alignment, task, normalise_text)
+    return with_task(alignment, task, normalise_text)
 
 
-def _with_task(alignment: Alignment, task: Task, normalise_text: bool) -> Recognition:
+def with_task(alignment: Alignment, task: Task, normalise_text: bool) -> Recognition:
+    """The aligned transcript, with the task's text, options or fillings aligned too."""
     recognition = alignment.recognition()
     if texts := task.choices or ([task.text] if task.text else []):
         best, text_alignment = alignment.align_best_text(texts, normalise_text)
@@ -123,6 +127,13 @@ def window_recogniser(
     )
 
 
+def _with_predictions(recognition: Recognition, alignment: Alignment) -> Recognition:
+    if (version := alignment.feature_version) == 1:
+        return shipped_frame_scorer().with_predictions(recognition, alignment.windows)
+    spans = aligned_spans(recognition, alignment.posteriorgrams, shipped_phone_classifier(version))
+    return with_pronunciation(recognition, spans, shipped_phone_scorer(version))
+
+
 def _aligned(speech: Speech, task: Task, recipe: Recipe, cache: WindowCache | None) -> Recognition:
     language = get_language(task.language)
     if recipe.aligner == "mora" and best_aligner(recipe.recogniser, task.language) != "mora":
@@ -131,8 +142,8 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe, cache: WindowCache | No
         if best_aligner(recipe.recogniser, task.language) != "encoder":
             raise RecogniserError(f"The encoder aligner needs English and {DEFAULT_RECOGNISER}.")
         alignment = window_recogniser(speech, task, recipe).alignment(cache)
-        aligned = _with_task(alignment, task, recipe.normalise_text)
-        return shipped_frame_scorer(recipe.feature_version).with_predictions(aligned, alignment.windows)
+        aligned = with_task(alignment, task, recipe.normalise_text)
+        return _with_predictions(aligned, alignment) if aligned.words else aligned
     recogniser = mora_whisper() if recipe.aligner == "mora" else load_recogniser(recipe.recogniser)
     transcription = recogniser.transcribe(speech, language)
     words = transcription.words

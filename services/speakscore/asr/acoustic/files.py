@@ -9,8 +9,8 @@ def phone_model_file(feature_version: int) -> Path:
     return WEIGHTS / f"v{feature_version}" / "phone_model.safetensors"
 
 
-def frame_scorer_file(feature_version: int) -> Path:
-    return WEIGHTS / f"v{feature_version}" / "frame_scorer.onnx"
+def frame_scorer_file() -> Path:
+    return WEIGHTS / "v1" / "frame_scorer.onnx"
 
 
 def mora_model_file() -> Path:

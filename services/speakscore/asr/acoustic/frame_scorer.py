@@ -1,4 +1,4 @@
-"""The frame scorer: a small network that scores spans and words from encoder frames and their alignment."""
+"""Feature version 1's frame scorer: a small network that scores spans and words from encoder frames."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -94,8 +94,6 @@ class FrameScorer:
         return [span_scores, word_scores[:-1]]
 
     def with_predictions(self, recognition: Recognition, windows: Sequence[EncodedWindow]) -> Recognition:
-        if not recognition.words:
-            return recognition
         by_sequence = zip(
             *(list(map(self._predict, inputs)) for inputs in inputs_by_span(recognition, windows)),
             strict=True,
@@ -110,5 +108,5 @@ class FrameScorer:
 
 
 @cache
-def shipped_frame_scorer(feature_version: int) -> FrameScorer:
-    return FrameScorer(frame_scorer_file(feature_version).read_bytes())
+def shipped_frame_scorer() -> FrameScorer:
+    return FrameScorer(frame_scorer_file().read_bytes())

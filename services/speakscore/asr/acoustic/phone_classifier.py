@@ -1,9 +1,11 @@
 """The phone classifier: which sound was said for each aligned phone, and how strongly it was stressed."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
+from speakscore.asr.acoustic.files import phone_classifier_file
 from speakscore.asr.acoustic.segments import Segments
 from speakscore.inference.onnx_session import Session
 
@@ -28,3 +30,8 @@ class PhoneClassifier:
         is_expected = segments.phones[:, None] == np.arange(said.shape[1])
         others = np.log(np.exp(said).sum(axis=1, where=~is_expected) + 1e-9)
         return Classified(said, stress, said[is_expected] - others)
+
+
+@cache
+def shipped_phone_classifier(feature_version: int) -> PhoneClassifier:
+    return PhoneClassifier(phone_classifier_file(feature_version).read_bytes())

@@ -69,7 +69,26 @@ class Vote(Forest):
         return votes @ self.levels[:, None] / votes.sum(axis=1, keepdims=True)
 
 
-Predictor = Linear | Forest
+@dataclass(frozen=True)
+class Kernel:
+    """A sum of Gaussian radial basis functions. Unlike a forest's, its output never jumps with rounding."""
+
+    centre: np.ndarray
+    spread: np.ndarray  # the kernel's length scale for each feature
+    landmarks: np.ndarray  # (landmarks, features), standardised
+    weights: np.ndarray  # (landmarks, outputs)
+    bias: np.ndarray
+
+    def similarities(self, rows: np.ndarray) -> np.ndarray:
+        rows, landmarks = (np.asarray(rows, float) - self.centre) / self.spread, self.landmarks.astype(float)
+        return np.exp(2 * rows @ landmarks.T - (rows**2).sum(axis=1)[:, None] - (landmarks**2).sum(axis=1))
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        return self.similarities(rows) @ self.weights + self.bias
+
+
+Predictor = Linear | Forest | Kernel
+_KINDS: dict[str, type[Predictor]] = {"levels": Vote, "roots": Forest, "landmarks": Kernel}  # by an array
 
 
 def export(model: Any) -> Forest:
@@ -134,5 +153,5 @@ def store(predictor: Predictor, prefix: str) -> dict[str, np.ndarray]:
 
 
 def load(arrays: Mapping[str, np.ndarray], prefix: str) -> Predictor:
-    kind = Vote if f"{prefix}.levels" in arrays else Forest if f"{prefix}.roots" in arrays else Linear
+    kind = next((kind for name, kind in _KINDS.items() if f"{prefix}.{name}" in arrays), Linear)
     return kind(**{part.name: arrays[f"{prefix}.{part.name}"] for part in fields(kind)})

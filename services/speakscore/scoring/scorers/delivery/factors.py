@@ -38,7 +38,7 @@ _WORDS = _Group(
 )
 # The first also takes every input that the others leave.
 _GROUPS = (
-    _Group("rhythm, stress and accent", ("frame_scorer_prosody",), "points", _as_score),
+    _Group("rhythm, stress and accent", ("network_prosody",), "points", _as_score),
     _Group(
         "how closely the sounds match the words",
         (

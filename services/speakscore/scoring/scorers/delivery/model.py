@@ -1,7 +1,8 @@
 """The delivery model: from an answer's evidence to a score for each word and each span.
 
-It has three levels. Ridge regressions read Whisper's states; boosted trees score each word; and a linear
-model and a forest, averaged, score each span. Training calls the same `*_inputs` functions.
+It has three levels. Ridge regressions read Whisper's states; a regression on those and on the ASR stage's
+predictions scores each word; and a linear and a nonlinear model, averaged, score each span. Training calls
+the same `*_inputs` functions.
 """
 
 from collections.abc import Mapping
@@ -11,13 +12,14 @@ from typing import Self
 import numpy as np
 
 from speakscore.records import Recognition
+from speakscore.scoring.phones import word_ceilings
 from speakscore.scoring.scorers import predictors
 from speakscore.scoring.scorers.delivery.evidence import SPAN_EVIDENCE, Evidence, gather_evidence
 from speakscore.scoring.scorers.predictors import Linear, Predictor
 
 TRAITS = ("overall", "pronunciation", "fluency", "prosody")
 WORD_SUMMARY = ("word_mean", "weak_word", "word_shortfall", "poor_word_share")
-_FIRST_LEVEL_SCORES = tuple(f"{source}_{trait}" for source in ("frame_scorer", "states") for trait in TRAITS)
+_FIRST_LEVEL_SCORES = tuple(f"{source}_{trait}" for source in ("network", "states") for trait in TRAITS)
 # What each alignment, of the transcript or of the text, adds to a span's inputs.
 ALIGNMENT_INPUTS = (*SPAN_EVIDENCE, *WORD_SUMMARY, *_FIRST_LEVEL_SCORES)
 
@@ -54,7 +56,7 @@ class Head:
     span_sound: Predictor  # a ridge on the mean states of a span's words
     word: Predictor
     linear: Predictor  # sign-constrained, so that it generalises to other speech
-    forest: Predictor
+    nonlinear: Predictor
 
     def arrays(self, prefix: str) -> dict[str, np.ndarray]:
         parts = (predictors.store(getattr(self, part.name), f"{prefix}.{part.name}") for part in fields(self))
@@ -62,7 +64,10 @@ class Head:
 
     @classmethod
     def load(cls, arrays: Mapping[str, np.ndarray], prefix: str) -> Self:
-        return cls(*(predictors.load(arrays, f"{prefix}.{part.name}") for part in fields(cls)))
+        names = [part.name for part in fields(cls)]
+        if f"{prefix}.forest.roots" in arrays:  # as bundles of feature version 1 store it
+            names[-1] = "forest"
+        return cls(*(predictors.load(arrays, f"{prefix}.{name}") for name in names))
 
     def word_scores(self, evidence: Evidence, encoder_scores: np.ndarray) -> np.ndarray:
         inputs = word_inputs(evidence, self.word_sound.predict(evidence.embeddings), encoder_scores)
@@ -72,7 +77,7 @@ class Head:
         return alignment_inputs(evidence, word_scores, self.span_sound.predict(evidence.span_embeddings))
 
     def span_scores(self, inputs: np.ndarray) -> np.ndarray:
-        return (self.linear.predict(inputs) + self.forest.predict(inputs)) / 2
+        return (self.linear.predict(inputs) + self.nonlinear.predict(inputs)) / 2
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,8 @@ def predict(arrays: Mapping[str, np.ndarray], recognition: Recognition) -> Predi
         others = np.setdiff1d(np.arange(len(inputs)), with_text)
         text_inputs = np.hstack([inputs, head.alignment_inputs(text, text_words)])[with_text]
         heads = [(open_head, others, inputs[others])] * bool(len(others)) + [(head, with_text, text_inputs)]
+        text_words = np.minimum(text_words, word_ceilings(recognition.text_alignment.words))
+    transcript_words = np.minimum(transcript_words, word_ceilings(recognition.words, recognised=True))
     spans = np.empty((len(states), len(TRAITS)))
     for head, numbers, inputs in heads:
         spans[numbers] = head.span_scores(inputs)

@@ -1,0 +1,116 @@
+"""The phone scorer: a small network that scores phones, words and spans from their pooled encoder states."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from speakscore.asr.acoustic.files import phone_scorer_file
+from speakscore.asr.acoustic.phone_classifier import Classified, PhoneClassifier
+from speakscore.asr.acoustic.phone_model import CLASSES
+from speakscore.asr.acoustic.segments import LAYERS, Frames, Segments, segments_of
+from speakscore.asr.alignment.window import Posteriorgram
+from speakscore.asr.pooling import EncoderStates, pooling_edges_s
+from speakscore.inference.onnx_session import Session
+from speakscore.records import FRAME_S, Recognition, Word, by_span
+
+_DECODER_WIDTH = 1536  # the last columns of a text's embeddings
+
+
+@dataclass(frozen=True)
+class AlignedSpan:
+    """One span's words, of the transcript or of the text, as the networks see them."""
+
+    words: tuple[Word, ...]
+    segments: Segments
+    classified: Classified
+    decoder_states: np.ndarray | None  # of each word of a text, under teacher forcing
+    is_alone: bool  # the answer has no other span
+
+    @property
+    def of_text(self) -> bool:
+        return self.decoder_states is not None
+
+    def _cues(self) -> np.ndarray:
+        segments, log_odds = self.segments, self.classified.log_odds
+        rows = np.arange(len(log_odds))
+        halves = segments.posteriors.reshape(len(rows), -1, len(CLASSES))[rows, 1:3, segments.phones]
+        of_phones = np.column_stack([log_odds / 4, np.tanh(log_odds / 2), halves, self.classified.stress / 4])
+        confidences = np.array([*(word.nats / 3 for word in self.words), 0])[segments.word_numbers]
+        evidence = np.column_stack([confidences, of_phones * segments.is_phone[:, None]])
+        # Evidence means one thing for a word that the decoder chose, and another for one that it was given.
+        by_source = evidence * self.of_text, evidence * (not self.of_text)
+        context = np.full((len(rows), 2), [self.of_text, self.is_alone])
+        return np.hstack([segments.posteriors, segments.cues, *by_source, context], dtype=np.float32)
+
+    @property
+    def inputs(self) -> dict[str, np.ndarray]:
+        """The scorer's inputs. They have one more word, without segments, so that there always is one."""
+        numbers = np.arange(len(self.words) + 1)
+        decoder_states = np.zeros((len(numbers), _DECODER_WIDTH), np.float32)
+        decoder_states[:-1] = 0 if self.decoder_states is None else self.decoder_states
+        return {
+            "states": np.asarray(self.segments.states, np.float32),
+            "decoder_states": decoder_states,
+            "phones": self.segments.phones,
+            "cues": self._cues(),
+            "words": (self.segments.word_numbers[:, None] == numbers).astype(np.float32),
+            "spans": np.ones((len(self.segments.phones), 1), np.float32),
+        }
+
+
+def _frames_by_span(recognition: Recognition, posteriorgrams: Sequence[Posteriorgram]) -> Iterator[Frames]:
+    windows = [posteriorgram.encoded for posteriorgram in posteriorgrams]
+    states, frames = EncoderStates(windows), np.concatenate([window.frames for window in windows])
+    posteriors = np.exp(np.concatenate([posteriorgram.log_probabilities for posteriorgram in posteriorgrams]))
+    for edges_s in pairwise(pooling_edges_s(recognition.spans, windows)):
+        times_s = states.times_s(*edges_s)
+        rows = np.searchsorted(frames, (times_s / FRAME_S).astype(int))
+        yield Frames(times_s, states.between(*edges_s, LAYERS), posteriors[rows])
+
+
+def aligned_spans(
+    recognition: Recognition, posteriorgrams: Sequence[Posteriorgram], classifier: PhoneClassifier
+) -> Iterator[list[AlignedSpan]]:
+    """Each span with the transcript's words, and then with the text's if there is one."""
+    spans, text = recognition.spans, recognition.text_alignment
+    sources: list[tuple[tuple[Word, ...], np.ndarray | None]] = [(recognition.words, None)]
+    if text and text.embeddings is not None:
+        sources.append((text.words, text.embeddings[:, -_DECODER_WIDTH:]))
+    parts = zip(*(by_span(words, spans) for words, _ in sources), strict=True)
+    for frames, span_parts in zip(_frames_by_span(recognition, posteriorgrams), parts, strict=True):
+        both = []
+        for (words, states), part in zip(sources, span_parts, strict=True):
+            segments, decoder_states = (
+                segments_of(words[part], frames),
+                None if states is None else states[part],
+            )
+            both.append(
+                AlignedSpan(words[part], segments, classifier(segments), decoder_states, len(spans) == 1)
+            )
+        yield both
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """What raters would give a span, from 0 to 10."""
+
+    span: np.ndarray  # overall, pronunciation, fluency and prosody
+    words: np.ndarray
+    phones: np.ndarray  # one for each segment
+
+
+class PhoneScorer:
+    def __init__(self, model: bytes) -> None:
+        self._session = Session(model)
+
+    def __call__(self, span: AlignedSpan) -> Ratings:
+        spans, words, phones = self._session.run(span.inputs)
+        return Ratings(spans[0], words[:-1], phones)
+
+
+@cache
+def shipped_phone_scorer(feature_version: int) -> PhoneScorer:
+    return PhoneScorer(phone_scorer_file(feature_version).read_bytes())
