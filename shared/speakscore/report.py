@@ -61,7 +61,7 @@ class Decision(BaseModel):
 
 
 class ProvisionalReason(BaseModel):
-    code: Literal["flagged", "borderline", "technical"]
+    code: Literal["flagged", "borderline", "technical", "left_out"]
     detail: str
     turns: list[int] = Field(description="Those whose answers wait for review, or were spoiled by faults.")
 

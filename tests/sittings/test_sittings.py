@@ -81,7 +81,31 @@ def test_a_technical_failure_offers_the_item_again_and_leaves_the_ability(start,
 
     report = taker.answer(*[scored(9)] * 3)
     assert len({turn["item_id"] for turn in report["turns"]}) == 5
-    assert report["notes"] == ["1 answer could not be scored for technical reasons, and did not count."]
+    assert report["notes"][0] == "1 answer could not be scored for technical reasons, and did not count."
+    assert report["provisional"] == (fault is NOISY)  # a candidate cannot make the service fail
+
+
+@pytest.mark.parametrize(("form", "others"), [(ADAPTIVE, 4), (SIX, 5)], ids=["adaptive", "fixed"])
+def test_muting_through_every_retry_costs_no_marks_and_skips_no_question_unseen(start, api, form, others):
+    taker, muted = start(form | {"retries": 1}), unscorable("technical", "no_signal")
+    assert not taker.answer(muted)["provisional"]
+    report = taker.answer(muted, *[scored(8)] * others)
+    assert (report["stop_reason"], report["needs_review"]) == ("length", True)
+    assert [(reason["code"], reason["turns"]) for reason in report["provisional_reasons"]] == [("technical", [2])]
+    assert report["total"]["value"] == 80 if form is SIX else report["ability"]["value"] > 0
+
+    ok(api.post(f"/v1/tests/{taker.id}/link", json={}))
+    report = taker.answer(scored(2))
+    assert report["turns"][-1]["item_id"] == report["turns"][0]["item_id"]
+    assert (report["stop_reason"], report["provisional"], report["revision"]) == ("length", False, 2)
+
+
+def test_a_final_rating_settles_an_item_that_was_left_out(start, api, store, tmp_path):
+    add_bundle(store, tmp_path, "live")
+    answer = start(SIX | {"retries": 1}).answer(NOISY, NOISY, *[scored(8)] * 5)["turns"][1]["response_id"]
+    api.post(f"/v1/responses/{answer}/ratings", json={"rater": "r1", "scores": {"overall": 3}, "final": True})
+    [report] = ok(api.get("/v1/tests"))["items"]
+    assert (report["total"]["value"], report["provisional"]) == (75, False)
 
 
 @pytest.mark.parametrize(("form", "length"), [(ADAPTIVE, 4), (THREE, 3)], ids=["adaptive", "fixed"])

@@ -106,6 +106,14 @@ def test_answers_still_being_scored_give_one_report_when_the_last_ends(any_store
         assert [json.loads(body) for body in conn.scalars(select(callback_events.c.body))] == [report]
 
 
+def test_an_unusable_recording_makes_the_report_provisional(api, store):
+    ids = [answer(store, scored(8)), answer(store, unscorable("technical", "no_signal"))]
+    report = ok(collect(api, ids, weights={ids[0]: 9}), 201)
+    assert (report["total"]["value"], report["provisional_reasons"][0]["code"]) == (80, "left_out")
+    ok(api.post(f"/v1/tests/{report['id']}/link", json={}))
+    assert ok(api.get(f"/v1/tests/{report['id']}"))["status"] == "finished"
+
+
 def test_what_would_give_a_wrong_total_is_refused(api, store, bank):
     read, again, other = (answer(store, scored(), item_id=item_id) for item_id in ("read", "read", "other"))
     for reply, cause in (

@@ -177,15 +177,24 @@ def _answers_to_review(progress: Progress, summary: Summary) -> list[Provisional
     return reasons
 
 
+def _faults_to_review(progress: Progress, stop_reason: str | None) -> list[ProvisionalReason]:
+    """A fault must cost no marks, and must not be a way to skip a question unseen. So a person decides."""
+    if stop_reason == "technical":
+        detail = "Technical faults ended the test. A new link reopens it."
+        return [ProvisionalReason(code="technical", detail=detail, turns=[t.number for t in progress.unscored])]
+    if not (turns := [turn.number for turn in progress.left_out]):
+        return []
+    detail = f"{_answers(len(turns))} had no usable recording, and did not count."
+    if progress.collected:
+        return [ProvisionalReason(code="left_out", detail=detail, turns=turns)]
+    detail += " Once the test has ended, a new link reopens it."
+    return [ProvisionalReason(code="technical", detail=detail, turns=turns)]
+
+
 def provisional_reasons(
     progress: Progress, summary: Summary, stop_reason: str | None
 ) -> list[ProvisionalReason]:
-    reasons = _answers_to_review(progress, summary)
-    if stop_reason == "technical":
-        detail = "Technical faults ended the test. A new link reopens it."
-        turns = [turn.number for turn in progress.unscored]
-        reasons.append(ProvisionalReason(code="technical", detail=detail, turns=turns))
-    return reasons
+    return _answers_to_review(progress, summary) + _faults_to_review(progress, stop_reason)
 
 
 def summarise(progress: Progress, stop_reason: str | None) -> Summary:
@@ -204,7 +213,8 @@ def summarise(progress: Progress, stop_reason: str | None) -> Summary:
     if reasons := _answers_to_review(progress, summary):
         waiting = len({number for reason in reasons for number in reason.turns})
         summary.notes.append(f"The result is provisional: a person has yet to review {_answers(waiting)}.")
-    if stop_reason == "technical":
-        summary.notes.append("The result is provisional: technical faults ended the test.")
-    summary.provisional = bool(reasons) or stop_reason == "technical"
+    if faults := _faults_to_review(progress, stop_reason):
+        outcome = "ended the test" if stop_reason == "technical" else "left part of the test out"
+        summary.notes.append(f"The result is provisional: technical faults {outcome}.")
+    summary.provisional = bool(reasons or faults)
     return summary

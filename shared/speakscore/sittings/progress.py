@@ -89,6 +89,10 @@ class Verdict(BaseModel):
     uncounted_traits: list[str] = []  # of `scores`, left out of the test's means
     settled: bool = False
 
+    @property
+    def has_unusable_recording(self) -> bool:
+        return self.state == "technical" and self.reason != "failed"
+
     @classmethod
     def of(cls, result: Result) -> "Verdict":
         reason = result.settled.machine_reason if result.settled else result.reason
@@ -229,8 +233,21 @@ class Progress:
 
     @property
     def unscored(self) -> list[Turn]:
-        """The turns that end without a credit, through no fault of the candidate's."""
+        """The turns that end without a credit, and are not held against the candidate."""
         return [turn for turn in self.latest.values() if turn.verdict and turn.verdict.credit is None]
+
+    @property
+    def left_out(self) -> list[Turn]:
+        """The turns whose items do not count, because no recording of them could be used.
+
+        A candidate can cause that at will, as by muting. A failure of the service's own is not among them.
+        """
+        retries = self.retries
+        return [
+            turn
+            for turn in self.unscored
+            if turn.verdict and turn.verdict.has_unusable_recording and turn not in retries
+        ]
 
     @property
     def scored_share(self) -> float:

@@ -60,6 +60,13 @@ class Sitting:
         """Whether the link's time is up. An answer that was begun in time may be finished."""
         return self.expires_at <= now() and not any(turn.recording for turn in self.turns)
 
+    @property
+    def can_be_reopened(self) -> bool:
+        """Whether it has ended, and technical faults ended it or left an item out."""
+        progress = self.progress
+        spoiled = bool(progress.left_out) or "technical" in (self.stop_reason, progress.stop_reason)
+        return spoiled and self.stop_reason is not None and not self.collected
+
     def check_link(self) -> None:
         if self.link_expired:
             raise LinkExpired("This link has expired. Ask for a new one.")

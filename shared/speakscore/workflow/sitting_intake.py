@@ -72,14 +72,14 @@ def start(
 def renew(
     store: Store, tenant: str, sitting_id: str, lifetime: timedelta = DEFAULT_LIFETIME
 ) -> tuple[Sitting, str]:
-    """Replace a test's token. A test that expired, or that faults ended, resumes where it stopped."""
+    """Replace a test's token. A test that expired resumes, and items that faults spoiled are offered again."""
     token, digest = sittings.new_token()
     changes: dict[str, Any] = {"token_digest": digest, "expires_at": now() + lifetime}
     with store.write() as conn:
         sitting = sittings.get(conn, tenant, sitting_id, lock=True)
         if sitting.status == "expired":
             changes["stop_reason"] = None
-        elif sitting.stop_reason and "technical" in (sitting.stop_reason, sitting.progress.stop_reason):
+        elif sitting.can_be_reopened:
             changes |= {"stop_reason": None, "reopened_after": len(sitting.turns)}
         conn.execute(update(sitting_rows).where(sitting_rows.c.id == sitting_id).values(changes))
         return sittings.get(conn, tenant, sitting_id), token

@@ -67,7 +67,7 @@ def start(
 
 @tests_app.command("link")
 def link(test_id: str, hours: Hours = 24, url: Url = None, tenant: TenantOption = "default") -> None:
-    """Print a link in place of the last. A test that expired or was ended by faults is reopened."""
+    """Print a link in place of the last. A test that expired or was spoiled by faults is reopened."""
     from speakscore.sittings.links import candidate_link
     from speakscore.workflow import sitting_intake
 

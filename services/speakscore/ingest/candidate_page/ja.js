@@ -145,6 +145,8 @@ export default {
   "The result is provisional: a person has yet to review {} {}.": "この結果は仮のものです。{1} 問の答えを担当者が確認します。",
   "The result is provisional: technical faults ended the test.":
     "技術的な問題でテストが終わったため、この結果は仮のものです。",
+  "The result is provisional: technical faults left part of the test out.":
+    "技術的な問題で結果に入っていない問題があるため、この結果は仮のものです。",
   "Some scores come from set rules that have not been calibrated against raters.":
     "一部の点数は決められたルールによるもので、人の評価に合わせた調整はされていません。",
 };

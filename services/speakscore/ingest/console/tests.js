@@ -66,7 +66,10 @@ function turnsCard({ turns, provisional_reasons: reasons }) {
   ])));
 }
 
-// Reopens a test that expired or that faults ended. The link is shown this once.
+const canBeReopened = ({ stop_reason, provisional_reasons: reasons }) =>
+  stop_reason === "expired" || (stop_reason !== null && reasons.some(({ code }) => code === "technical"));
+
+// Reopens a test that expired or that faults spoiled. The link is shown this once.
 function reopening(path) {
   const reopen = async () => {
     const { link } = await send("POST", `${path}/link`, {});
@@ -87,7 +90,7 @@ export async function testPage({ id }, again, signal) {
     heading(["Test ", h("code", {}, id), state(report)],
       printable && h("a", { href: printable, target: "_blank" }, "Printable report")),
     report.provisional_reasons.map(({ detail }) => banner("Provisional", words(detail))),
-    ["technical", "expired"].includes(report.stop_reason) && hasRole("full") && reopening(path),
+    canBeReopened(report) && hasRole("full") && reopening(path),
     outcomeTiles(report),
     turnsCard(report),
     facts("About this test", [

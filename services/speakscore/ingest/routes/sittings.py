@@ -153,7 +153,7 @@ async def answer_question(
 
 @router.post("/{test_id}/link")
 def renew_link(request: Request, store: StoreDep, tenant: Tenant, test_id: str, life: Life) -> Invitation:
-    """Replace the candidate's link. A test that expired, or that faults ended, resumes where it stopped."""
+    """Replace the candidate's link. It reopens a test that expired, or is provisional as `technical`."""
     return _invitation(
         request, *sitting_intake.renew(store, tenant, test_id, timedelta(seconds=life.expires_in_s))
     )
