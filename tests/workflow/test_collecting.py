@@ -5,12 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import select
 
+from speakscore.responses.submission import Submission
 from speakscore.result import Score
 from speakscore.webhooks.tables import callback_events
+from speakscore.workflow import streaming
 from tests.support.banks import OPEN, READING, Taker, graded_pool, ok, put_items, refused
 from tests.support.raters import flagged_answer, rate, with_traits
 from tests.support.service import client_for, new_tenant
-from tests.support.stored import add_bundle, every_table, finish, scored, submit, unscorable
+from tests.support.stored import add_bundle, every_table, finish, scored, submit, unscorable, wav
 
 HOOK = "https://platform.example/reports"  # only queued: no test here runs the sender
 FORM = {"mode": "fixed", "items": ["read", {"id": "talk", "weight": 3}], "pass_mark": 50}
@@ -104,6 +106,16 @@ def test_answers_still_being_scored_give_one_report_when_the_last_ends(any_store
     assert (report["total"]["value"], report["revision"]) == (60, 1)
     with any_store.read() as conn:
         assert [json.loads(body) for body in conn.scalars(select(callback_events.c.body))] == [report]
+
+
+def test_an_answer_that_is_still_being_streamed_is_waited_for(api, store):
+    writer = streaming.begin(store, Submission("default", b""))
+    report = ok(collect(api, [answer(store, scored(8)), writer.response_id]), 201)
+    assert (report["status"], report["revision"]) == ("scoring", 0)
+    streaming.end(store, writer, wav())
+    finish(store, scored(4))
+    report = ok(api.get(f"/v1/tests/{report['id']}"))
+    assert (report["total"]["value"], report["revision"]) == (60, 1)
 
 
 def test_an_unusable_recording_makes_the_report_provisional(api, store):

@@ -97,7 +97,7 @@ class Sitting:
         )
 
 
-def _turns(conn: Connection, tenant: str, sitting_id: str) -> tuple[Turn, ...]:
+def _turns(conn: Connection, tenant: str, sitting_id: str, *, collected: bool) -> tuple[Turn, ...]:
     query = (
         select(sitting_turns, streams.c.ended)
         .outerjoin(streams, streams.c.response_id == sitting_turns.c.response_id)
@@ -117,7 +117,7 @@ def _turns(conn: Connection, tenant: str, sitting_id: str) -> tuple[Turn, ...]:
             showings=row.showings,
             response_id=row.response_id,
             verdict=row.verdict and Verdict.model_validate(row.verdict),
-            recording=row.ended is False,
+            recording=row.ended is False and not collected,  # which only waits for the answer's score
             clock=Clock(row.counted_s, row.running_since),
             recorders=row.recorders or {},
         )
@@ -132,7 +132,7 @@ def _sitting(conn: Connection, row: Row[Any]) -> Sitting:
         if row.own_form
         else forms.get(conn, row.tenant, row.form_id, row.form_version),
         sent=row.report and Report.model_validate(row.report),
-        turns=_turns(conn, row.tenant, row.id),
+        turns=_turns(conn, row.tenant, row.id, collected=row.collected),
     )
 
 
