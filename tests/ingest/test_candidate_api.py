@@ -5,7 +5,9 @@ from sqlalchemy import update
 
 from speakscore.audio.decoding import decode
 from speakscore.db.columns import now
+from speakscore.errors import Unavailable
 from speakscore.runtime import demonstration
+from speakscore.sittings import steps
 from speakscore.sittings.tables import sitting_turns
 from speakscore.tenants import keys
 from speakscore.workflow import retention
@@ -133,6 +135,19 @@ def test_one_recorder_at_a_time_adds_to_an_answer_and_the_others_are_told(any_st
         assert ok(taker.upload(1, wav(3), recorder=late), 409)["code"] == "other_tab"
     assert len(decode(taker.recording(1))) / 16_000 == pytest.approx(3, abs=0.6)
     assert taker.step()["interrupted"]
+
+
+def test_a_new_recorder_whose_first_request_fails_is_not_taken_for_another_tab(any_store, monkeypatch):
+    def down(*_, **__):
+        raise Unavailable("The database cannot be used.")
+
+    taker = asked(client_for(any_store), any_store, "one")
+    ok(taker.upload(1, wav(1), "interrupted"))
+    with monkeypatch.context() as patch:
+        patch.setattr(steps, "change_turn", down)
+        refused(taker.upload(1, wav(2), recorder="two"), 503)
+    assert ok(taker.upload(1, wav(2), recorder="two"))["ended"]
+    assert len(decode(taker.recording(1))) == 2 * len(decode(wav()))
 
 
 def test_a_new_recorder_gets_no_time_that_has_gone(api, store):

@@ -59,16 +59,17 @@ def _begin(store: Store, sitting: Sitting, turn: Turn, recorder: str, started_at
 
 
 def _add_part(store: Store, sitting: Sitting, turn: Turn, recorder: str, started_at: datetime) -> Writer:
+    def note_recorder(conn: Connection, part: int) -> None:
+        locked = sittings.get(conn, sitting.tenant, sitting.id, lock=True).turn(turn.number)
+        recorders, clock = locked.recorders | {recorder: part}, locked.clock.started(started_at)
+        steps.change_turn(conn, sitting, turn.number, recorders=recorders, **asdict(clock))
+
     assert turn.response_id is not None
     if turn.clock.elapsed_s(started_at) >= turn.item.answer_s:
         raise Conflict("The time for this answer was up. What was said before is kept.")
-    writer = streaming.add_part(store, sitting.tenant, turn.response_id)
-    if writer.stream is None or writer.ended:
+    writer = streaming.add_part(store, sitting.tenant, turn.response_id, within=note_recorder)
+    if writer.ended:
         raise OtherTab
-    with store.write() as conn:
-        turn = sittings.get(conn, sitting.tenant, sitting.id, lock=True).turn(turn.number)
-        recorders, clock = turn.recorders | {recorder: writer.stream.part}, turn.clock.started(started_at)
-        steps.change_turn(conn, sitting, turn.number, recorders=recorders, **asdict(clock))
     return writer
 
 

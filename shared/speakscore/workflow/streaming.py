@@ -5,6 +5,7 @@ Any process can do that, so the monitor finishes what a client or an API process
 """
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -112,8 +113,18 @@ def _break_off(conn: Connection, stream: Stream) -> Stream:
     return streams.change(conn, stream, ended=True, due_at=now() + streams.CLOSED_WITHIN)
 
 
-def add_part(store: Store, tenant: str, response_id: str, sample_rate: int | None = None) -> Writer:
-    """Let a new recorder add to an answer. If its time is up, the answer ends instead."""
+def add_part(
+    store: Store,
+    tenant: str,
+    response_id: str,
+    sample_rate: int | None = None,
+    *,
+    within: Callable[[Connection, int], None] | None = None,
+) -> Writer:
+    """Let a new recorder add to an answer. If its time is up, the answer ends instead.
+
+    `within` is called with the new part's number, in the transaction that adds it.
+    """
     with store.write() as conn:
         stream = streams.get(conn, tenant, response_id, lock=True)
         if stream is None or stream.ended:
@@ -126,6 +137,8 @@ def add_part(store: Store, tenant: str, response_id: str, sample_rate: int | Non
             raise Conflict(f"An answer may have {streams.MAX_PARTS} parts. What was stored will be scored.")
         if stream.total_bytes:
             _note_interruption(conn, stream, _RESTARTED)
+        if within:
+            within(conn, stream.part + 1)
         rates = [*stream.sample_rates, sample_rate]
         return streams.take_over(conn, stream, store.settings.stream_idle_s, sample_rates=rates, part_bytes=0)
 
