@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from speakscore.settings.speech import SpeechSettings
 
@@ -16,7 +16,7 @@ def compiled(reorder: bool = False) -> Callable[[Callable[Parameters, Output]], 
     The code is kept with the converted models, as the installation may be read-only. It releases the GIL. It
     rounds as NumPy does, unless it may `reorder` its arithmetic, which sums need in order to be vectorised.
     """
-    options = {"nogil": True, "fastmath": reorder, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": reorder, "error_model": "numpy"}
 
     def decorate(loop: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
         @cache

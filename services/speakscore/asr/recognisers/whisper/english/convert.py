@@ -27,7 +27,8 @@ def _token_tables(checkpoint: Path) -> dict[str, np.ndarray]:
     """The `vocabulary` is the ids that may be written: those in the Latin script, and last the end token."""
     tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
     suppressed = set(json.loads((checkpoint / "generation_config.json").read_bytes())["suppress_tokens"])
-    texts = tokenizer.decode_batch([[token] for token in range(tokenizer.token_to_id("<|endoftext|>") + 1)])
+    end_token = tokenizer.get_vocab()["<|endoftext|>"]
+    texts = tokenizer.decode_batch([[token] for token in range(end_token + 1)])
     vocabulary = [n for n, text in enumerate(texts) if n not in suppressed and _LATIN.fullmatch(text)]
     return {"vocabulary": np.array(vocabulary), **numeral_tokens(texts)}
 
