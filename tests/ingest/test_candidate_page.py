@@ -331,6 +331,17 @@ def test_an_answer_that_was_given_offline_is_sent_after_a_reload(page, store, st
     assert (taker.recording(1), taker.step()["interrupted"]) == (recorded, False)
 
 
+def test_an_answer_that_a_proxy_refuses_is_kept_and_sent_again(page, start):
+    taker = start(BLANK)
+    page.route_web_socket("**/stream", lambda socket: socket.close())
+    page.route(re.compile("state=ended"), lambda route: route.fulfill(status=404), times=1)
+    join(page, taker)
+    speak(page)
+    press(page, "Continue here")
+    shows(page, "It is being scored")
+    assert (taker.recording(1), taker.step()["interrupted"]) == (bytes(page.evaluate(RECORDED)), False)
+
+
 def test_a_bad_link_and_a_barred_microphone_are_explained(page, url, start):
     page.goto(f"{url}/take/unknown")
     shows(page, "This link is not valid")

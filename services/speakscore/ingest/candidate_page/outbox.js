@@ -64,8 +64,9 @@ export async function leftBehind(testId) {
   return { turn: last.turn, recording: new Recording({ ...last, pieces, state }) };
 }
 
-/** Forgets a recording that was sent or refused. A whole one that only its link let down waits for a new link. */
+/** Forgets a recording that the service took or refused. A whole one that only its link let down waits for a new link. */
 export async function settle(testId, recording, refusal) {
+  if (refusal && !refusal.code) return; // a proxy's refusal, which may pass
   if (refusal?.status === 401 && recording.state === "ended") return;
   await transact((store) => store.delete(startingWith(testId, recording.id)));
 }

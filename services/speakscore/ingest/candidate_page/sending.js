@@ -11,15 +11,15 @@ const identity = (recording) => ({
   age_s: Math.max(0, (Date.now() - recording.startedAt) / 1000),
 });
 
-/** Uploads what the service lacks of a recording, from `offset`, as it grows and until it stops. */
+/** Uploads what the service lacks of a recording, from `offset`, until it stops or the service ends it. */
 export async function upload(api, turn, recording, offset = 0) {
   for (;;) {
     const { audio, state } = recording;
     const piece = audio.slice(offset, offset + MAX_UPLOAD_BYTES);
     const caughtUp = offset + piece.size >= audio.size;
-    await api.upload(turn, { ...identity(recording), offset, state: caughtUp ? state : "running" }, piece);
+    const { ended } = await api.upload(turn, { ...identity(recording), offset, state: caughtUp ? state : "running" }, piece);
     offset += piece.size;
-    if (caughtUp && state !== "running") return;
+    if (ended || (caughtUp && state !== "running")) return;
     if (caughtUp) await Promise.race([sleep(UPLOAD_EVERY_MS), recording.stopped]);
   }
 }
