@@ -1,8 +1,10 @@
 """The WebSocket, on a real port. tests/workflow/test_streaming.py has the rules of storage."""
 
+import json
 from datetime import timedelta
 
 import pytest
+import websocket
 from sqlalchemy import update
 
 from speakscore.db.columns import now
@@ -13,9 +15,10 @@ from speakscore.result import Flag
 from speakscore.tenants import keys
 from speakscore.workflow import streaming
 from tests.support.banks import ok, refused
+from tests.support.live_api import live_api
 from tests.support.raters import key_for
 from tests.support.servers import eventually
-from tests.support.service import new_tenant
+from tests.support.service import KEY, new_tenant
 from tests.support.sockets import PCM, sockets_to
 from tests.support.stored import finish, scored, wav
 
@@ -123,6 +126,35 @@ def test_an_idempotency_key_means_the_same_audio_from_its_first_byte(store, api,
     upload = api.post("/v1/responses", files={"audio": AUDIO}, headers={"Idempotency-Key": "k"})
     assert ok(upload, 202) == result
     assert len(ok(api.get("/v1/responses"))["items"]) == 1
+
+
+def test_a_key_whose_stream_broke_off_is_refused_with_that_cause(store, api, connect):
+    def upload():
+        return refused(api.post("/v1/responses", files={"audio": AUDIO}, headers={"Idempotency-Key": "k"}))
+
+    socket = connect({}, idempotency_key="k")
+    response_id = socket.until("accepted")["id"]
+    socket.store(AUDIO[:5000])
+    assert "may be incomplete" in upload()
+    streaming.interrupt(store, "default", response_id)
+    assert "may be incomplete" in upload()
+
+
+def test_a_client_may_ignore_pings_and_leave_straight_after_its_end(store, api):
+    with live_api(api.app, ws_ping_interval=0.01) as url:
+        address = f"ws{url.removeprefix('http')}/v1/responses/stream"
+        socket = websocket.create_connection(address, 10, header={"Authorization": f"Bearer {KEY}"})
+        socket.send(json.dumps(PCM))
+        for _ in range(2):  # neither is answered
+            while socket.recv_frame().opcode != websocket.ABNF.OPCODE_PING:
+                pass
+        for start in range(0, len(SAMPLES), 777):
+            socket.send_binary(SAMPLES[start : start + 777])
+        socket.send(json.dumps({"type": "end"}))
+        socket.close()
+    response_id = finish(store)
+    assert api.get(f"/v1/responses/{response_id}/audio").content == AUDIO
+    assert ok(api.get(f"/v1/responses/{response_id}"))["flags"] == []
 
 
 def test_bad_messages_are_refused_with_their_cause(store, api, connect, monkeypatch):

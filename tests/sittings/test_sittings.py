@@ -91,7 +91,9 @@ def test_muting_through_every_retry_costs_no_marks_and_skips_no_question_unseen(
     assert not taker.answer(muted)["provisional"]
     report = taker.answer(muted, *[scored(8)] * others)
     assert (report["stop_reason"], report["needs_review"]) == ("length", True)
-    assert [(reason["code"], reason["turns"]) for reason in report["provisional_reasons"]] == [("technical", [2])]
+    assert [(reason["code"], reason["turns"]) for reason in report["provisional_reasons"]] == [
+        ("technical", [2])
+    ]
     assert report["total"]["value"] == 80 if form is SIX else report["ability"]["value"] > 0
 
     ok(api.post(f"/v1/tests/{taker.id}/link", json={}))

@@ -154,8 +154,7 @@ class _Upload:
     async def run(self, sample_rate: int | None) -> None:
         writer, stream = self._writer, self._writer.stream
         state = {"part": stream.part if stream else 0, "bytes": writer.offset, "ended": not self._takes_audio}
-        left_s = stream.left_s if stream else None
-        await _send(self._socket, "accepted", id=writer.response_id, **state, left_s=left_s)
+        await _send(self._socket, "accepted", id=writer.response_id, **state)
         try:
             await self._take_audio()
         except Exception as error:

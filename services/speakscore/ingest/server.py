@@ -19,6 +19,8 @@ PROTOCOLS: dict[str, Any] = {
     "http": TimedProtocol,
     "ws": "websockets-sansio",
     "ws_max_size": MAX_BYTES + 2**20,
+    # A client that is busy sending may answer no ping. An answer whose client has gone is ended as idle.
+    "ws_ping_timeout": None,
     "ws_per_message_deflate": False,  # audio hardly compresses
 }
 

@@ -78,8 +78,8 @@ class Stream:
         return len(self.sample_rates) - 1
 
     @property
-    def left_s(self) -> float | None:
-        return max(0.0, (self.time_up_at - now()).total_seconds()) if self.time_up_at else None
+    def time_is_up(self) -> bool:
+        return self.time_up_at is not None and self.time_up_at <= now()
 
     @property
     def in_use(self) -> bool:

@@ -181,7 +181,9 @@ def _faults_to_review(progress: Progress, stop_reason: str | None) -> list[Provi
     """A fault must cost no marks, and must not be a way to skip a question unseen. So a person decides."""
     if stop_reason == "technical":
         detail = "Technical faults ended the test. A new link reopens it."
-        return [ProvisionalReason(code="technical", detail=detail, turns=[t.number for t in progress.unscored])]
+        return [
+            ProvisionalReason(code="technical", detail=detail, turns=[t.number for t in progress.unscored])
+        ]
     if not (turns := [turn.number for turn in progress.left_out]):
         return []
     detail = f"{_answers(len(turns))} had no usable recording, and did not count."

@@ -21,9 +21,9 @@ from speakscore.models import queries as bundles
 from speakscore.models.queries import StoredBundle
 from speakscore.models.recipe import recipe_for
 from speakscore.records import Recipe
-from speakscore.responses import erasure, jobs
+from speakscore.responses import erasure, jobs, streams
 from speakscore.responses import queries as responses
-from speakscore.responses.queries import CHOSEN_MODEL, model_columns
+from speakscore.responses.queries import CHOSEN_MODEL, INTERRUPTED, model_columns
 from speakscore.responses.store import Store
 from speakscore.responses.submission import Submission
 from speakscore.responses.tables import loose_audio
@@ -68,17 +68,19 @@ def by_idempotency_key(conn: Connection, submission: Submission) -> Row[str, str
     return conn.execute(_BY_KEY, {"tenant": submission.tenant, "key": key}).first()
 
 
-def key_reused(response_id: str) -> KeyReused:
-    return KeyReused(
-        f"The Idempotency-Key was used for the answer {response_id}, with other audio or fields."
-    )
+def key_reused(conn: Connection, tenant: str, response_id: str) -> KeyReused:
+    detail = f"The Idempotency-Key was used for the answer {response_id}, with other audio or fields."
+    stream = streams.find(conn, tenant, response_id)
+    if (stream and not stream.ended) or INTERRUPTED in responses.get(conn, tenant, response_id).context:
+        detail += " That answer was streamed, and may be incomplete. To send all of it again, use a new key."
+    return KeyReused(detail)
 
 
 def _earlier_result(conn: Connection, submission: Submission, fingerprint: str) -> Result | None:
     if (row := by_idempotency_key(conn, submission)) is None:
         return None
     if row.fingerprint != fingerprint:
-        raise key_reused(row.id)
+        raise key_reused(conn, submission.tenant, row.id)
     return responses.result(conn, submission.tenant, row.id)
 
 

@@ -72,7 +72,7 @@ def start(
 def renew(
     store: Store, tenant: str, sitting_id: str, lifetime: timedelta = DEFAULT_LIFETIME
 ) -> tuple[Sitting, str]:
-    """Replace a test's token. A test that expired resumes, and items that faults spoiled are offered again."""
+    """Replace a test's token. An expired test resumes, and items that faults spoiled come again."""
     token, digest = sittings.new_token()
     changes: dict[str, Any] = {"token_digest": digest, "expires_at": now() + lifetime}
     with store.write() as conn:

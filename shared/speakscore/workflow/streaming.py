@@ -45,7 +45,7 @@ def _repeating(conn: Connection, submission: Submission, sample_rate: int | None
         return None
     stream = streams.find(conn, submission.tenant, earlier.id)
     if stream and (stream.sample_rates, earlier.fingerprint) != ([sample_rate], submission.fingerprint()):
-        raise intake.key_reused(earlier.id)
+        raise intake.key_reused(conn, submission.tenant, earlier.id)
     return Writer(submission.tenant, earlier.id, stream, repeats=submission)
 
 
@@ -131,7 +131,7 @@ def add_part(
             return Writer(tenant, response_id, stream)
         if stream.in_use:
             raise InUse("This answer is being recorded on another connection.")
-        if stream.left_s == 0:
+        if stream.time_is_up:
             return Writer(tenant, response_id, _break_off(conn, stream))
         if len(stream.sample_rates) >= streams.MAX_PARTS:
             raise Conflict(f"An answer may have {streams.MAX_PARTS} parts. What was stored will be scored.")
@@ -206,8 +206,8 @@ def check_repeat(store: Store, writer: Writer, submission: Submission, sent: Par
             return
         if (earlier := intake.by_idempotency_key(conn, submission)) is None:
             raise NotFound("The answer with this Idempotency-Key has been erased.")
-    if earlier.fingerprint != replace(submission, audio=sent.as_file()).fingerprint():
-        raise intake.key_reused(earlier.id)
+        if earlier.fingerprint != replace(submission, audio=sent.as_file()).fingerprint():
+            raise intake.key_reused(conn, submission.tenant, earlier.id)
 
 
 def interrupt(store: Store, tenant: str, response_id: str, *, only_if_due: bool = False) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Header, Query, Request, Response, WebSocket
+from fastapi import APIRouter, Depends, Query, Request, Response, WebSocket
 from fastapi.responses import FileResponse, RedirectResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
@@ -57,11 +57,9 @@ def _sitting_of(store: Store, token: str) -> Sitting:
         return sittings.by_token(conn, token)
 
 
-def _linked_sitting(
-    store: StoreDep, reply: Response, authorization: Annotated[str, Header()] = ""
-) -> Sitting:
+def _linked_sitting(request: Request, store: StoreDep, reply: Response) -> Sitting:
     reply.headers.update(_PRIVATE)
-    return _sitting_of(store, authorization.removeprefix("Bearer "))
+    return _sitting_of(store, credential(request.scope))
 
 
 LinkedSitting = Annotated[Sitting, Depends(_linked_sitting)]  # also after the link's expiry
