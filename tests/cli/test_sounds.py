@@ -15,3 +15,9 @@ def test_a_long_list_is_cut_short_and_a_result_without_phones_has_none():
     many = pronounced(", ".join(f"w{n} T?" for n in range(20)), read=False)
     assert dict(sound_details(many))["Wrong sounds"].endswith("w5 (/t/); and 14 more")
     assert not any(dict(sound_details(scored())).values())
+
+
+def test_no_error_is_listed_in_a_word_that_may_be_misheard():
+    result = pronounced("lot L AA T-, tea T? IY", read=False)
+    result.transcript.words[0].uncertain = True
+    assert dict(sound_details(result))["Wrong sounds"] == "tea (/t/)"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from speakscore.languages.en import VOWELS
-from speakscore.result import PronouncedWord, Result, ScoredPhone, SoundNote
+from speakscore.result import PronouncedWord, Result, ScoredPhone, SoundNote, SpokenWord
 from speakscore.sounds import bare, judged_words
 
 _MAX_LISTED = 6
@@ -49,7 +49,8 @@ def _briefly(entries: list[str]) -> str:
 
 
 def sound_details(result: Result) -> Iterable[tuple[str, str]]:
-    words, notes = judged_words(result), result.feedback.sounds if result.feedback else None
+    words = [word for word in judged_words(result) if not (isinstance(word, SpokenWord) and word.uncertain)]
+    notes = result.feedback.sounds if result.feedback else None
     yield "Wrong sounds", _briefly(_wrong_sounds(words))
     yield "Wrong stress", _briefly(_wrong_stress(words))
     yield "Recurring errors", "; ".join(f"{_error(note)} in {', '.join(note.words)}" for note in notes or ())

@@ -35,6 +35,7 @@ const wrongStress = ({ stress }) => stress != null && stress.heard !== stress.ex
 
 // What is wrong in a word, in brief, to show beside it.
 export function errorMark(word) {
+  if (word.uncertain) return [" ", h("small", {}, "?")];
   const wrong = word.phones.filter((phone) => phone.wrong);
   const marks = wrong.length > MAX_MARKED ? [`${wrong.length} sounds`] : wrong.map(({ ipa, heard_ipa: heard }) => (heard ? `${ipa}→${heard}` : ipa));
   if (wrongStress(word)) marks.push("stress");
@@ -52,6 +53,7 @@ function wordSounds(word, play) {
       inPlace(phone) && h("small", {}, inPlace(phone)));
   return [
     h("span", {}, phones.map(sound)),
+    word.uncertain && note("The speaker may have meant another word."),
     wrongStress(word) && note(`The stress was on syllable ${stress.heard + 1}, and belongs on syllable ${stress.expected + 1}.`),
   ].filter(Boolean);
 }
