@@ -12,20 +12,13 @@ from speakscore.records import SAMPLE_RATE_HZ
 
 _MAX_SAMPLES = 1500 * SAMPLE_RATE_HZ  # of all recordings, which is about 100 MB
 _MAX_IDLE_S = 60.0
-# Demuxing and hashing go over the whole recording. Only a geometric series of such passes has a linear sum.
-_MIN_GROWTH = 1.03
-_ALWAYS_FRESH_SAMPLES = 60 * SAMPLE_RATE_HZ
 
 
 @dataclass
 class LiveRecording:
     data: bytes = b""  # as far as it has been worked on
-    transcript: str = ""
     decoder: Decoder = field(default_factory=Decoder)
     kept_at: float = 0.0
-
-    def is_worth_updating(self, data: bytes) -> bool:
-        return self.decoder.sample_count < _ALWAYS_FRESH_SAMPLES or len(data) > _MIN_GROWTH * len(self.data)
 
 
 _recordings: list[LiveRecording] = []  # the most recently used is last

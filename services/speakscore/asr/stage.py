@@ -212,12 +212,11 @@ def recognise_so_far(data: bytes, task: Task, recipe: Recipe, cache: WindowCache
     if not can_stream(task, recipe):
         return ""
     recording = take_recording(data)
-    if recording.is_worth_updating(data):
-        try:
-            speech = find_speech_so_far(recording.decoder.so_far(data), cache)
-        except AudioError:  # too little has come, or `recognise` will name the fault
-            return ""
-        words = window_recogniser(speech, task, recipe).store(cache) if speech.windows else []
-        recording.data, recording.transcript = data, " ".join(word.text for word in words)
+    try:
+        speech = find_speech_so_far(recording.decoder.so_far(data), cache)
+    except AudioError:  # too little has come, or `recognise` will name the fault
+        return ""
+    words = window_recogniser(speech, task, recipe).store(cache) if speech.windows else []
+    recording.data = data
     keep_recording(recording)
-    return recording.transcript
+    return " ".join(word.text for word in words)
