@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -83,19 +82,15 @@ def background() -> str:
     good, recipe = good[:: len(good) // _SENTENCE_COUNT][:_SENTENCE_COUNT], MODEL.manifest.recipe
     talkers = [one.samples() for one in unrated("librispeech/dev")[::7]]
     alone, rows = scores(_judge(one.samples(), one.text, recipe) for one in good)[:, 0], []
-    for decibels, dropped in ((25, False), (25, True), (18, False), (18, True)):
+    for decibels in (25, 18):
         results = [
-            _judge(
-                _with_talker(one.samples(), talker, decibels),
-                one.text,
-                replace(recipe, drop_background=dropped),
-            )
+            _judge(_with_talker(one.samples(), talker, decibels), one.text, recipe)
             for one, talker in zip(good, talkers, strict=False)
         ]
         change = scores(results)[:, 0] - alone
         rows.append(
             [
-                f"{decibels} dB quieter, {'left out' if dropped else 'not left out'}",
+                f"{decibels} dB quieter",
                 *(f"{change.mean():+.2f}", f"{np.abs(change).mean():.2f}"),
                 share(result.flags or result.reason for result in results),
             ]

@@ -10,13 +10,14 @@ Parameters = ParamSpec("Parameters")
 Output = TypeVar("Output")
 
 
-def compiled(reorder: bool = False) -> Callable[[Callable[Parameters, Output]], Callable[Parameters, Output]]:
+def compiled(*fast_math: str) -> Callable[[Callable[Parameters, Output]], Callable[Parameters, Output]]:
     """Compile a function when it is first called, since numba is slow to import.
 
     The code is kept with the converted models, as the installation may be read-only. It releases the GIL. It
-    rounds as NumPy does, unless it may `reorder` its arithmetic, which sums need in order to be vectorised.
+    rounds as NumPy does, but for LLVM's `fast_math` flags. To be vectorised, a maximum needs "nnan" and
+    "nsz", which change no result, and a sum of floats needs "reassoc", which does.
     """
-    options: dict[str, Any] = {"nogil": True, "fastmath": reorder, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": set(fast_math), "error_model": "numpy"}
 
     def decorate(loop: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
         @cache

@@ -68,6 +68,13 @@ def test_it_agrees_with_the_decoder_of_version_1():
     )
 
 
+def test_its_encoder_gives_the_states_of_version_1_up_to_rounding():
+    speech = speech_for(SPEECH, RECIPE)
+    old = default_whisper().encode(speech, speech.windows[0])
+    for layer in range(6):
+        assert np.corrcoef(window().layers([layer]).ravel(), old.layers([layer]).ravel())[0, 1] > 0.99
+
+
 def test_the_compiled_attention_is_attention():
     rng = np.random.default_rng(0)
     queries, memory = rng.standard_normal((3, 128), np.float32), rng.integers(-127, 128, (256, 37), np.int8)

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,6 +17,9 @@ from speakscore.inference import hub
 from speakscore.inference.conversion import converted_once
 from speakscore.sample import SAMPLE
 from speakscore.settings.speech import SpeechSettings
+
+if TYPE_CHECKING:
+    from speakscore.asr.recognisers.whisper.encoder_graph import EncoderGraph
 
 _CONVERSION = 2  # raise it when the converted files change
 _DESCRIPTIONS = ("config.json", "generation_config.json", "tokenizer.json")
@@ -69,15 +73,16 @@ def _write_decoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
         np.save(folder / f"{name}.npy", weights[f"embed_{name}.weight"].astype(np.float16))
 
 
-def _write_encoder(checkpoint: Path, folder: Path, quantised: bool) -> None:
+def write_encoder(checkpoint: Path, folder: Path, graph: "EncoderGraph", kind: type[Encoder]) -> None:
+    """Fill an empty graph of the encoder's weights and save it, with its states for silence after speech."""
     from speakscore.asr.recognisers.whisper.encoder_graph import write_encoder_graph
 
     config = json.loads((checkpoint / "config.json").read_bytes())
-    weights = read_weights(checkpoint, "encoder")
-    shape = config["encoder_layers"], config["encoder_attention_heads"]
-    write_encoder_graph(folder / "encoder.onnx", weights, *shape, quantised)
-    # The encoder's states for the silence that follows speech. One thread, so that a fork stays safe.
-    encoder = Encoder(folder, config["num_mel_bins"], SpeechSettings(threads=1, device="cpu"))
+    write_encoder_graph(
+        folder / "encoder.onnx", graph, config["encoder_layers"], config["encoder_attention_heads"]
+    )
+    # One thread, so that a fork stays safe.
+    encoder = kind(folder, config["num_mel_bins"], SpeechSettings(threads=1, device="cpu"))
     speech = find_speech(decode(SAMPLE.read_bytes())).samples[: 100 * FRAME_SAMPLES]
     with threadpool_limits(1):  # or rounding, and so every later score, would depend on the cores
         silence = encoder(speech, ALL_FRAMES - 100)[-1]
@@ -92,10 +97,14 @@ def converted(model: str) -> Path:
     quantised = SpeechSettings().device == "cpu"  # the int8 operators run on processors only
 
     def convert(folder: Path) -> None:
+        from speakscore.asr.recognisers.whisper.encoder_graph import EncoderGraph
+
         checkpoint = fetch(model)
         for name in _DESCRIPTIONS:
             shutil.copyfile(checkpoint / name, folder / name)
         _write_decoder(checkpoint, folder, quantised)
-        _write_encoder(checkpoint, folder, quantised)
+        write_encoder(
+            checkpoint, folder, EncoderGraph(read_weights(checkpoint, "encoder"), quantised), Encoder
+        )
 
     return converted_once(model, (_CONVERSION, identity, quantised), convert)

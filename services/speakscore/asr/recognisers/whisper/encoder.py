@@ -15,9 +15,11 @@ ALL_FRAMES = 1500
 
 
 class Encoder:
+    _mel_type: type[np.floating] = np.float32
+
     def __init__(self, folder: Path, band_count: int, settings: SpeechSettings) -> None:
         self._session = Session(folder / "encoder.onnx", settings.threads, settings.device)
-        self._filters = mel_filters(band_count, _FFT)
+        self._filters = mel_filters(band_count, _FFT).astype(self._mel_type)
         self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 
     def __call__(self, samples: np.ndarray, tail_frames: int = TAIL_FRAMES) -> list[np.ndarray]:
@@ -29,4 +31,10 @@ class Encoder:
         spectrum = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP] * self._taper)
         mel = np.log10(np.maximum(self._filters @ (spectrum.real**2 + spectrum.imag**2).T, 1e-10))
         mel = (np.maximum(mel, mel.max() - 8) + 4) / 4
-        return [layer[0] for layer in self._session.run({"mel": mel[None]})]
+        return [layer[0] for layer in self._session.run({"mel": mel[None].astype(np.float32)})]
+
+
+class PortableEncoder(Encoder):
+    """Its spectrogram is the same on every processor, whose logarithms of single floats can differ."""
+
+    _mel_type = np.float64

@@ -99,7 +99,7 @@ class Whisper:
             return [output for batch in batches for output in work(self, batch)]
         if not self._one_thread:
             settings = self.settings.model_copy(update={"threads": 1})
-            encoder = Encoder(self._folder, self.decoder.band_count, settings)
+            encoder = type(self.encoder)(self._folder, self.decoder.band_count, settings)
             self._one_thread.append((encoder, self.decoder.with_settings(settings)))
         single = copy(self)
         single.encoder, single.decoder = self._one_thread[0]

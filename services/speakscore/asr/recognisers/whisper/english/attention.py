@@ -1,13 +1,18 @@
-"""The decoder's attention, compiled. Each token is computed alone, so no other can change its rounding."""
+"""The decoder's attention, compiled.
+
+Each token is computed alone, and each sum is in a fixed order or in integers. So neither the other tokens nor
+the width of the processor's vectors can change its rounding.
+"""
 
 import numpy as np
 
 from speakscore.inference.compiled import compiled
 
 DEPTH = 64  # of a head, in every Whisper checkpoint
+_WEIGHT_LEVELS = 8191  # times 128 and 1,500 frames, it fits in 32 bits
 
 
-@compiled(reorder=True)
+@compiled()
 def self_attention(projected: np.ndarray, cache: np.ndarray, parents: np.ndarray, first: int) -> np.ndarray:
     """Attend from each new token to itself and its ancestors.
 
@@ -27,12 +32,17 @@ def self_attention(projected: np.ndarray, cache: np.ndarray, parents: np.ndarray
             length += 1
         for head in range(0, width, DEPTH):
             query, output = projected[token, head:], context[token, head:]
-            peak = total = np.float32(-1e30)
+            peak = np.float32(-1e30)
             for n in range(length):
-                key, score = cache[rows[n], head:], np.float32(0)
-                for d in range(DEPTH):
-                    score += query[d] * key[d]
-                scores[n], peak = score, max(peak, score)
+                key = cache[rows[n], head:]
+                s0 = s1 = s2 = s3 = np.float32(0)
+                for d in range(0, DEPTH, 4):
+                    s0 += query[d] * key[d]
+                    s1 += query[d + 1] * key[d + 1]
+                    s2 += query[d + 2] * key[d + 2]
+                    s3 += query[d + 3] * key[d + 3]
+                scores[n] = (s0 + s1) + (s2 + s3)
+                peak = max(peak, scores[n])
             total = np.float32(0)
             for n in range(length):
                 scores[n] = np.exp(scores[n] - peak)
@@ -44,7 +54,7 @@ def self_attention(projected: np.ndarray, cache: np.ndarray, parents: np.ndarray
     return context
 
 
-@compiled(reorder=True)
+@compiled("nnan", "nsz")
 def cross_attention(queries: np.ndarray, memory: np.ndarray, scales: np.ndarray, context: np.ndarray) -> None:
     """Attend from each query to the frames of one window, and write the result into `context`.
 
@@ -52,13 +62,12 @@ def cross_attention(queries: np.ndarray, memory: np.ndarray, scales: np.ndarray,
     the scale of each row.
     """
     width, frame_count = queries.shape[1], memory.shape[1]
-    scores = np.empty(frame_count, np.float32)
+    scores, weights = np.empty(frame_count, np.float32), np.empty(frame_count, np.int16)
     for head in range(0, width, DEPTH):
         for token in range(len(queries)):
             scores[:] = 0
-            for d in range(
-                head, head + DEPTH, 4
-            ):  # four channels to a pass, as each pass rewrites the scores
+            # Four channels to a pass, as each pass rewrites the scores.
+            for d in range(head, head + DEPTH, 4):
                 q0, q1 = queries[token, d] * scales[d], queries[token, d + 1] * scales[d + 1]
                 q2, q3 = queries[token, d + 2] * scales[d + 2], queries[token, d + 3] * scales[d + 3]
                 k0, k1, k2, k3 = memory[d], memory[d + 1], memory[d + 2], memory[d + 3]
@@ -66,7 +75,7 @@ def cross_attention(queries: np.ndarray, memory: np.ndarray, scales: np.ndarray,
                     scores[n] += (q0 * np.float32(k0[n]) + q1 * np.float32(k1[n])) + (
                         q2 * np.float32(k2[n]) + q3 * np.float32(k3[n])
                     )
-            peak, total = scores[0], np.float32(0)
+            peak, total = scores[0], np.int32(0)
             for n in range(frame_count):
                 peak = max(peak, scores[n])
             for n in range(frame_count):
@@ -75,15 +84,15 @@ def cross_attention(queries: np.ndarray, memory: np.ndarray, scales: np.ndarray,
                 weight = np.float32(1) + x * (np.float32(1) + x * (np.float32(1 / 2) + x * np.float32(1 / 6)))
                 for _ in range(6):
                     weight *= weight
-                scores[n] = weight
-                total += weight
+                weights[n] = np.int32(weight * np.float32(_WEIGHT_LEVELS) + np.float32(0.5))
+                total = np.int32(total + weights[n])
             for d in range(width + head, width + head + DEPTH, 4):
                 v0, v1, v2, v3 = memory[d], memory[d + 1], memory[d + 2], memory[d + 3]
-                s0 = s1 = s2 = s3 = np.float32(0)
+                s0 = s1 = s2 = s3 = np.int32(0)
                 for n in range(frame_count):
-                    s0 += scores[n] * np.float32(v0[n])
-                    s1 += scores[n] * np.float32(v1[n])
-                    s2 += scores[n] * np.float32(v2[n])
-                    s3 += scores[n] * np.float32(v3[n])
+                    s0 = np.int32(s0 + weights[n] * v0[n])
+                    s1 = np.int32(s1 + weights[n] * v1[n])
+                    s2 = np.int32(s2 + weights[n] * v2[n])
+                    s3 = np.int32(s3 + weights[n] * v3[n])
                 for index, weighted in enumerate((s0, s1, s2, s3)):
                     context[token, d - width + index] = weighted * scales[d + index] / total

@@ -1,6 +1,6 @@
-"""Converts the default checkpoint, once, to the files of the English decoder.
+"""Converts the default checkpoint, once, to the files of the English model.
 
-Its matrix products are ONNX graphs. The attention between them is compiled, so a layer has two graphs.
+The decoder's matrix products are ONNX graphs. The attention between them is compiled, so a layer has two.
 """
 
 import hashlib
@@ -14,12 +14,13 @@ from safetensors.numpy import load_file
 from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer
 
-from speakscore.asr.recognisers.whisper.convert import fetch, read_weights
+from speakscore.asr.recognisers.whisper.convert import fetch, read_weights, write_encoder
+from speakscore.asr.recognisers.whisper.encoder import PortableEncoder
 from speakscore.asr.recognisers.whisper.english.numerals import numeral_tokens
 from speakscore.inference.conversion import converted_once
 
 STATISTICS = Path(__file__).with_name("statistics.safetensors")  # from `recipes.decoder_statistics`
-_CONVERSION = 2  # raise it when the converted files change
+_CONVERSION = 3  # raise it when the converted files change
 _LATIN = re.compile(r"[\x00-\u017f‘’“”–—…€]*")
 
 
@@ -34,9 +35,16 @@ def _token_tables(checkpoint: Path) -> dict[str, np.ndarray]:
 
 
 def _convert(model: str, folder: Path) -> None:
-    from speakscore.asr.recognisers.whisper.english.graphs import write_layer_graphs, write_memory_graph
+    from speakscore.asr.recognisers.whisper.english.graphs import (
+        PortableEncoderGraph,
+        write_layer_graphs,
+        write_memory_graph,
+    )
 
     checkpoint = fetch(model)
+    write_encoder(
+        checkpoint, folder, PortableEncoderGraph(read_weights(checkpoint, "encoder")), PortableEncoder
+    )
     weights = read_weights(checkpoint, "decoder")
     statistics: Mapping[str, np.ndarray] = {n: a.astype(np.float32) for n, a in load_file(STATISTICS).items()}
     embeddings, tables = weights["embed_tokens.weight"], _token_tables(checkpoint)

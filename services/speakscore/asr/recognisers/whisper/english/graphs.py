@@ -1,15 +1,49 @@
-"""The matrix products of the English decoder, as int8 ONNX graphs."""
+"""The int8 ONNX graphs of the English model: its encoder, and the matrix products of its decoder."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
+from speakscore.asr.recognisers.whisper.encoder_graph import EncoderGraph
 from speakscore.asr.recognisers.whisper.english.attention import DEPTH
 from speakscore.inference.onnx_graph import RUNTIME, Graph, quantised_columns
 
 Arrays = Mapping[str, np.ndarray]
 _GELU_ZERO_POINT = 38  # GELU goes no lower than -0.17, which is this many steps where the peak is 1
+
+
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """A matrix product whose rounding does not depend on the processor that converts the model."""
+    return np.matmul(left, right, dtype=np.float64).astype(np.float32)
+
+
+def _attention_input(graph: Graph, name: str, parts: str) -> tuple[np.ndarray, np.ndarray]:
+    """The weight and bias that give the scaled query, and any other of the `parts`, side by side."""
+    weight, bias = map(
+        np.concatenate, zip(*(graph.pair(f"{name}.{part}_proj") for part in parts), strict=True)
+    )
+    for array in (weight, bias):
+        array[: len(array) // len(parts)] *= DEPTH**-0.5
+    return weight, bias
+
+
+class PortableEncoderGraph(EncoderGraph):
+    """An encoder that gives the same bits with AVX2 as with AVX-512.
+
+    ONNX Runtime's softmax does not, and rounding to int8 lets its last bit change one transcript
+    in five. Heads are taken in turn, so that their scores stay in the processor's cache.
+    """
+
+    def attention(self, x: str, name: str, head_count: int) -> str:
+        qkv, contexts = self.split(self.linear(x, *_attention_input(self, name, "qkv")), 3 * head_count), []
+        for head in range(head_count):
+            query, key, value = qkv[head::head_count]
+            scores = self.op("MatMul", query, self.op("Transpose", key, perm=[0, 2, 1]))
+            weights = self.op("Exp", self.op("Sub", scores, self.op("ReduceMax", scores, axes=[-1])))
+            total = self.op("ReduceSum", weights, np.array([-1]))
+            contexts.append(self.op("Div", self.op("MatMul", weights, value), total))
+        return self.op("Concat", *contexts, axis=-1)
 
 
 class _Graph(Graph):
@@ -26,13 +60,7 @@ class _Graph(Graph):
         return self.op("Add", self.op("Mul", product, peak), bias)
 
     def attention_input(self, x: str, name: str, parts: str) -> str:
-        """The query, and any other of the `parts`, side by side."""
-        weight, bias = (
-            np.concatenate(p) for p in zip(*(self.pair(f"{name}.{p}_proj") for p in parts), strict=True)
-        )
-        for array in (weight, bias):
-            array[: len(array) // len(parts)] *= DEPTH**-0.5
-        return self.linear_alone(self.norm(x, f"{name}_layer_norm"), weight, bias)
+        return self.linear_alone(self.norm(x, f"{name}_layer_norm"), *_attention_input(self, name, parts))
 
 
 def write_memory_graph(path: Path, weights: Arrays, statistics: Arrays) -> np.ndarray:
@@ -70,7 +98,7 @@ def write_layer_graphs(folder: Path, weights: Arrays, statistics: Arrays, vocabu
 
         graph = _Graph(weights)
         (weight, bias), values = (graph.pair(f"{name}.encoder_attn.{part}_proj") for part in ("out", "v"))
-        bias = bias + weight @ (values[0] @ statistics["frame_mean"] + values[1])
+        bias = bias + _product(weight, _product(values[0], statistics["frame_mean"]) + values[1])
         x = graph.op("Add", "x", graph.linear_alone("context", weight, bias))
         hidden = graph.linear_alone(graph.norm(x, f"{name}.final_layer_norm"), *graph.pair(f"{name}.fc1"))
         x = graph.op(
@@ -83,5 +111,5 @@ def write_layer_graphs(folder: Path, weights: Arrays, statistics: Arrays, vocabu
             mean, down, up = (statistics[part] for part in ("token_mean", "down", "up"))
             embeddings = embeddings - embeddings.mean(axis=0)  # what all logits share would waste the 8 bits
             narrow = graph.linear_alone(graph.op("Sub", x, mean), down.T, np.zeros_like(down[0]))
-            outputs = [x, graph.linear_alone(narrow, embeddings @ up, embeddings @ mean)]
+            outputs = [x, graph.linear_alone(narrow, _product(embeddings, up), _product(embeddings, mean))]
         graph.save(folder / f"layer{2 * index + 2}.onnx", ["x", "context"], outputs)

@@ -7,6 +7,7 @@ from math import ceil
 import numpy as np
 
 from speakscore.asr.encoded_window import EncodedWindow, Hypothesis
+from speakscore.asr.recognisers.whisper.encoder import PortableEncoder
 from speakscore.asr.recognisers.whisper.english.convert import converted
 from speakscore.asr.recognisers.whisper.english.decoder import EnglishDecoder, Prefix, PrefixTree
 from speakscore.asr.recognisers.whisper.english.search import search
@@ -24,14 +25,18 @@ _WORD_COST = 0.5  # nats, since the aligner would rather have any word than none
 
 
 class EnglishWhisper(Whisper):
-    """It shares the encoder and the tokenizer of the model that it is made from.
+    """It shares the tokenizer of the model that it is made from, and on a GPU its encoder.
 
     A window's result does not depend on the others in its batch.
     """
 
     def __init__(self, whisper: Whisper, model: str) -> None:
         vars(self).update(vars(whisper))
-        self._english = EnglishDecoder(converted(model), whisper.decoder)
+        folder = converted(model)
+        self._english, self._one_thread = EnglishDecoder(folder, whisper.decoder), []
+        if self.settings.device == "cpu":
+            self._folder, self._silence = folder, np.load(folder / "silence.npy")
+            self.encoder = PortableEncoder(folder, self.decoder.band_count, self.settings)
         self._draft: Sequence[int] = ()
         self._trees: list[tuple[np.ndarray, PrefixTree, Prefix]] = []
 

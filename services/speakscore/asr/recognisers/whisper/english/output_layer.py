@@ -10,7 +10,7 @@ from speakscore.inference.compiled import compiled
 _SHORTLIST = 256  # it holds all but about one in a thousand of the tokens within 2 nats of the likeliest
 
 
-@compiled(reorder=True)
+@compiled("nnan", "nsz")
 def _shortlist(rough: np.ndarray, size: int) -> np.ndarray:
     """The indices of about the `size` highest rough logits, and the last index, which is the end token's."""
     high = rough[0]
@@ -31,7 +31,7 @@ def _shortlist(rough: np.ndarray, size: int) -> np.ndarray:
     return chosen[: length + 1]
 
 
-@compiled(reorder=True)
+@compiled("reassoc", "contract")
 def _logits(state: np.ndarray, ids: np.ndarray, embeddings: np.ndarray, scales: np.ndarray) -> np.ndarray:
     logits = np.empty(len(ids), np.float32)
     for index in range(len(ids)):

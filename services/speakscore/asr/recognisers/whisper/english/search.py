@@ -14,7 +14,7 @@ from speakscore.languages.en import LANGUAGE
 from speakscore.languages.phrases import spoken_words
 
 _BEAM = 3, 3.0  # the most hypotheses, and how many nats below the best they may be
-_WIDE_BEAM = 8, 6.0  # within a number, whose ways to be written would crowd out what else it may be
+_WIDE_BEAM = 8, 6.0  # in and just after a number, whose spellings would crowd out what else it may be
 _N_BEST = 6
 _MIN_SHARE_OF_MAX_TOKENS = 0.15  # about a token a second
 
@@ -57,7 +57,7 @@ class _Beam:
         return options
 
     def advance(self) -> None:
-        in_number = any(self._decoder.output.is_number(h.ids[-1]) for h, _ in self._live if h.ids)
+        in_number = any(self._decoder.output.is_number(token) for h, _ in self._live for token in h.ids[-3:])
         size, nats = _WIDE_BEAM if in_number else _BEAM
         options = [
             (hypothesis.total + value, row, token, value)
