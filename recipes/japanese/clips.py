@@ -3,27 +3,16 @@
 import csv
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
-import numpy as np
+from recipes import corpus
 
-from recipes.corpus import DATA
-from speakscore.audio.decoding import decode
-
-CORPUS = DATA / "commonvoice-ja"
+CORPUS = corpus.DATA / "commonvoice-ja"
 TRAINING_TABLES = ("more", "other-speakers")  # `clips` is for reporting. It has all the speakers of `more`
 FOLDS, HELD_OUT_FOLD = 3, 0
 
 
 @dataclass(frozen=True)
-class Clip:
-    path: Path
-    speaker: str
-    text: str
-
-    def samples(self) -> np.ndarray:
-        return decode(self.path.read_bytes())
-
+class Clip(corpus.Clip):
     @property
     def fold(self) -> int:
         """The fold of a training clip's speaker."""

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from speakscore.workflow import streaming
 from tests.kept_stores.folders import KEPT, open_kept, unpack
 from tests.kept_stores.make import RETRIED, client_of, run_stages
 from tests.support.banks import ANSWERS, Taker, ok
@@ -67,6 +68,8 @@ def test_a_kept_data_folder(release, kind, tmp_path, request):
 
         assert api.post(f"/v1/responses/{before['failed']['id']}/requeue").status_code == 202
         assert api.post(f"/v1/responses/{before['own model']['id']}/rescore").status_code == 202
+        if "streaming" in before:
+            streaming.interrupt(store, "acme", before["streaming"]["id"])
         run_stages(store)
         after = results()
         if replies and kind == "postgresql":  # one database is enough for this, the slowest part
@@ -76,7 +79,7 @@ def test_a_kept_data_folder(release, kind, tmp_path, request):
 
     # Another processor's int8 arithmetic moves the scores a little.
     then = pytest.approx(values(before["settled"]["settled"]["machine_scores"]), abs=0.3)
-    for name in ("failed", "measured", "recognised", "queued"):
+    for name in {"failed", "measured", "recognised", "queued"} | ({"streaming"} & set(before)):
         assert (after[name]["model"], values(after[name]["scores"])) == (before["settled"]["model"], then)
     assert after["own model"]["revision"] == 2
     assert values(after["own model"]["scores"]) == pytest.approx(

@@ -22,11 +22,13 @@ from recipes import constructed
 from speakscore.models import archives
 from speakscore.models import queries as bundles
 from speakscore.records import Task
-from speakscore.responses import jobs
+from speakscore.responses import jobs, streams
 from speakscore.responses.store import Store
+from speakscore.responses.submission import Submission
 from speakscore.runtime import stages
 from speakscore.runtime.runner import Runner
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
+from speakscore.workflow import streaming
 from tests.kept_stores.folders import pack
 from tests.support.banks import ANSWERS, KINDS, Taker, ok, put_items
 from tests.support.paths import ROOT
@@ -85,6 +87,7 @@ def _give_tests(store: Store, api: TestClient) -> None:
         for name in list(recordings.values())[:turns]:
             ok(taker.send(taker.next()["turn"], (ANSWERS / f"{name}.opus").read_bytes()), 202)
             run_stages(store)
+    taker.next()  # a turn whose clock is running
 
 
 def _replies(api: TestClient) -> dict[str, object]:
@@ -122,6 +125,9 @@ def fill(folder: Path) -> None:
     send("recognised")
     run_stages(store, 1)
     send(**RETRIED)
+    streams.append(
+        store, streaming.begin(store, Submission("acme", b"", READING, speaker="streaming")), audio
+    )
     (folder / "replies.json").write_text(json.dumps(_replies(api)))
     store.close()
     for cache in ("queues", "bundles"):

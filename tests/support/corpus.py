@@ -8,6 +8,5 @@ import pytest
 from tests.support.paths import ROOT
 
 DATA = Path(os.environ.get("SPEAKSCORE_TEST_DATA", ROOT.parent / "shared" / "data"))
-SPEECHOCEAN = DATA / "speechocean762"
 
 needs_corpus = pytest.mark.skipif(not DATA.is_dir(), reason=f"the public corpora are not at {DATA}")
