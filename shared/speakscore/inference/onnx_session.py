@@ -48,6 +48,8 @@ def _on_gpu(model: Path | bytes, options: onnxruntime.SessionOptions) -> onnxrun
 
 
 class Session:
+    _shrunk_at = time.monotonic()  # for all sessions, as they share the arena
+
     def __init__(self, model: Path | bytes, threads: int = 1, device: str = "cpu") -> None:
         options = onnxruntime.SessionOptions()
         options.add_session_config_entry("session.use_env_allocators", "1")
@@ -59,7 +61,7 @@ class Session:
             self._session = _on_gpu(model, options)
         else:
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        self._device, self._shrunk_at = device, time.monotonic()
+        self._device = device
         self.inputs: list[str] = [graph_input.name for graph_input in self._session.get_inputs()]
 
     def hold(self, array: np.ndarray) -> onnxruntime.OrtValue:
@@ -69,7 +71,7 @@ class Session:
     def run(self, inputs: Mapping[str, np.ndarray | onnxruntime.OrtValue]) -> list[np.ndarray]:
         checkpoint()
         options = None
-        if time.monotonic() - self._shrunk_at > _SHRINK_EVERY_S:
-            options, self._shrunk_at = _SHRINK_ARENA, time.monotonic()
+        if time.monotonic() - Session._shrunk_at > _SHRINK_EVERY_S:
+            options, Session._shrunk_at = _SHRINK_ARENA, time.monotonic()
             _TRIM_HEAP(0)
         return self._session.run(None, inputs, options)
