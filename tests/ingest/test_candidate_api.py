@@ -118,6 +118,24 @@ def test_the_preparation_runs_only_while_the_page_shows_the_question(api, store)
     assert clock(taker) == ("answer", 1, True)
 
 
+@pytest.mark.parametrize(
+    ("waited_s", "sound_s", "age_s", "flags"),
+    [(35, 0, 0, []), (60, 0, 0, ["late_start"]), (60, 30, 0, []), (600, 0, 590, [])],
+    ids=["a short fault", "a long break", "the question's sound", "audio that arrives late"],
+)
+def test_time_gained_before_an_answer_goes_to_review(api, store, waited_s, sound_s, age_s, flags):
+    sound = ok(api.post("/v1/media", files={"file": wav(seconds=sound_s)}), 201)["id"] if sound_s else None
+    put_items(api, {"one": READING | {"audio": sound}})
+    taker = Taker.start(api, store, {"mode": "fixed", "items": ["one"]})
+    ok(api.post("/take/api/next", headers=taker.token))
+    with store.write() as conn:
+        conn.execute(update(sitting_turns).values(shown_at=now() - timedelta(seconds=waited_s)))
+    ok(taker.upload(1, wav(), age_s=age_s))
+    finish(store, scored(8))
+    assert (taker.report["turns"][0]["flags"], taker.report["needs_review"]) == (flags, bool(flags))
+    assert taker.report["total"]["value"] == 80
+
+
 def test_one_recorder_at_a_time_adds_to_an_answer_and_the_others_are_told(any_store):
     taker, first = asked(client_for(any_store), any_store, "one"), wav(1, seconds=1)
     for offset, end in ((0, 9000), (0, 9000), (5000, 20_000)):

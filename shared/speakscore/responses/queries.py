@@ -257,4 +257,5 @@ def model_columns(bundle: StoredBundle | None) -> dict[str, int | str | None]:
 # Keys of an answer's context.
 ITEM_VERSION, SITTING = "item_version", "sitting"
 COLLECTED = "collected"  # it joined its test afterwards, so the item's time limit did not apply
+LATE_START = "late_start"  # how long after its question a test's answer began, if that was too long
 INTERRUPTED = "interrupted"  # why its streamed recording may not be the whole answer

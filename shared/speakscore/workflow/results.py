@@ -15,7 +15,7 @@ from speakscore.ratings.settlement import settled
 from speakscore.responses import jobs, revisions
 from speakscore.responses import queries as responses
 from speakscore.responses.jobs import Job, Lease, Stage
-from speakscore.responses.queries import COLLECTED, INTERRUPTED, SITTING, Response
+from speakscore.responses.queries import COLLECTED, INTERRUPTED, LATE_START, SITTING, Response
 from speakscore.result import Assessment, Flag
 from speakscore.sittings import steps
 
@@ -36,8 +36,9 @@ def publish(conn: Connection, response: Response, assessment: Assessment, cause:
     sitting_id = response.context.get(SITTING)
     if response.revision:  # only a result can be settled
         result = settled(conn, result, deciding_trait(conn, response, item))
-    if result.audio and (why := response.context.get(INTERRUPTED)):
-        result = flagged(result, [Flag(code="interrupted", detail=why)])
+    for code in (INTERRUPTED, LATE_START):
+        if result.audio and (why := response.context.get(code)):
+            result = flagged(result, [Flag(code=code, detail=why)])
     if item:
         result = mark(item, result)
         if sitting_id and COLLECTED not in response.context:

@@ -4,14 +4,17 @@ A recorder is one run of the browser's MediaRecorder, under an id that the page 
 answer, and one after a reload or a lost microphone adds a part to it.
 """
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
 from speakscore.db.columns import now
 from speakscore.errors import Conflict, NotFound
+from speakscore.items import banks
+from speakscore.records import SAMPLE_RATE_HZ
 from speakscore.responses import streams
+from speakscore.responses.queries import LATE_START
 from speakscore.responses.store import Store
 from speakscore.responses.streams import InUse, Superseded, Writer
 from speakscore.sittings import queries as sittings
@@ -23,6 +26,8 @@ from speakscore.workflow import sitting_intake, streaming
 
 # An answer stays open this much longer than its time, for a page that has lost its connection.
 OUTAGE_S = 600
+# Time beyond the preparation that needs no review: enough to reload the page or plug the microphone in.
+_LATE_START_S = 30
 
 
 class OtherTab(Conflict):
@@ -48,6 +53,23 @@ def is_in_use(conn: Connection, sitting: Sitting, turn: Turn) -> bool:
     return stream is not None and stream.in_use
 
 
+def _late_start(store: Store, sitting: Sitting, turn: Turn, started_at: datetime) -> dict[str, str]:
+    """The context that flags an answer which began long after its question was first sent.
+
+    Pauses of the clock count, since a fault cannot be told from a candidate who wants time to think.
+    """
+    allowed_s: float = turn.item.preparation_s
+    if turn.item.audio:  # a WAV of 16-bit samples
+        allowed_s += len(banks.get_media(store, sitting.tenant, turn.item.audio).data) / (2 * SAMPLE_RATE_HZ)
+    waited_s = (started_at - turn.shown_at).total_seconds()
+    if waited_s <= allowed_s + _LATE_START_S:
+        return {}
+    detail = (
+        f"The answer began {waited_s:.0f} s after its question was sent, and {allowed_s:.0f} s were allowed."
+    )
+    return {LATE_START: f"{detail} A fault can cause this."}
+
+
 def _begin(store: Store, sitting: Sitting, turn: Turn, recorder: str, started_at: datetime) -> Writer:
     def attach(conn: Connection, response_id: str) -> None:
         steps.attach(conn, sitting.tenant, sitting.id, turn.number, response_id)
@@ -55,6 +77,9 @@ def _begin(store: Store, sitting: Sitting, turn: Turn, recorder: str, started_at
         steps.change_turn(conn, sitting, turn.number, recorders={recorder: 0}, **asdict(clock))
 
     submission = sitting_intake.submission_for(sitting, turn.number)
+    submission = replace(
+        submission, context=submission.context | _late_start(store, sitting, turn, started_at)
+    )
     return streaming.begin(store, submission, time_s=turn.item.answer_s + OUTAGE_S, within=attach)
 
 
