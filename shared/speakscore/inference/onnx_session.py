@@ -47,6 +47,22 @@ def _on_gpu(model: Path | bytes, options: onnxruntime.SessionOptions) -> onnxrun
     return session
 
 
+def prepack(model: Path) -> None:
+    """Move a model's weights to a file beside it, with a copy in the layout of this processor's kernels.
+
+    Sessions then map that file, so that processes share the weights. A processor with another layout packs
+    them anew, in its own memory. The graph is saved unoptimised, so it gives the same results everywhere.
+    """
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # so that a fork stays safe
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.optimized_model_filepath = str(model)
+    weights = model.with_suffix(".weights").name
+    options.add_session_config_entry("session.optimized_model_external_initializers_file_name", weights)
+    options.add_session_config_entry("session.save_external_prepacked_constant_initializers", "1")
+    onnxruntime.InferenceSession(model.read_bytes(), options, ["CPUExecutionProvider"])
+
+
 class Session:
     _shrunk_at = time.monotonic()  # for all sessions, as they share the arena
 
@@ -61,6 +77,7 @@ class Session:
             self._session = _on_gpu(model, options)
         else:
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        _TRIM_HEAP(0)  # loading frees a copy of the weights
         self._device = device
         self.inputs: list[str] = [graph_input.name for graph_input in self._session.get_inputs()]
 

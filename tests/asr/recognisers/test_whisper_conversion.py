@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import psutil
 import pytest
 from ml_dtypes import bfloat16
 from safetensors.numpy import load_file, save_file
@@ -58,3 +59,16 @@ def test_the_converted_model_does_not_depend_on_the_number_of_threads(tmp_path, 
         with threadpool_limits(threads):
             silences.append((convert.converted("openai/whisper-tiny") / "silence.npy").read_bytes())
     assert silences[0] == silences[1]
+
+
+def test_prepacked_weights_are_mapped_and_give_the_same_words(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPEAKSCORE_MODEL_DIR", str(tmp_path / "prepacked"))
+    folder = convert.converted("openai/whisper-tiny")
+    monkeypatch.setenv("SPEAKSCORE_MODEL_DIR", str(tmp_path / "plain"))
+    monkeypatch.setattr(convert, "prepack", lambda _: None)
+    prepacked, plain = Whisper(folder), Whisper(convert.converted("openai/whisper-tiny"))
+    speech = find_speech(decode(SAMPLE.read_bytes()))
+    assert prepacked.transcribe(speech, LANGUAGE).words == plain.transcribe(speech, LANGUAGE).words
+    if psutil.LINUX:
+        mapped = {area.path for area in psutil.Process().memory_maps()}
+        assert {str(folder / f"{name}.weights") for name in ("encoder", "memory", "step")} <= mapped

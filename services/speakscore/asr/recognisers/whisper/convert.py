@@ -15,13 +15,14 @@ from speakscore.asr.vad import FRAME_SAMPLES, find_speech
 from speakscore.audio.decoding import decode
 from speakscore.inference import hub
 from speakscore.inference.conversion import converted_once
+from speakscore.inference.onnx_session import prepack
 from speakscore.sample import SAMPLE
 from speakscore.settings.speech import SpeechSettings
 
 if TYPE_CHECKING:
     from speakscore.asr.recognisers.whisper.encoder_graph import EncoderGraph
 
-_CONVERSION = 2  # raise it when the converted files change
+_CONVERSION = 2  # raise it when older converted files will no longer do
 _DESCRIPTIONS = ("config.json", "generation_config.json", "tokenizer.json")
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 Weights = Mapping[str, np.ndarray]
@@ -90,6 +91,11 @@ def write_encoder(checkpoint: Path, folder: Path, graph: "EncoderGraph", kind: t
     np.save(folder / "silence.npy", silence.astype(np.float16))
 
 
+def prepack_graphs(folder: Path) -> None:
+    for graph in folder.glob("*.onnx"):
+        prepack(graph)
+
+
 def converted(model: str) -> Path:
     """The converted model's folder. Once it exists, no network is needed."""
     local = Path(model) / _weight_files(Path(model))[0]
@@ -106,5 +112,7 @@ def converted(model: str) -> Path:
         write_encoder(
             checkpoint, folder, EncoderGraph(read_weights(checkpoint, "encoder"), quantised), Encoder
         )
+        if quantised:
+            prepack_graphs(folder)
 
     return converted_once(model, (_CONVERSION, identity, quantised), convert)

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer
 
-from speakscore.asr.recognisers.whisper.convert import fetch, read_weights, write_encoder
+from speakscore.asr.recognisers.whisper.convert import fetch, prepack_graphs, read_weights, write_encoder
 from speakscore.asr.recognisers.whisper.encoder import PortableEncoder
 from speakscore.asr.recognisers.whisper.english.numerals import numeral_tokens
 from speakscore.inference.conversion import converted_once
@@ -55,6 +55,7 @@ def _convert(model: str, folder: Path) -> None:
     tables["embeddings"] = np.round(embeddings / tables["embedding_scales"][:, None]).astype(np.int8)
     for name, table in tables.items():
         np.save(folder / f"{name}.npy", table)
+    prepack_graphs(folder)
 
 
 def converted(model: str) -> Path:
