@@ -35,6 +35,7 @@ models: .venv/.installed-dev
 	$(BIN)/python -m recipes.pronunciation.scorer
 	$(BIN)/python -m recipes.en
 	$(BIN)/python -m recipes.miscues
+	$(BIN)/python -m recipes.blanks
 	$(BIN)/python -m recipes.integrity.speaker_embedding
 	$(BIN)/python -m recipes.language.tagger
 	$(BIN)/python -m recipes.language.level

@@ -8,6 +8,7 @@ answer is the same recording under a key that holds another word, or the sentenc
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 from rapidfuzz import process
@@ -87,7 +88,8 @@ def _recordings(recording: Recording, place: int, voice: str) -> dict[str, Seque
     }
 
 
-def trials(recordings: Sequence[Recording]) -> Iterator[Trial]:
+def trials(recordings: Sequence[Recording], short: bool = False) -> Iterator[Trial]:
+    """The answers to a blank in each sentence. With `short`, its word has one or two phones."""
     random = np.random.default_rng(0)
     for number, recording in enumerate(recordings):
         words = [word.lower() for word in recording.words]
@@ -95,7 +97,7 @@ def trials(recordings: Sequence[Recording]) -> Iterator[Trial]:
             place
             for place, (word, rating) in enumerate(zip(words, recording.ratings, strict=True))
             if rating >= WELL_PRONOUNCED
-            and len(pronunciations(word)[0]) >= MIN_PHONES
+            and (len(pronunciations(word)[0]) < MIN_PHONES) == short
             and words.count(word) == 1
         ]
         if not places or not recording.has_words:
@@ -117,7 +119,9 @@ def trials(recordings: Sequence[Recording]) -> Iterator[Trial]:
 
 
 def training_trials() -> Iterator[Trial]:
-    return (trial for trial in trials(rated("train")[::16]) if trial.recognition.filling_alignment)
+    recordings = rated("train")
+    both = chain(trials(recordings[::16] + recordings[8::16]), trials(recordings[4::24], short=True))
+    return (trial for trial in both if trial.recognition.filling_alignment)
 
 
 def fit(examples: Sequence[Trial]) -> dict[str, np.ndarray]:

@@ -15,7 +15,6 @@ from recipes import sounds
 from recipes.blanks import Trial, training_trials
 from recipes.folds import FOLDS
 from recipes.miscue_examples import (
-    KINDS,
     SPOKEN_KINDS,
     Example,
     Recording,
@@ -32,19 +31,21 @@ from speakscore.scoring.word_matching import Comparison
 
 _BESIDE = "beside a miscue"
 # What an example of each kind weighs. A line has many words, and the spoken examples are few.
-_WEIGHTS = (
-    dict.fromkeys(KINDS, 1.0)
-    | dict.fromkeys(SPOKEN_KINDS, 8.0)
-    | {
-        "skipped": 4.0,
-        "substituted": 1.5,
-        _BESIDE: 0.3,
-        "one sound changed": 0.5,
-        "line skipped": 0.6,
-        "skipped, but transcribed": 0.3,
-        "ending dropped, but transcribed": 1.5,
-    }
-)
+_WEIGHTS = {
+    "substituted": 1.5,
+    "two sounds changed": 1.0,
+    "one sound changed": 0.3,
+    "a syllable changed": 1.0,
+    "skipped": 6.0,
+    "skipped, but transcribed": 0.15,
+    "line skipped": 0.6,
+    "ending dropped": 5.0,
+    "ending dropped, but transcribed": 1.7,
+    "word left out": 8.0,
+    "ending left out": 22.0,
+    "first syllable misread": 7.0,
+    _BESIDE: 0.3,
+}
 # A false miscue is the worse mistake, and the more fluent the reader, the rarer a real one.
 _CORRECT_WEIGHTS = {"LibriSpeech": 80.0, "Common Voice": 7.0, "speechocean762": 4.5, "Lone words": 3.0}
 _SPOKEN_COUNTS = dict(zip(SPOKEN_KINDS, (36, 80, 130), strict=True))

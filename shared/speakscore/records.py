@@ -286,9 +286,9 @@ class Recognition(msgspec.Struct, frozen=True):
     text_alignment: TextAlignment | None = msgspec.field(default=None, name="fit")
     choice: int | None = None  # index of the choice that `text_alignment` is about
     filling: int | None = None  # index of the task's filling that was heard
-    # From the "mora" aligner only.
-    decoded_phones: tuple[Phone, ...] = ()  # the likeliest, without any text or language model
-    filling_alignment: FillingAlignment | None = None
+    # From the "mora" aligner only: the likeliest, without any text or language model.
+    decoded_phones: tuple[Phone, ...] = ()
+    filling_alignment: FillingAlignment | None = None  # where the scoring stage is to decide `filling`
     fingerprint: Fingerprint | None = None
     second_voice: tuple[Interval, ...] = ()  # if there are two voices, the turns of the one that says less
     other_language: tuple[Interval, ...] = ()  # the stretches of an English answer that are not English

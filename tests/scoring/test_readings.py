@@ -1,24 +1,11 @@
-"""Synthesised readings and blanks through the latest feature version."""
-
-from dataclasses import replace
+"""Synthesised readings and blanks through `en`."""
 
 import numpy as np
 import pytest
 
 from recipes import sounds
-from recipes.degrade import encoded
-from speakscore.models.bundle import find_bundle
-from speakscore.records import FEATURE_VERSIONS, Task
-from speakscore.runtime.pipeline import extract
 from speakscore.sample import SAMPLE_TEXT
-from speakscore.scoring.stage import assess
-from tests.support.recognised import SPEECH, flags, spoken, values
-
-
-def judge(samples, **task):
-    bundle = find_bundle("en", "en")
-    recipe = replace(bundle.manifest.recipe, feature_version=FEATURE_VERSIONS[-1])
-    return assess(*extract(encoded(samples), Task(**task), recipe), Task(**task), bundle)
+from tests.support.recognised import SPEECH, flags, judge, spoken, values
 
 
 def marked(result):
@@ -93,3 +80,25 @@ def test_a_letter_is_read_by_its_name():
     start_s = judge(samples).transcript.words[-1].start_s
     result = judge(np.pad(samples[int(start_s * 16000) :], (4000, 0)), text="K")
     assert (marked(result), result.flags) == ([], [])
+
+
+def test_a_word_that_whisper_repairs_is_marked_by_its_sounds():
+    result = judge(spoken("I think we can go they today."), text="I think we can go there today.")
+    wrong = [w.text for w in result.reading.words if w.miscue or any(p.score < 5 for p in w.phones or ())]
+    assert wrong == ["there"]
+
+
+@pytest.mark.parametrize(
+    ("said", "key", "is_right"),
+    [
+        ("The train leaves on Saturday morning.", "Saturday", True),
+        ("Saturday.", "Saturday", True),
+        ("The train leaves on Saturday morning.", "Sunday", False),
+        ("The train leaves on, morning.", "Sunday", False),
+        ("The train leaves on the twenty first morning.", "the 21st", True),
+    ],
+)
+def test_a_blank_is_filled_only_by_what_was_said(said, key, is_right):
+    around = ("The train leaves on", "morning.")
+    result = judge(spoken(said), brief=True, fillings=(key,), around_blank=around)
+    assert (result.filling == 0, flags(result)) == (is_right, [])

@@ -12,7 +12,7 @@ from speakscore.asr.acoustic.phone_classifier import shipped_phone_classifier
 from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
 from speakscore.asr.acoustic.phone_scorer import aligned_spans, shipped_phone_scorer
 from speakscore.asr.acoustic.pronunciation import with_pronunciation
-from speakscore.asr.alignment.blanks import spoken_filling
+from speakscore.asr.alignment.blanks import align_filling, spoken_filling
 from speakscore.asr.alignment.by_window import WindowRecogniser
 from speakscore.asr.alignment.encoder import Alignment
 from speakscore.asr.alignment.gaps import with_gaps_decoded
@@ -112,7 +112,9 @@ def with_task(alignment: Alignment, task: Task, normalise_text: bool) -> Recogni
         recognition = structs.replace(
             recognition, text_alignment=text_alignment, choice=best if task.choices else None
         )
-    if task.fillings:
+    if task.fillings and alignment.feature_version > 1:
+        recognition = structs.replace(recognition, filling_alignment=align_filling(alignment, task))
+    elif task.fillings:
         recognition = structs.replace(recognition, filling=spoken_filling(alignment, task))
     return _with_language(recognition, spoken_language(alignment.windows), task.language)
 

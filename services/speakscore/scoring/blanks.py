@@ -19,7 +19,7 @@ from speakscore.scoring.word_matching import Comparison
 
 WEIGHTS = Path(__file__).with_name("blanks.safetensors")
 # Log odds, chosen in folds of speechocean762's training set.
-_SAID_ABOVE, _TRANSCRIBED_SAID_ABOVE, _CLOSE_ABOVE = 0.7, 0.0, -0.25
+_SAID_ABOVE, _TRANSCRIBED_SAID_ABOVE, _CLOSE_ABOVE = 0.6, 0.0, -0.25
 
 
 def _features(comparison: Comparison, number: int) -> list[float]:
