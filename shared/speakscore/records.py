@@ -14,6 +14,7 @@ import numpy as np
 SAMPLE_RATE_HZ = 16_000
 FRAME_S = 0.02  # one state of Whisper's encoder
 WORST_NATS = -8.0  # so that one hopeless sound or word does not outweigh the rest
+DEAD_SIGNAL_DB = -80.0  # three steps of 16-bit audio; a working microphone gives more in a silent room
 WRONG_PHONE_BELOW = 5.0  # a phone with a lower score counts as mispronounced
 # Each has its own acoustic weights and queues. New models take the last, and stored ones keep theirs.
 FEATURE_VERSIONS = (1, 2)
@@ -170,6 +171,13 @@ class Interval:
 
 
 @dataclass(frozen=True)
+class Dropout(Interval):
+    """A long segment of a recording in which the signal is dead."""
+
+    abrupt: bool  # it cuts into speech, and does not begin in a pause
+
+
+@dataclass(frozen=True)
 class Span:
     """A sentence-sized segment of an answer. Spans do not overlap."""
 
@@ -292,6 +300,7 @@ class Recognition(msgspec.Struct, frozen=True):
     fingerprint: Fingerprint | None = None
     second_voice: tuple[Interval, ...] = ()  # if there are two voices, the turns of the one that says less
     other_language: tuple[Interval, ...] = ()  # the stretches of an English answer that are not English
+    dropouts: tuple[Dropout, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,16 @@
-"""Level, noise, clipping and bandwidth of a recording."""
+"""Level, noise, clipping, bandwidth and dropouts of a recording."""
 
 import numpy as np
 
-from speakscore.asr.vad import FRAME_SAMPLES, frame_power, framed
-from speakscore.records import SAMPLE_RATE_HZ, Signal
+from speakscore.asr.vad import FRAME_SAMPLES, frame_power, framed, runs
+from speakscore.records import DEAD_SIGNAL_DB, FRAME_S, SAMPLE_RATE_HZ, Dropout, Signal
 
 _FLOOR = 1e-12
 _MAX_SNR_DB = 60.0
+_MIN_DROPOUT_FRAMES = 100
+_EDGE_FRAMES = 3  # a codec spreads a cut over these
+# The level just before a dead signal, relative to that of the speech: of a cut, and of a noise gate closing.
+_CUT_DB, _GATE_DB = -10.0, -25.0
 
 
 def _decibels(power: float) -> float:
@@ -37,3 +41,30 @@ def measure_signal(samples: np.ndarray, speech_mask: np.ndarray) -> Signal:
     highest = np.flatnonzero(spectrum >= spectrum.max() * 1e-5)[-1]
     bandwidth_hz = float(highest * SAMPLE_RATE_HZ / FRAME_SAMPLES)
     return Signal(duration_s, _decibels(speech_power), min(snr_db, _MAX_SNR_DB), clipped_share, bandwidth_hz)
+
+
+def find_dropouts(samples: np.ndarray, speech_mask: np.ndarray) -> tuple[Dropout, ...]:
+    """The long segments of dead signal, after speech began, that look like a microphone's fault.
+
+    Padding follows speech that has faded out, and a noise gate closes in short pauses too. So a segment
+    counts if it cuts into speech, or if it ends a recording that was live until then.
+    """
+    if not speech_mask.any():
+        return ()
+    power = frame_power(samples)
+    dead = runs(power < 10 ** (DEAD_SIGNAL_DB / 10))
+    is_long, after_onset = dead[:, 1] - dead[:, 0] >= _MIN_DROPOUT_FRAMES, dead[:, 0] > speech_mask.argmax()
+    speech_db = _decibels(power[speech_mask].mean())
+
+    def cuts_speech(start: int, limit_db: float) -> bool:
+        edge = slice(max(0, start - _EDGE_FRAMES), start)
+        return bool(speech_mask[edge].any()) and _decibels(power[edge].max()) - speech_db > limit_db
+
+    if sum(cuts_speech(start, _GATE_DB) for start, _ in dead[after_onset & ~is_long]) > 1:
+        return ()
+    is_only = (is_long | after_onset).sum() == 1
+    return tuple(
+        Dropout(float(start * FRAME_S), float(end * FRAME_S), abrupt)
+        for start, end in dead[after_onset & is_long]
+        if (abrupt := cuts_speech(start, _CUT_DB)) or (is_only and end == len(power))
+    )

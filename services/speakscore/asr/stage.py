@@ -28,7 +28,7 @@ from speakscore.asr.recognisers.whisper import Whisper
 from speakscore.asr.recognisers.whisper.english.convert import converted as convert_english
 from speakscore.asr.recognisers.whisper.english.model import EnglishWhisper
 from speakscore.asr.recognisers.whisper.model import spoken_language
-from speakscore.asr.signal_quality import measure_signal
+from speakscore.asr.signal_quality import find_dropouts, measure_signal
 from speakscore.asr.vad import Speech, find_speech
 from speakscore.asr.window_cache import WindowCache
 from speakscore.audio.decoding import AudioError, decode
@@ -168,6 +168,7 @@ def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech
     return structs.replace(
         recognition,
         signal=measure_signal(samples, speech.mask),
+        dropouts=find_dropouts(samples, speech.mask),
         speech_intervals=speech.intervals,
         pitch_hz=track_pitch(samples).hz if recognition.words else None,
         text=get_language(task.language).joiner.join(word.text for word in recognition.words),

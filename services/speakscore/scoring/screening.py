@@ -11,8 +11,8 @@ from statistics import fmean
 
 from speakscore.languages import get_language
 from speakscore.languages.phrases import spoken_words
-from speakscore.records import Features, Recognition, Signal, Task, Word
-from speakscore.result import Flag, Reason
+from speakscore.records import DEAD_SIGNAL_DB, Features, Interval, Recognition, Signal, Task, Word
+from speakscore.result import Flag, Reading, Reason
 from speakscore.scoring.blanks import doubtful_filling
 from speakscore.scoring.content_checks import content_flags
 from speakscore.scoring.miscues import text_of, text_overlap
@@ -23,8 +23,6 @@ from speakscore.scoring.word_matching import has_duration, match_words
 _SNR_DB = (5.0, 12.0)
 _CLIPPED_SHARE = (0.3, 0.1)
 _LEVEL_DB = (-65.0, -55.0)
-# Three steps of 16-bit audio. A working microphone gives more than this in a silent room.
-_DEAD_SIGNAL_DB = -80.0
 
 # Alignment costs, in nats per frame. The best of several options has a lower one by chance.
 _MAX_TEXT_COST, _MAX_OPTION_COST = 1.45, 1.25
@@ -182,7 +180,7 @@ def screen(recognition: Recognition, features: Features, task: Task) -> Reason |
     if recognition.fault:
         return Reason(kind="technical", code=recognition.fault.code, detail=recognition.fault.detail)
     if _has_no_speech(recognition):
-        if recognition.signal.speech_level_db < _DEAD_SIGNAL_DB:
+        if recognition.signal.speech_level_db < DEAD_SIGNAL_DB:
             detail = "The recording holds no signal, as from a muted or disconnected microphone."
             return Reason(kind="technical", code="no_signal", detail=detail)
         return _no_attempt("no_speech", "No speech was heard in the recording.")
@@ -240,6 +238,11 @@ def _flag_details(recognition: Recognition, features: Features, task: Task) -> I
         yield "repeated_phrase", f"{repeated:.0%} of the words repeat an earlier phrase."
 
 
+def _timed_flag(code: str, detail: str, parts: Sequence[Interval]) -> Flag:
+    longest = max(parts, key=lambda part: part.duration_s)
+    return Flag(code=code, detail=detail, start_s=round(longest.start_s, 2), end_s=round(longest.end_s, 2))
+
+
 def _other_language_flags(recognition: Recognition, task: Task) -> list[Flag]:
     """The flag for stretches of another language, unless the whole answer is in doubt. It has the longest."""
     if (
@@ -247,16 +250,24 @@ def _other_language_flags(recognition: Recognition, task: Task) -> list[Flag]:
         or _language_mismatch(recognition, task) is not Severity.FINE
     ):
         return []
-    longest = max(parts, key=lambda part: part.duration_s)
     detail = f"The speech at {named_times(parts)} may not be English, and its words may be invented."
-    return [
-        Flag(
-            code="doubtful_language",
-            detail=detail,
-            start_s=round(longest.start_s, 2),
-            end_s=round(longest.end_s, 2),
-        )
-    ]
+    return [_timed_flag("doubtful_language", detail, parts)]
+
+
+def dropout_flags(recognition: Recognition, reading: Reading | None) -> list[Flag]:
+    """The flag for a signal that went dead and cut the answer short. Its times are the longest dropout's.
+
+    A dropout that began in a pause looks like padding, so it counts only if the text's end is missing.
+    """
+    omitted = [word.miscue == "omitted" for word in reading.words] if reading else []
+    parts = [part for part in recognition.dropouts if part.abrupt or any(omitted[-1:])]
+    if not parts or (reading and not any(omitted)):
+        return []
+    detail = (
+        f"The signal is dead at {named_times(parts)}, as from a muted or disconnected microphone. "
+        "Part of the answer may be missing."
+    )
+    return [_timed_flag("signal_lost", detail, parts)]
 
 
 def screening_flags(recognition: Recognition, features: Features, task: Task) -> list[Flag]:

@@ -16,7 +16,7 @@ from speakscore.scoring.miscues import judge_reading, text_overlap
 from speakscore.scoring.phones import add_phones
 from speakscore.scoring.scorers.base import ScorerInput, ScorerOutput
 from speakscore.scoring.scorers.registry import run_scorers
-from speakscore.scoring.screening import refusal_flags, screen, screening_flags
+from speakscore.scoring.screening import dropout_flags, refusal_flags, screen, screening_flags
 from speakscore.scoring.voices import voice_flags
 from speakscore.sounds import judged_words, recurring_errors
 
@@ -105,6 +105,8 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     result.measures = result_measures(recognition, Features() if hallucinated else features)
     if result.reason:
         result.flags = refusal_flags(result.reason, recognition, task)
+        if result.reason.kind == "no_attempt":
+            result.flags += dropout_flags(recognition, None)
         result.needs_review = bool(result.flags)
         return result
     result.filling = recognition.filling
@@ -112,6 +114,7 @@ def assess(recognition: Recognition, features: Features, task: Task, bundle: Bun
     flags = screening_flags(recognition, features, task)
     output = _scorer_output(ScorerInput(recognition, features, task, result.reading, flags), bundle)
     result.flags = [*flags, *(output.flags if output else ()), *voice_flags(recognition)]
+    result.flags += dropout_flags(recognition, result.reading)
     result.needs_review = bool(result.flags)
     if output is None:
         detail = f"No scoring model for the language {task.language!r} has been added."

@@ -10,7 +10,7 @@ import * as view from "./view.js";
 const TAIL_MS = 300;
 // A press that was meant to start the answer must not finish it, if the timer started it first.
 const LATE_PRESS_MS = 3000;
-const DEAD_SIGNAL_DB = -80; // as in scoring/screening.py
+const DEAD_SIGNAL_DB = -80; // as in records.py
 const DEAD_SIGNAL_MS = 2000;
 const WAV_HEADER_BYTES = 44;
 const KINDS = {
