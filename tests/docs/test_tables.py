@@ -18,9 +18,9 @@ from tests.support.paths import DOCS, ROOT
 # How the source makes each kind of code. The first group is the code.
 _FLAGS = (
     r'\bFlag\(\s*code="(\w+)"',
-    r'yield "(?!too_|clipped)(\w+)", f?"[A-Z{]',
+    r'yield "(?!too_|clipped)(\w+)", (?:f?"[A-Z{]|doubt\b)',
     r'details\["(\w+)"\] =',
-    r'PARTLY_SETTLED = "(\w+)"',
+    r'(?:PARTLY_SETTLED|INTERRUPTED) = "(\w+)"',
     r'"(duplicate_audio|memorised)"',
 )
 _REASONS = (
