@@ -47,7 +47,9 @@ def _align(utterance: Utterance) -> Aligned:
         alignment = window_recogniser(speech, task, RECIPE, phone_model_without(fold)).alignment()
         recognition = with_task(alignment, task, RECIPE.normalise_text)
     if recognition.words:
-        by_span = aligned_spans(recognition, alignment.posteriorgrams, classifier_without(fold))
+        by_span = aligned_spans(
+            recognition, alignment.windows, alignment.log_probabilities, classifier_without(fold)
+        )
         spans = [list(map(_in_half_precision, both)) for both in by_span]
     recognition = with_recording(recognition, samples, speech, task)
     return Aligned(recognition, measure(recognition, task, RECIPE, lambda: samples), spans, starts_s)

@@ -16,8 +16,17 @@ from recipes.cache import cached
 from recipes.degrade import generator
 from recipes.folds import FOLDS
 from recipes.pronunciation.confusions import CHANCES
+from recipes.pronunciation.mistakes import commonest_mistakes
 from recipes.pronunciation.phone_model import aligned, as_spoken, phone_model_without
-from recipes.pronunciation.readings import MISSING, UNKNOWN, WRONG, Reading, Variant, training_readings
+from recipes.pronunciation.readings import (
+    MISSING,
+    UNKNOWN,
+    WRONG,
+    Reading,
+    Variant,
+    synthetic_readings,
+    training_readings,
+)
 from speakscore.asr.acoustic.files import phone_classifier_file
 from speakscore.asr.acoustic.phone_classifier import PhoneClassifier
 from speakscore.asr.acoustic.segments import LAYERS, Frames, Segments, segments_of
@@ -95,7 +104,8 @@ def _examples_of(reading: Reading) -> Iterator[Example]:
 @cache
 def examples() -> list[Example]:
     """Synthetic speech counts twice, since only there an error cannot be told from the word around it."""
-    once = [one for reading in training_readings() for one in _examples_of(reading)]
+    readings = training_readings() + synthetic_readings(commonest_mistakes())
+    once = [one for reading in readings for one in _examples_of(reading)]
     return once + [one for one in once if one.reading.source == "synthetic"]
 
 

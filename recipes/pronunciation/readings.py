@@ -13,7 +13,7 @@ from recipes import RECIPE, degrade
 from recipes.cache import cached
 from recipes.corpus import Joined, clips, joined_answers, phone_ratings, sentences
 from recipes.folds import FOLDS, fold_of
-from recipes.pronunciation.mistakes import training_phrases
+from recipes.pronunciation.mistakes import Phrase, training_phrases
 from recipes.pronunciation.synthesis import ScriptWord
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.stage import default_whisper, speech_for
@@ -143,13 +143,18 @@ def _twice(key: str, source: str, group: str, samples: Callable, words: Callable
     yield Reading(f"{key}-augmented", source, fold, partial(_augmented, samples, key), words)
 
 
+def synthetic_readings(phrases: dict[str, Phrase]) -> list[Reading]:
+    readings: list[Reading] = []
+    for key, phrase in phrases.items():
+        words = partial(lambda script: list(map(scripted_word, script)), phrase.script)
+        readings += _twice(key, "synthetic", key, phrase.samples.copy, words)
+    return readings
+
+
 @cache
 def training_readings() -> list[Reading]:
     readings = list(_learners())
     for clip in clips("librispeech/train") + clips("commonvoice-en/clips"):
         words = partial(lambda text: list(map(_fluent_word, LANGUAGE.split(text))), clip.text)
         readings += _twice(clip.path.stem, "fluent", clip.speaker, clip.samples, words)
-    for key, phrase in training_phrases().items():
-        words = partial(lambda script: list(map(scripted_word, script)), phrase.script)
-        readings += _twice(key, "synthetic", key, phrase.samples.copy, words)
-    return readings
+    return readings + synthetic_readings(training_phrases())

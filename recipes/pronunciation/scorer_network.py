@@ -12,7 +12,7 @@ from recipes.pronunciation.training import MASKS, StateProjection, batches, expo
 from speakscore.asr.acoustic.phone_model import CLASSES
 
 _MEMBERS, _WIDTH, _BLOCKS = 6, 48, 2
-_EPOCHS, _BATCH = 5, 24
+_EPOCHS, _BATCH = 10, 24
 _DROPOUT, _STATE_DROPOUT = 0.3, 0.4
 _WEIGHTS = (1.0, 0.5, 1.0)  # of the losses on spans, words and phones
 _FAULT_NATS = 2.5  # most words and phones are right

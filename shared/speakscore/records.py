@@ -203,7 +203,7 @@ def by_span(words: Sequence[Word], spans: Sequence[Span]) -> list[slice]:
 
 @dataclass(frozen=True)
 class FramePredictions:
-    """The frame scorer's predictions for a sequence of words, from 0 to 10."""
+    """The frame scorer's or the phone scorer's predictions for a sequence of words, from 0 to 10."""
 
     spans: np.ndarray  # a row for each span: overall, pronunciation, fluency and prosody
     words: np.ndarray

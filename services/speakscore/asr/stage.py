@@ -132,7 +132,9 @@ def window_recogniser(
 def _with_predictions(recognition: Recognition, alignment: Alignment) -> Recognition:
     if (version := alignment.feature_version) == 1:
         return shipped_frame_scorer().with_predictions(recognition, alignment.windows)
-    spans = aligned_spans(recognition, alignment.posteriorgrams, shipped_phone_classifier(version))
+    spans = aligned_spans(
+        recognition, alignment.windows, alignment.log_probabilities, shipped_phone_classifier(version)
+    )
     return with_pronunciation(recognition, spans, shipped_phone_scorer(version))
 
 

@@ -12,7 +12,7 @@ from speakscore.result import PronouncedWord, Reading, ScoredPhone, Transcript, 
 
 _WEAK = 7.5
 _CEILINGS = {0.0: 5.5, WRONG_PHONE_BELOW: _WEAK, 6.0: 10.0}  # of a word's score, by its worst phone's
-_UNCERTAIN_BELOW = 0.25  # the decoder's confidence
+_UNCERTAIN_BELOW = 0.35  # of the decoder's confidence; two thirds of learners' words below it are misheard
 
 
 def _have_scores(words: Sequence[Word]) -> bool:

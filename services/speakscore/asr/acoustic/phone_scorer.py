@@ -11,7 +11,7 @@ from speakscore.asr.acoustic.files import phone_scorer_file
 from speakscore.asr.acoustic.phone_classifier import Classified, PhoneClassifier
 from speakscore.asr.acoustic.phone_model import CLASSES
 from speakscore.asr.acoustic.segments import LAYERS, Frames, Segments, segments_of
-from speakscore.asr.alignment.window import Posteriorgram
+from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.pooling import EncoderStates, pooling_edges_s
 from speakscore.inference.onnx_session import Session
 from speakscore.records import FRAME_S, Recognition, Word, by_span
@@ -61,26 +61,34 @@ class AlignedSpan:
         }
 
 
-def _frames_by_span(recognition: Recognition, posteriorgrams: Sequence[Posteriorgram]) -> Iterator[Frames]:
-    windows = [posteriorgram.encoded for posteriorgram in posteriorgrams]
+def _frames_by_span(
+    recognition: Recognition, windows: Sequence[EncodedWindow], log_probabilities: np.ndarray
+) -> Iterator[Frames]:
     states, frames = EncoderStates(windows), np.concatenate([window.frames for window in windows])
-    posteriors = np.exp(np.concatenate([posteriorgram.log_probabilities for posteriorgram in posteriorgrams]))
     for edges_s in pairwise(pooling_edges_s(recognition.spans, windows)):
         times_s = states.times_s(*edges_s)
         rows = np.searchsorted(frames, (times_s / FRAME_S).astype(int))
-        yield Frames(times_s, states.between(*edges_s, LAYERS), posteriors[rows])
+        yield Frames(times_s, states.between(*edges_s, LAYERS), np.exp(log_probabilities[rows]))
 
 
 def aligned_spans(
-    recognition: Recognition, posteriorgrams: Sequence[Posteriorgram], classifier: PhoneClassifier
+    recognition: Recognition,
+    windows: Sequence[EncodedWindow],
+    log_probabilities: np.ndarray,
+    classifier: PhoneClassifier,
 ) -> Iterator[list[AlignedSpan]]:
-    """Each span with the transcript's words, and then with the text's if there is one."""
+    """Each span with the transcript's words, and then with the text's if there is one.
+
+    `log_probabilities` are the phone model's, for the frames of all the windows.
+    """
     spans, text = recognition.spans, recognition.text_alignment
     sources: list[tuple[tuple[Word, ...], np.ndarray | None]] = [(recognition.words, None)]
     if text and text.embeddings is not None:
         sources.append((text.words, text.embeddings[:, -_DECODER_WIDTH:]))
     parts = zip(*(by_span(words, spans) for words, _ in sources), strict=True)
-    for frames, span_parts in zip(_frames_by_span(recognition, posteriorgrams), parts, strict=True):
+    for frames, span_parts in zip(
+        _frames_by_span(recognition, windows, log_probabilities), parts, strict=True
+    ):
         both = []
         for (words, states), part in zip(sources, span_parts, strict=True):
             segments, decoder_states = (

@@ -15,7 +15,7 @@ from speakscore.records import WRONG_PHONE_BELOW, FramePredictions, Phone, Recog
 
 # Raters let pass many sounds that a learner needs to hear about, and heard only Mandarin speakers' errors.
 # So the classifier's log odds that the phone was said put a ceiling on its score.
-_CEILINGS = {-12.0: 2.0, -2.4: WRONG_PHONE_BELOW - 0.1, -2.0: 10.0}
+_CEILINGS = {-9.0: 2.0, -1.9: WRONG_PHONE_BELOW - 0.1, -1.5: 10.0}
 _CLEAR_SHARE = 0.5  # of the probability of all other sounds, for one of them to be named
 
 

@@ -80,6 +80,10 @@ class Alignment:
     def windows(self) -> list[EncodedWindow]:
         return [posteriorgram.encoded for posteriorgram in self.posteriorgrams]
 
+    @property
+    def log_probabilities(self) -> np.ndarray:
+        return np.concatenate([posteriorgram.log_probabilities for posteriorgram in self.posteriorgrams])
+
     def _cost_per_frame(self, score: float) -> float:
         return -score / max(1, sum(int(p.is_speech.sum()) for p in self.posteriorgrams))
 
