@@ -22,6 +22,7 @@ import pytest
 from speakscore.sample import SAMPLE
 from tests.support.banks import ANSWERS, ok
 from tests.support.manual import examples
+from tests.support.paths import DOCS
 from tests.support.servers import eventually, free_port
 from tests.support.service import environment, serving
 from tests.support.tools import need
@@ -77,12 +78,19 @@ def test_the_operators_quick_start(shell, service):
     assert (me["tenant"], me["role"]) == ("school", "submit")
 
 
-def test_the_readme_and_the_page_on_results(shell):
-    scripts = [*examples("../README.md", "sh"), *examples("results.md", "sh")]
-    commands = re.findall(r"^speakscore .*\n", "".join(scripts), re.MULTILINE)
-    assert len(commands) == 4
-    for printed in map(shell, commands):
-        assert ("autumn" in printed, "unscorable" in printed) == (True, False)
+def test_the_readmes_commands_give_about_the_results_that_it_shows(shell, tmp_path):
+    (tmp_path / "docs").symlink_to(DOCS)
+    commands = re.findall(r"^speakscore .*", "".join(examples("../README.md", "sh")), re.MULTILINE)
+    for command, excerpt in zip(commands, examples("../README.md", "json"), strict=True):
+        result = json.loads(shell(command.removesuffix(" --json") + " --json"))
+        assert result["flags"] == []
+        for trait, score in json.loads(excerpt)["scores"].items():
+            assert result["scores"][trait]["value"] == pytest.approx(score["value"], abs=1)
+
+
+def test_the_page_on_results(shell):
+    scored, transcribed = replies(shell(*examples("results.md", "sh")))
+    assert (scored["status"], "autumn" in transcribed["transcript"]["text"]) == ("scored", True)
 
 
 def test_the_page_on_the_api(shell, service):
@@ -107,8 +115,10 @@ def test_the_page_on_the_client(shell, service, tmp_path):
     assert "glass of water" in row["transcript"]
 
 
-def test_the_page_on_streaming(shell):
+def test_the_page_on_streaming(shell, service, tmp_path):
     assert replies(shell(*examples("streaming.md", "sh")))[0]["token"]
+    (tmp_path / "example.py").write_text(examples("streaming.md", "python")[0])
+    assert "'status': 'scored'" in shell("python example.py", SPEAKSCORE_API_KEY=service.key)
 
 
 def test_the_page_on_callbacks(shell, service, tmp_path):

@@ -20,7 +20,8 @@ _FLAGS = (
     r'\bFlag\(\s*code="(\w+)"',
     r'yield "(?!too_|clipped)(\w+)", (?:f?"[A-Z{]|doubt\b)',
     r'details\["(\w+)"\] =',
-    r'(?:PARTLY_SETTLED|INTERRUPTED) = "(\w+)"',
+    r'(?:PARTLY_SETTLED|INTERRUPTED|LATE_START) = "(\w+)"',
+    r'_timed_flag\(\s*"(\w+)"',
     r'"(duplicate_audio|memorised)"',
 )
 _REASONS = (
