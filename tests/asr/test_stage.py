@@ -4,15 +4,15 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from speakscore.asr.acoustic.phone_model import shipped_phone_model
 from speakscore.asr.encoded_window import Hypothesis
 from speakscore.asr.recognisers.base import RecogniserError
-from speakscore.asr.stage import aligned_by_encoder, default_whisper, recognise, recognise_samples
+from speakscore.asr.stage import default_whisper, recognise, recognise_samples
 from speakscore.asr.vad import find_speech
 from speakscore.audio.decoding import decode
 from speakscore.languages.en import LANGUAGE
 from speakscore.records import Recipe, Recognition, Task, pack, unpack
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
+from tests.support.recognised import realigned
 
 SPEECH = decode(SAMPLE.read_bytes())
 TINY = "whisper:openai/whisper-tiny"
@@ -71,7 +71,7 @@ def test_speech_that_the_decoder_left_out_at_either_end_is_recovered(kept):
     [window] = default_whisper().encode_and_decode(find_speech(SPEECH), LANGUAGE)
     best = window.hypotheses[0]
     cut = replace(window, hypotheses=(Hypothesis(best.ids[kept], best.log_probabilities[kept]),))
-    words = [word.text.lower() for word in aligned_by_encoder([cut], Task(), shipped_phone_model(1)).words]
+    words = [word.text.lower() for word in realigned(cut).words]
     assert {"season", "weather", "trees"} <= set(words)
 
 
@@ -81,10 +81,7 @@ def test_speech_that_the_decoder_skipped_is_encoded_and_decoded_again(kept):
     [window] = default_whisper().encode_and_decode(speech, LANGUAGE)
     ids, log_probabilities = (np.array(part)[kept].tolist() for part in astuple(window.hypotheses[0])[:2])
     skipping = replace(window, hypotheses=(Hypothesis(tuple(ids), tuple(log_probabilities)),))
-    without, words = (
-        aligned_by_encoder([skipping], Task(), shipped_phone_model(1), redecode).words
-        for redecode in (None, speech)
-    )
+    without, words = (realigned(skipping, redecode).words for redecode in (None, speech))
     assert [word.text for word in words].count("weather") == 2 > [w.text for w in without].count("weather")
     assert all(a.start_s <= a.end_s <= b.start_s + 1e-6 for a, b in pairwise(words))
 

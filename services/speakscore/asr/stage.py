@@ -1,6 +1,5 @@
 """The ASR stage: turns a recording into aligned words."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,10 +14,8 @@ from speakscore.asr.acoustic.pronunciation import with_pronunciation
 from speakscore.asr.alignment.blanks import align_filling, spoken_filling
 from speakscore.asr.alignment.by_window import WindowRecogniser
 from speakscore.asr.alignment.encoder import Alignment
-from speakscore.asr.alignment.gaps import with_gaps_decoded
 from speakscore.asr.background import without_background
 from speakscore.asr.causal_vad import find_speech_causally, find_speech_so_far
-from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.integrity.evidence import with_evidence
 from speakscore.asr.live import keep_recording, take_recording
 from speakscore.asr.pooling import spans_of
@@ -87,21 +84,6 @@ def _with_language(recognition: Recognition, probabilities: dict[str, float], co
         likeliest_language=likeliest,
         likeliest_probability=probabilities[likeliest],
     )
-
-
-def aligned_by_encoder(
-    windows: Sequence[EncodedWindow],
-    task: Task,
-    phone_model: PhoneModel,
-    redecode: Speech | None = None,
-    normalise_text: bool = False,
-    feature_version: int = FEATURE_VERSIONS[-1],
-) -> Recognition:
-    """Choose and align the transcript, and align the text. Skipped speech is decoded from `redecode`."""
-    alignment = Alignment.of(default_whisper(feature_version), phone_model, windows, feature_version)
-    if redecode:
-        alignment = with_gaps_decoded(alignment, redecode)
-    return with_task(alignment, task, normalise_text)
 
 
 def with_task(alignment: Alignment, task: Task, normalise_text: bool) -> Recognition:

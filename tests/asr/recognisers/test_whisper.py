@@ -4,17 +4,16 @@ from functools import cache
 import numpy as np
 import pytest
 
-from speakscore.asr.acoustic.phone_model import shipped_phone_model
 from speakscore.asr.encoded_window import Hypothesis
 from speakscore.asr.recognisers.whisper import forcing
 from speakscore.asr.recognisers.whisper.search import BEAM_SIZE, search
-from speakscore.asr.stage import aligned_by_encoder, default_whisper
+from speakscore.asr.stage import default_whisper
 from speakscore.asr.vad import find_speech
 from speakscore.audio.decoding import decode
 from speakscore.languages.en import LANGUAGE
 from speakscore.languages.phrases import spoken_words
-from speakscore.records import Task
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
+from tests.support.recognised import realigned
 
 
 @cache
@@ -71,9 +70,7 @@ def test_the_phones_overrule_a_likelier_hypothesis_that_was_not_said():
         return Hypothesis(ids, (log_probability,) * len(ids), log_probability * len(ids))
 
     hypotheses = hypothesis(SAMPLE_TEXT.replace("weather", "mountain"), -0.10), hypothesis(SAMPLE_TEXT, -0.12)
-    recognition = aligned_by_encoder(
-        [replace(encoded_window(), hypotheses=hypotheses)], Task(), shipped_phone_model(1)
-    )
+    recognition = realigned(replace(encoded_window(), hypotheses=hypotheses))
     assert "weather" in [word.text for word in recognition.words]
 
 
