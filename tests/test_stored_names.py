@@ -52,6 +52,6 @@ def test_a_word_stored_without_phone_scores_opens_and_one_with_them_keeps_them()
 
 
 def test_the_names_of_the_delivery_arrays():
-    parts = "word_sound span_sound word linear forest gain offset hesitation_cost squared_margins"
+    parts = "word_sound span_sound word linear nonlinear gain offset hesitation_cost squared_margins"
     released = {f"{head}.{part}" for head in ("open", "text") for part in parts.split()}
     assert released <= {".".join(name.split(".")[:2]) for name in shipped_bundles()["en"].arrays}

@@ -129,7 +129,7 @@ def test_prometheus_sees_the_alerts_fire_and_answers_every_dashboard_query(store
         submit(store)
         with store.write() as conn:
             conn.execute(update(jobs_table).values(created_at=now() - timedelta(minutes=5)))
-            conn.execute(delete(worker_heartbeats).filter_by(queue="scoring"))
+            conn.execute(delete(worker_heartbeats).filter_by(queue="scoring-v2"))
         expected = {"SpeakscoreDrift", "SpeakscoreBacklogOld", "SpeakscoreStageDown"}
         eventually(lambda: expected <= prometheus.firing(), every_s=0.5)
 

@@ -15,7 +15,7 @@ def test_a_stopped_stage_is_named_on_every_page_and_its_backlog_can_be_listed(pa
     Runner(store, lambda work: Recognition()).run_next(QUEUES[0])
     report_alive(store)
     with store.write() as conn:
-        conn.execute(delete(worker_heartbeats).filter_by(queue="features"))
+        conn.execute(delete(worker_heartbeats).filter_by(queue="features-v2"))
         conn.execute(delete(monitor_tasks).filter_by(task="drift"))
 
     visit(page, "overview")

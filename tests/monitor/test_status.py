@@ -41,7 +41,7 @@ def test_a_stage_whose_worker_fell_silent_is_named(store, api, seconds):
     report_alive(store)
     assert troubled(api) == {}
     with store.write() as conn:
-        silent = update(worker_heartbeats).where(worker_heartbeats.c.queue == "scoring")
+        silent = update(worker_heartbeats).where(worker_heartbeats.c.queue == "scoring-v2")
         conn.execute(silent.values(seen_at=now() + timedelta(seconds=seconds)))
         conn.execute(
             update(monitor_tasks)

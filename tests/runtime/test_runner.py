@@ -227,7 +227,7 @@ def test_an_answer_in_flight_keeps_its_model(any_store, tmp_path):
 )
 def test_a_shadow_repeats_only_what_differs_and_changes_no_result(any_store, tmp_path, changes, repeated):
     add_bundle(any_store, tmp_path, "live", weight=3)
-    add_bundle(any_store, tmp_path, "shadow", weight=5, recipe=replace(Recipe(), **changes))
+    add_bundle(any_store, tmp_path, "shadow", weight=5, recipe=replace(Recipe(feature_version=2), **changes))
     response_id = submit(any_store)
     calls = drain(any_store, Stages()).calls
 

@@ -13,7 +13,7 @@ from speakscore.db.columns import metadata
 from speakscore.models import archives, rollout
 from speakscore.models import queries as bundles
 from speakscore.models.bundle import Manifest, write_bundle
-from speakscore.records import Features, FeatureTable, Recipe, Recognition, pack
+from speakscore.records import FEATURE_VERSIONS, Features, FeatureTable, Recipe, Recognition, pack
 from speakscore.responses import jobs
 from speakscore.responses import queries as responses
 from speakscore.responses.store import Store
@@ -93,7 +93,7 @@ def finish(store: Store, assessment: Assessment | None = None, features: Feature
 def make_bundle(folder: Path, name: str = "own", weight: float = 1.0, **fields) -> Path:
     """A bundle that gives every answer its weight as the score. Its version follows the weight."""
     fields = {"language": "en", "construct": "delivery", "traits": {"overall": (0, 10)}} | fields
-    recipe = fields.pop("recipe", Recipe())
+    recipe = fields.pop("recipe", Recipe(feature_version=FEATURE_VERSIONS[-1]))
     known = {"expected_measures": [], "familiar_ranges": {}, "familiar_distance": 9}
     manifest = Manifest(
         name=name,

@@ -9,14 +9,16 @@ import signal
 import sys
 import time
 
-from speakscore.records import DEFAULT_RECOGNISER, Recipe, Recognition
+from speakscore.records import FEATURE_VERSIONS, Recipe, Recognition
 from speakscore.responses.jobs import stage_queue
 from speakscore.runtime import worker
 from speakscore.runtime.runner import Work
 from speakscore.settings import load_settings, logs
 from tests.support.stored import FEATURES, scored
 
-QUEUES = [stage_queue("asr", Recipe(DEFAULT_RECOGNISER)), "features", "scoring"]
+QUEUES = [
+    stage_queue(name, Recipe(feature_version=FEATURE_VERSIONS[-1])) for name in ("asr", "features", "scoring")
+]
 
 
 def stage(work: Work):

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -20,6 +21,7 @@ from speakscore.scoring.word_matching import (
 )
 
 # Thresholds on the mean peak posterior of a word's phones.
+_ATTEMPTED_SCORE, _ATTEMPTED_PHONE_S = 6.0, 0.05
 _HALLUCINATED_BELOW, _SUBSTITUTED_BELOW, _CLEAR_ABOVE = 0.15, 0.48, 0.7
 # A transcript word outscores the text's with this confidence, and this lead in mean peak posterior.
 _RIVAL_CONFIDENCE, _RIVAL_MARGIN = 0.6, 0.25
@@ -107,6 +109,16 @@ def _is_miscue_by_thresholds(word: Word, others: Sequence[Word]) -> bool:
     return outscored or mean_peak(word) < _SUBSTITUTED_BELOW
 
 
+def _was_attempted(word: Word) -> bool:
+    """Whether a word's phones last and score like spoken ones, so that it cannot have been omitted."""
+    scores = [phone.score for phone in word.phones if phone.score is not None]
+    return (
+        bool(scores)
+        and fmean(scores) >= _ATTEMPTED_SCORE
+        and word.duration_s >= _ATTEMPTED_PHONE_S * len(scores)
+    )
+
+
 def _from_alignment(
     aligned: TextAlignment, transcript: Sequence[Word], language: Language
 ) -> tuple[list[ReadWord], list[Insertion]]:
@@ -139,6 +151,8 @@ def _from_alignment(
             unexplained -= set(others)
             substitute = " ".join(transcript[index].text for index in others)
             words.append(ReadWord(text=word.text, miscue="substituted", heard=substitute))
+        elif _was_attempted(word):
+            words.append(ReadWord(text=word.text, miscue="substituted"))
         elif borrowed or not has_duration(word):
             words.append(ReadWord(text=word.text, miscue="omitted"))
         elif is_first_version:

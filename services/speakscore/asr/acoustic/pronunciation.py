@@ -14,18 +14,21 @@ from speakscore.languages.lexicon import stressed_syllables
 from speakscore.records import WRONG_PHONE_BELOW, FramePredictions, Phone, Recognition, Stress, Word
 
 # Raters let pass many sounds that a learner needs to hear about, and heard only Mandarin speakers' errors.
-# So the classifier's log odds that the phone was said put a ceiling on its score.
-_CEILINGS = {-9.0: 2.0, -1.9: WRONG_PHONE_BELOW - 0.1, -1.5: 10.0}
+# So a phone is also wrong where the classifier's log odds that it was said are under a threshold. A strong
+# accent lowers all of them, so the threshold follows their median, which keeps false alarms about as rare.
+_THRESHOLDS = {3.0: -3.5, 4.5: -1.7}  # by the span's median
+_CEILINGS = {-7.0: 2.0, 0.0: WRONG_PHONE_BELOW - 0.1, 0.4: 10.0}  # by the log odds above the threshold
 _CLEAR_SHARE = 0.5  # of the probability of all other sounds, for one of them to be named
 
 
 def _phones(span: AlignedSpan, ratings: np.ndarray) -> Iterator[Phone]:
-    rows = span.segments.is_phone
+    if not (rows := span.segments.is_phone).any():
+        return
     log_odds, others = span.classified.log_odds[rows], np.exp(span.classified.said[rows])
     others[np.arange(len(others)), span.segments.phones[rows]] = 0
-    scores = np.minimum(ratings[rows], np.interp(log_odds, list(_CEILINGS), list(_CEILINGS.values()))).round(
-        1
-    )
+    margins = log_odds - np.interp(np.median(log_odds), list(_THRESHOLDS), list(_THRESHOLDS.values()))
+    ceilings = np.interp(margins, list(_CEILINGS), list(_CEILINGS.values()))
+    scores = np.minimum(ratings[rows], ceilings).round(1)
     named = (
         (scores < WRONG_PHONE_BELOW)
         & (log_odds < 0)
