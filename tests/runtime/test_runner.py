@@ -242,11 +242,11 @@ def test_a_shadow_repeats_only_what_differs_and_changes_no_result(any_store, tmp
 
 def test_another_feature_version_has_its_own_queues_and_reuses_nothing(store, tmp_path):
     add_bundle(store, tmp_path, "live", weight=3)
-    add_bundle(store, tmp_path, "shadow", weight=5, recipe=Recipe(feature_version=2))
+    add_bundle(store, tmp_path, "shadow", weight=5, recipe=Recipe(feature_version=1))
     submit(store)
     assert {purpose for _, purpose, _ in drain(store, Stages()).calls} == {"first"}
     for stage in jobs.STAGES:
-        assert Runner(store, Stages()).run_next(jobs.stage_queue(stage, Recipe()) + "-v2")
+        assert Runner(store, Stages()).run_next(jobs.stage_queue(stage, Recipe(feature_version=1)))
     assert [row.scores for row in rows(store, shadow_scores)] == [{"overall": 5}]
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from speakscore.languages.en import VOWELS
+from speakscore.languages.en import VOWELS, listed_pronunciations
 from speakscore.languages.en_ipa import ipa, unstressed_vowels
 from speakscore.records import WRONG_PHONE_BELOW, Recognition, Word
 from speakscore.result import PronouncedWord, Reading, ScoredPhone, Transcript, WordStress
+from speakscore.sounds import bare
 
 _WEAK = 7.5
 _CEILINGS = {0.0: 5.5, WRONG_PHONE_BELOW: _WEAK, 6.0: 10.0}  # of a word's score, by its worst phone's
@@ -20,8 +21,13 @@ def _have_scores(words: Sequence[Word]) -> bool:
 
 
 def _is_uncertain(word: Word) -> bool:
-    """Whether a word of a transcript may well not be the one that was meant."""
-    return word.confidence < _UNCERTAIN_BELOW
+    """Whether a word of a transcript may well not be the one that was meant.
+
+    Whisper writes a mispronounced word as it sounds, and may be sure of it: "bobbers" for "bubbles".
+    """
+    text = bare(word.text)
+    is_unknown = text.isalpha() and text.islower() and not listed_pronunciations(text)
+    return is_unknown or word.confidence < _UNCERTAIN_BELOW
 
 
 def word_ceilings(words: Sequence[Word], recognised: bool = False) -> np.ndarray:

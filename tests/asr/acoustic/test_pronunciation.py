@@ -61,18 +61,17 @@ def test_a_recurring_error_is_summed_up():
 
 
 def test_stress_on_the_wrong_syllable_is_heard():
-    result = read(
-        "We stayed at the [[həʊtˈɛl]] and had a [[bˈanənə]].", "We stayed at the hotel and had a banana."
-    )
-    hotel, banana = (word.stress for word in result.reading.words if word.stress)
-    assert (hotel.expected, hotel.heard, banana.expected, banana.heard) == (1, 1, 1, 0)
+    result = read("My [[kˈɒmpjuːtə]] is in the [[wɪndˈəʊ]] today.", "My computer is in the window today.")
+    stresses = [(word.stress.expected, word.stress.heard) for word in result.reading.words if word.stress]
+    assert stresses == [(1, 0), (0, 1), (1, 1)]
 
 
-def test_a_word_that_was_hard_to_make_out_is_uncertain_weak_and_has_no_named_error():
-    result = judge(sounds.spoken("The children were blowing [[bˈɒvɹʊlʃ]] in the garden.", steady=True))
+@pytest.mark.parametrize("said", ["bobbers", "[[bˈɒvɹʊlʃ]]"])
+def test_a_word_that_may_be_another_is_uncertain_weak_and_has_no_named_error(said):
+    result = judge(sounds.spoken(f"The children were blowing {said} in the garden.", steady=True))
     [word] = (word for word in result.transcript.words if word.uncertain)
     assert word.score < WEAK_WORD and not any(phone.heard for phone in word.phones)
-    assert result.explanation.weakest_words[0] == word.text
+    assert result.explanation.weakest_words == [word.text]
 
 
 @pytest.mark.parametrize("seed", range(20))
