@@ -145,7 +145,7 @@ def test_early_jobs_come_after_live_answers_and_before_bulk_and_only_where_they_
     submit(store, priority="bulk")
     begin(store)
     begin(store, priority="bulk")
-    begin(store, model=add_bundle(store, tmp_path, name="old"))
+    begin(store, model=add_bundle(store, tmp_path, name="old", recipe=Recipe(feature_version=1)))
     submit(store)
     assert len(rows(store, job_rows)) == 3
     runner = Runner(store, lambda work: order.append(work.lease.job.priority) or caching(work))

@@ -61,7 +61,9 @@ def _configured_recipe(bundle: Bundle | None, language: str) -> Recipe:
     if bundle is None:
         recogniser = default_recogniser(language)
         aligner = best_aligner(recogniser, language)
-        return Recipe(recogniser, None, aligner, ("relevance",), feature_version=FEATURE_VERSIONS[-1])
+        # The mora model and its thresholds were fitted on version 1's windows.
+        version = 1 if aligner == "mora" else FEATURE_VERSIONS[-1]
+        return Recipe(recogniser, None, aligner, ("relevance",), feature_version=version)
     recipe = bundle.manifest.recipe
     if bundle.manifest.any_recogniser:
         recipe = replace(recipe, recogniser=configured[0])

@@ -52,7 +52,7 @@ def test_without_a_prompt_and_for_an_item_calibrated_on_it_overall_is_delivery(t
 def test_a_reading_gets_no_language_traits():
     result = judge(spoken(OPENING), text=OPENING, prompt=HOBBY)
     assert list(result.scores) == ["overall", "pronunciation", "fluency", "prosody", "delivery"]
-    assert (result.model.rates, result.cefr, result.feedback) == ("delivery", None, None)
+    assert (result.model.rates, result.cefr, result.feedback.grammar) == ("delivery", None, [])
 
 
 def test_poor_language_in_a_good_voice_scores_low_and_each_trait_is_explained():
