@@ -26,7 +26,10 @@ def test_the_composed_cluster_loses_nothing_whatever_is_killed_and_then_drains(t
         for name in ("api", "asr"):
             subprocess.run(running.health_checks[name], env=running.processes[name].env, check=True)
         for name, member in running.processes.items():
-            assert {path.name for path in (tmp_path / name).glob("*")} <= {"bundles"}  # a cache
+            assert {path.name for path in (tmp_path / name).glob("*")} <= {
+                "bundles",
+                "url",
+            }  # nothing to lose
             member.process.terminate()
         # Uvicorn ends by raising the signal again once it has drained.
         assert {member.process.wait(120) for member in running.processes.values()} <= {0, -15}

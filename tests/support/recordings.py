@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 
 from speakscore.responses import jobs
 from speakscore.responses.store import Store
+from speakscore.responses.tables import jobs as job_rows
 from speakscore.responses.tables import streams
 from speakscore.result import Assessment
 from tests.support.servers import eventually
@@ -24,11 +25,11 @@ def more_is_stored(store: Store) -> None:
 
 
 def finish_next(store: Store, assessment: Assessment) -> str:
-    """Wait until an answer has a job, and end that."""
+    """Wait until an answer has a job, and end that. One that is still streamed has only early jobs."""
 
-    def queued() -> list[str]:
+    def queued() -> int:
         with store.read() as conn:
-            return jobs.due_queues(conn)
+            return conn.scalar(select(func.count()).where(job_rows.c.purpose != jobs.EARLY))
 
     eventually(queued)
     return finish(store, assessment)
