@@ -29,7 +29,7 @@ def test_the_composed_cluster_loses_nothing_whatever_is_killed_and_then_drains(t
             assert {path.name for path in (tmp_path / name).glob("*")} <= {
                 "bundles",
                 "url",
-            }  # nothing to lose
+            }  # caches
             member.process.terminate()
         # Uvicorn ends by raising the signal again once it has drained.
         assert {member.process.wait(120) for member in running.processes.values()} <= {0, -15}
