@@ -14,7 +14,7 @@ from recipes.pronunciation.phone_model import phone_model_without
 from recipes.pronunciation.readings import counterparts
 from recipes.utterances import Utterance
 from speakscore.asr.acoustic.phone_scorer import AlignedSpan, aligned_spans
-from speakscore.asr.stage import speech_for, window_recogniser, with_recording, with_task
+from speakscore.asr.stage import measure_recording, speech_for, window_recogniser, with_recording, with_task
 from speakscore.features.stage import measure
 from speakscore.records import Features, Phone, Recognition, Task, Word
 from speakscore.scoring.word_matching import overlapping
@@ -51,7 +51,7 @@ def _align(utterance: Utterance) -> Aligned:
             recognition, alignment.windows, alignment.log_probabilities, classifier_without(fold)
         )
         spans = [list(map(_in_half_precision, both)) for both in by_span]
-    recognition = with_recording(recognition, samples, speech, task)
+    recognition = with_recording(recognition, measure_recording(samples, speech), task)
     return Aligned(recognition, measure(recognition, task, RECIPE, lambda: samples), spans, starts_s)
 
 

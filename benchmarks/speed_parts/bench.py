@@ -120,7 +120,6 @@ class Bench:
         return ["--language", workload.language, "--manifest", str(manifest)]
 
     def fresh_run(self, engine: Engine, workload: Workload) -> Run:
-        # The command shares out the cores when it loads the models, by the number of its files.
         count = 1 if engine == "defaults" else min(len(workload.clips), core_count())
         warm_up = replace(workload, clips=tuple(workloads.corpus_clips(workload.language)[1 : 1 + count]))
         if (

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import resource
 import sys
 import time
@@ -19,7 +18,6 @@ def speakscore(_: dict[str, Any]) -> Engine:
     from speakscore.cli.main import app
 
     def score(arguments: list[str]) -> list[str]:
-        os.environ.pop("SPEAKSCORE_THREADS", None)  # the command sets it, and would read it back
         with redirect_stdout(io.StringIO()) as output:
             app(["score", "--json", *arguments], standalone_mode=False)
         return [json.loads(line)["transcript"]["text"] for line in output.getvalue().splitlines()]

@@ -11,7 +11,7 @@ from speakscore.asr.acoustic.mora_model import LAYERS, MoraModel
 from speakscore.asr.alignment.morae import Posteriorgram, with_morae
 from speakscore.asr.pooling import spans_of
 from speakscore.asr.recognisers.loading import load_recogniser
-from speakscore.asr.stage import mora_whisper, with_recording
+from speakscore.asr.stage import measure_recording, mora_whisper, with_recording
 from speakscore.asr.vad import find_speech
 from speakscore.languages.ja import LANGUAGE
 from speakscore.models.recipe import JAPANESE_RECOGNISER
@@ -42,7 +42,9 @@ def _recognise(samples: np.ndarray, recogniser: str) -> Recognised:
     whisper = mora_whisper() if recogniser == JAPANESE_RECOGNISER else load_recogniser(recogniser)
     said = whisper.transcribe(speech, LANGUAGE)
     recognition = with_recording(
-        Recognition(words=said.words, spans=spans_of(said.words)), samples, speech, Task("ja")
+        Recognition(words=said.words, spans=spans_of(said.words)),
+        measure_recording(samples, speech),
+        Task("ja"),
     )
     likeliest = max(said.languages, key=said.languages.__getitem__)
     recognition = structs.replace(

@@ -30,6 +30,7 @@ from speakscore.asr.vad import Speech, find_speech
 from speakscore.asr.window_cache import WindowCache
 from speakscore.audio.decoding import AudioError, decode
 from speakscore.audio.pitch import track_pitch
+from speakscore.inference.cores import side_by_side
 from speakscore.languages import get_language
 from speakscore.models.libraries import require_libraries
 from speakscore.models.recipe import JAPANESE_RECOGNISER, best_aligner
@@ -147,16 +148,22 @@ def _aligned(speech: Speech, task: Task, recipe: Recipe, cache: WindowCache | No
     return _with_language(recognition, transcription.languages, task.language)
 
 
-def with_recording(recognition: Recognition, samples: np.ndarray, speech: Speech, task: Task) -> Recognition:
-    """Add what is measured on the recording itself: signal quality, speech intervals and pitch."""
-    return structs.replace(
-        recognition,
+def measure_recording(samples: np.ndarray, speech: Speech) -> Recognition:
+    """What is measured on the recording itself: signal quality, speech intervals and pitch."""
+    return Recognition(
         signal=measure_signal(samples, speech.mask),
         dropouts=find_dropouts(samples, speech.mask),
         speech_intervals=speech.intervals,
-        pitch_hz=track_pitch(samples).hz if recognition.words else None,
-        text=get_language(task.language).joiner.join(word.text for word in recognition.words),
+        pitch_hz=track_pitch(samples).hz if speech.windows else None,
     )
+
+
+def with_recording(recognition: Recognition, measured: Recognition, task: Task) -> Recognition:
+    """Add the recording's measures to the words. Those of the voice are left out where no word was said."""
+    names = ["signal", "dropouts", "speech_intervals"]
+    names += ["pitch_hz", "fingerprint", "second_voice"] if recognition.words else []
+    text = get_language(task.language).joiner.join(word.text for word in recognition.words)
+    return structs.replace(recognition, text=text, **{name: getattr(measured, name) for name in names})
 
 
 def can_stream(task: Task, recipe: Recipe) -> bool:
@@ -174,15 +181,16 @@ def recognise_samples(
 ) -> Recognition:
     cache = cache if can_stream(task, recipe) else None
     language, speech = get_language(task.language), speech_for(samples, recipe, cache)
-    recognition = _aligned(speech, task, recipe, cache) if speech.windows else Recognition()
-    if recognition.words:
-        recognition = with_evidence(recognition, speech)
+    recognition, measured = side_by_side(
+        lambda: _aligned(speech, task, recipe, cache) if speech.windows else Recognition(),
+        lambda: with_evidence(measure_recording(samples, speech), speech),
+    )
     if recognition.words and recipe.second_recogniser and task.keywords:
         second = load_recogniser(recipe.second_recogniser).transcribe(speech, language)
         recognition = structs.replace(
             recognition, second_text=language.joiner.join(w.text for w in second.words)
         )
-    return with_recording(recognition, samples, speech, task)
+    return with_recording(recognition, measured, task)
 
 
 def recognise(data: bytes, task: Task, recipe: Recipe, cache: WindowCache | None = None) -> Recognition:

@@ -12,27 +12,23 @@ Output = TypeVar("Output")
 _AHEAD = 64  # tasks queued for each worker: enough sentences to keep the others busy behind a long answer
 
 
-def share_cores(answer_count: int | None) -> int:
-    """Divide the cores, and return how many answers to work on at once. Call it before NumPy is imported.
-
-    One core for each answer gives more throughput than all the cores on one answer at a time.
-    """
+def worker_count() -> int:
+    """How many answers to work on at once: one on each core. Call it before NumPy is imported."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and its products here are small
     from speakscore.settings import load_settings
     from speakscore.settings.speech import SpeechSettings
 
-    threads = load_settings(SpeechSettings).threads
-    workers = min(threads, answer_count or threads)
-    os.environ["SPEAKSCORE_THREADS"] = str(threads // workers)
-    return workers
+    return load_settings(SpeechSettings).threads
 
 
 def in_order(work: Callable[[Input], Output], items: Iterable[Input], workers: int) -> Iterator[Output]:
     """Map `work` over the items in threads, in order. Read-ahead is bounded, so results cannot pile up."""
+    from speakscore.inference.cores import at_work
+
     pool, ahead = ThreadPoolExecutor(workers), deque[Future[Output]]()
     try:
         for item in items:
-            ahead.append(pool.submit(work, item))
+            ahead.append(pool.submit(at_work()(work), item))
             if len(ahead) > _AHEAD * workers:
                 yield ahead.popleft().result()
         while ahead:

@@ -16,39 +16,29 @@ from speakscore.settings import load_settings, logs
 from speakscore.settings.speech import SpeechSettings, core_count
 from speakscore.tenants import keys
 
-# A second process doubles the throughput and a second thread adds a tenth, but each process holds the models.
+# Each process holds the models, so further cores are used by their threads.
 _MAX_ASR_PROCESSES = 8
 _CORES_PER_FEATURE_PROCESS = 4
 # Without these, glibc keeps the large blocks of the longest answer so far.
 _RETURN_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "32000000"}
 
 
-def size_asr_pool(cores: int, processes: int | None, threads: int | None) -> tuple[int, int]:
-    """Return the ASR processes and threads for each. Unset values are chosen to fit within the cores."""
-    processes = processes or max(1, min(cores // (threads or 1), _MAX_ASR_PROCESSES))
-    return processes, threads or max(1, cores // processes)
-
-
-def _chosen_threads() -> int | None:
+def default_asr_processes() -> int:
+    """One for each core, or for as many cores as the operator has given each process threads."""
     speech = load_settings(SpeechSettings)
-    return speech.threads if "threads" in speech.model_fields_set else None
+    threads = speech.threads if "threads" in speech.model_fields_set else 1
+    return max(1, min(core_count() // threads, _MAX_ASR_PROCESSES))
 
 
 def _services(listener: socket.socket, asr_processes: int | None) -> list[Service]:
-    processes, threads = size_asr_pool(core_count(), asr_processes, _chosen_threads())
+    processes = asr_processes or default_asr_processes()
     # The later stages together take a small part of the recogniser's time.
     feature_processes = min(processes, max(1, core_count() // _CORES_PER_FEATURE_PROCESS))
     low_memory = {"MALLOC_ARENA_MAX": "2", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     return [
         Service(("api", "--socket", str(listener.fileno())), low_memory, (listener.fileno(),)),
-        Service(
-            ("worker", "asr", "--processes", str(processes)),
-            low_memory | _RETURN_MEMORY | {"SPEAKSCORE_THREADS": str(threads)},
-        ),
-        Service(
-            ("worker", "features", "--processes", str(feature_processes)),
-            low_memory | {"SPEAKSCORE_THREADS": "1"},
-        ),
+        Service(("worker", "asr", "--processes", str(processes)), low_memory | _RETURN_MEMORY),
+        Service(("worker", "features", "--processes", str(feature_processes)), low_memory),
         Service(("worker", "scoring", "--processes", str(1 + feature_processes // 4)), low_memory),
         Service(("worker", "callbacks"), low_memory),
         Service(("monitor",), low_memory),

@@ -13,13 +13,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from celery import signals
+from celery.utils.log import current_process_index
 
 from speakscore.errors import SpeakscoreError, Unavailable
+from speakscore.inference import cores
 from speakscore.monitoring import workers
 from speakscore.queues.broker import TASK, make_celery
 from speakscore.responses.store import Store
 from speakscore.runtime.runner import Runner, StageFunction
-from speakscore.settings import Settings
+from speakscore.settings import Settings, load_settings
+from speakscore.settings.speech import SpeechSettings, core_count
 
 # A child takes job after job for this long without going back to the broker.
 _SLICE_S = 1.0
@@ -45,6 +48,7 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     runners: list[Runner] = []
     broken, stopping = multiprocessing.RawValue("b", 0), multiprocessing.RawValue("b", 0)
+    threads, busy = load_settings(SpeechSettings).threads, multiprocessing.RawArray("i", processes)
 
     @signals.setup_logging.connect(weak=False)
     def keep_our_logging(**_: Any) -> None:
@@ -58,6 +62,7 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
     def load(**_: Any) -> None:
         # Celery would only log an exception, and let the child spend every answer's attempts.
         try:
+            cores.share(cores.Cores(core_count(), threads, busy, current_process_index(base=0)))
             stage.warm()
             store = Store(settings)
             runners.append(Runner(store, stage.function, stage.queues, lambda: bool(stopping.value)))
@@ -70,6 +75,7 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
                 os.kill(os.getppid(), signal.SIGTERM)
 
     @app.task(name=TASK, shared=False)
+    @cores.at_work()
     def work(queue: str) -> None:
         deadline = time.monotonic() + _SLICE_S
         # At the time limit the child must die at once. An orderly exit reports to the parent, which kills it

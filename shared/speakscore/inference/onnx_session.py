@@ -4,6 +4,7 @@ import ctypes
 import os
 import time
 from collections.abc import Mapping
+from functools import cache, partial
 from pathlib import Path
 
 # ONNX Runtime reports on its use to its makers, unless this is set before it loads.
@@ -13,6 +14,7 @@ import numpy as np
 import onnxruntime
 
 from speakscore.errors import SpeakscoreError
+from speakscore.inference import cores
 from speakscore.preemption import checkpoint
 
 # ONNX Runtime would keep the memory of its largest run for good. Taking it anew for each run is slower.
@@ -63,22 +65,30 @@ def prepack(model: Path) -> None:
     onnxruntime.InferenceSession(model.read_bytes(), options, ["CPUExecutionProvider"])
 
 
+def _loaded(model: Path | bytes, threads: int, device: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.intra_op_num_threads = threads
+    # Spinning threads would take the cores from the next graph, and a plan for each length would pile up.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.enable_mem_pattern = False
+    if device == "cuda":
+        session = _on_gpu(model, options)
+    else:
+        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    _TRIM_HEAP(0)  # loading frees a copy of the weights
+    return session
+
+
 class Session:
+    """A graph that runs on the caller's thread, or on `threads` of them whenever so many cores are idle."""
+
     _shrunk_at = time.monotonic()  # for all sessions, as they share the arena
 
     def __init__(self, model: Path | bytes, threads: int = 1, device: str = "cpu") -> None:
-        options = onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.use_env_allocators", "1")
-        options.intra_op_num_threads = threads
-        # Spinning threads would take the cores from the next graph, and a plan for each length would pile up.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        options.enable_mem_pattern = False
-        if device == "cuda":
-            self._session = _on_gpu(model, options)
-        else:
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        _TRIM_HEAP(0)  # loading frees a copy of the weights
-        self._device = device
+        self._session, self._device = _loaded(model, 1, device), device
+        self._more_cores = threads - 1 if device == "cpu" else 0
+        self._threaded = cache(partial(_loaded, model, threads, device)) if self._more_cores else None
         self.inputs: list[str] = [graph_input.name for graph_input in self._session.get_inputs()]
 
     def hold(self, array: np.ndarray) -> onnxruntime.OrtValue:
@@ -91,4 +101,8 @@ class Session:
         if time.monotonic() - Session._shrunk_at > _SHRINK_EVERY_S:
             options, Session._shrunk_at = _SHRINK_ARENA, time.monotonic()
             _TRIM_HEAP(0)
+        if self._threaded:
+            with cores.borrowed(self._more_cores) as are_idle:
+                if are_idle:
+                    return self._threaded().run(None, inputs, options)
         return self._session.run(None, inputs, options)

@@ -5,6 +5,7 @@ From feature version 2, a window's result depends on its own audio alone, so the
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from speakscore.languages.lexicon import lexicon_of
 from speakscore.records import Recipe, Task, Word, pack, unpack
 
 _Recognised = tuple[Posteriorgram, AlignedHypothesis]
+_STORED_TOGETHER = 6  # windows of a backlog; the answer's own job can use those that are done when it starts
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,12 @@ class WindowRecogniser:
         text = "".join(as_whisper_writes(LANGUAGE.split(self.task.text)))
         return replace(self, whisper=self.whisper.expecting(text + "."))
 
-    def _recognise_batch(self, whisper: Whisper, windows: Sequence[np.ndarray]) -> list[_Recognised]:
-        encoded = whisper.encode_and_decode(replace(self.speech, windows=tuple(windows)), LANGUAGE)
-        alignment = Alignment.of(whisper, self.phone_model, encoded, self.recipe.feature_version)
+    def _recognise(self, windows: Sequence[np.ndarray]) -> list[_Recognised]:
+        encoded = self.whisper.encode_and_decode(replace(self.speech, windows=tuple(windows)), LANGUAGE)
+        alignment = Alignment.of(self.whisper, self.phone_model, encoded, self.recipe.feature_version)
         if self.recipe.redecodes_gaps_of(self.task):
             alignment = with_gaps_decoded(alignment, self.speech)
         return list(zip(alignment.posteriorgrams, alignment.transcripts, strict=True))
-
-    def _recognise(self, windows: Sequence[np.ndarray]) -> list[_Recognised]:
-        return self.whisper.map_batches(self._recognise_batch, windows)
 
     def _keys(self) -> list[str]:
         speech, recipe = self.speech, self.recipe
@@ -87,11 +86,16 @@ class WindowRecogniser:
 
     def store(self, cache: WindowCache) -> list[Word]:
         """Put each window that the cache lacks into it, and return the words of all."""
-        words = []
-        for window, key in zip(self.speech.windows, self._keys(), strict=True):
+        transcripts, missing = dict[str, AlignedHypothesis](), dict[str, np.ndarray]()
+        for key, window in zip(keys := self._keys(), self.speech.windows, strict=True):
             if (packed := cache.get(f"words-{key}")) is None:
-                [(posteriorgram, transcript)] = self._recognise([window])
+                missing[key] = window
+            else:
+                transcripts[key] = unpack(AlignedHypothesis, packed)
+        while batch := list(islice(missing, _STORED_TOGETHER)):
+            recognised = self._recognise([missing.pop(key) for key in batch])
+            for key, (posteriorgram, transcript) in zip(batch, recognised, strict=True):
                 cache.put(f"states-{key}", pack((posteriorgram.encoded, posteriorgram.log_probabilities)))
-                cache.put(f"words-{key}", packed := pack(transcript))
-            words += unpack(AlignedHypothesis, packed).words
-        return words
+                cache.put(f"words-{key}", pack(transcript))
+                transcripts[key] = transcript
+        return [word for key in keys for word in transcripts[key].words]

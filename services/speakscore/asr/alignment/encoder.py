@@ -19,6 +19,7 @@ from speakscore.asr.recognisers.whisper.english.model import EnglishWhisper
 from speakscore.asr.recognisers.whisper.forcing import VALUE_LAYERS
 from speakscore.asr.recognisers.whisper.model import Whisper
 from speakscore.asr.recognisers.whisper.search import confidence
+from speakscore.inference.cores import map_on_idle_cores
 from speakscore.languages.en import LANGUAGE
 from speakscore.languages.lexicon import lexicon_of
 from speakscore.records import Interval, Recognition, TextAlignment, Word
@@ -65,12 +66,11 @@ class Alignment:
         cls, whisper: Whisper, model: PhoneModel, windows: Sequence[EncodedWindow], feature_version: int
     ) -> "Alignment":
         lexicon = lexicon_of(feature_version)
-        posteriorgrams = [
-            Posteriorgram(window, model.log_probabilities(window), lexicon) for window in windows
-        ]
-        return cls(
-            whisper, posteriorgrams, [best_transcript(whisper, p) for p in posteriorgrams], feature_version
+        posteriorgrams = map_on_idle_cores(
+            lambda window: Posteriorgram(window, model.log_probabilities(window), lexicon), windows
         )
+        transcripts = map_on_idle_cores(partial(best_transcript, whisper), posteriorgrams)
+        return cls(whisper, posteriorgrams, transcripts, feature_version)
 
     @property
     def words(self) -> tuple[Word, ...]:
@@ -109,9 +109,10 @@ class Alignment:
             for text in texts
         ]
         best, aligned = max(enumerate(alignments), key=lambda pair: pair[1].score)
-        scored, states = zip(
-            *map(partial(_teacher_forced, self.whisper), self.windows, aligned.words_by_window), strict=True
+        forced = map_on_idle_cores(
+            partial(_teacher_forced, self.whisper), self.windows, aligned.words_by_window
         )
+        scored, states = zip(*forced, strict=True)
         words = tuple(word for window_words in scored for word in window_words)
         embeddings = np.hstack([word_embeddings(words, self.windows, LAYERS), np.vstack(states)])
         return best, TextAlignment(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from speakscore.asr.alignment.rescoring import AlignedHypothesis, best_transcrip
 from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.asr.recognisers.whisper.model import Whisper
 from speakscore.asr.vad import Speech
+from speakscore.inference.cores import map_on_idle_cores
 from speakscore.languages.en import LANGUAGE
 from speakscore.records import FRAME_S, Word
 
@@ -60,8 +62,9 @@ def _with_gaps_decoded(
 
 def with_gaps_decoded(alignment: Alignment, speech: Speech) -> Alignment:
     """The alignment with the words of the speech that its transcript left out, where they fit the sounds."""
-    transcripts = [
-        _with_gaps_decoded(alignment.whisper, speech, posteriorgram, transcript)
-        for posteriorgram, transcript in zip(alignment.posteriorgrams, alignment.transcripts, strict=True)
-    ]
+    transcripts = map_on_idle_cores(
+        partial(_with_gaps_decoded, alignment.whisper, speech),
+        alignment.posteriorgrams,
+        alignment.transcripts,
+    )
     return replace(alignment, transcripts=transcripts)

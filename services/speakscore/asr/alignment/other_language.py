@@ -4,7 +4,8 @@ Whisper alone takes some heavy accents for another language, but then its Englis
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise
 from math import ceil
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from speakscore.asr.alignment.window import Posteriorgram
 from speakscore.asr.recognisers.whisper.english.model import EnglishWhisper
 from speakscore.asr.vad import runs
+from speakscore.inference.cores import map_on_idle_cores
 from speakscore.records import FRAME_S, Interval, Word
 
 _PAUSE_FRAMES = 15
@@ -48,19 +50,19 @@ def _frame_costs(posteriorgram: Posteriorgram, words: Sequence[Word]) -> np.ndar
 
 def _other_language_in(
     whisper: EnglishWhisper, posteriorgram: Posteriorgram, words: Sequence[Word]
-) -> Iterator[np.ndarray]:
-    """Yield the frames of speech of each of a window's phrases that is not English."""
+) -> list[np.ndarray]:
+    """The frames of speech of each of a window's phrases that is not English."""
     costs, is_speech, window = (
         _frame_costs(posteriorgram, words),
         posteriorgram.is_speech,
         posteriorgram.encoded,
     )
-    for phrase in _phrases(is_speech):
-        if (
-            costs[phrase][is_speech[phrase]].mean() > _MIN_COST
-            and whisper.languages(window, phrase)["en"] < _MAX_ENGLISH_PROBABILITY
-        ):
-            yield window.frames[phrase][is_speech[phrase]]
+    return [
+        window.frames[phrase][is_speech[phrase]]
+        for phrase in _phrases(is_speech)
+        if costs[phrase][is_speech[phrase]].mean() > _MIN_COST
+        and whisper.languages(window, phrase)["en"] < _MAX_ENGLISH_PROBABILITY
+    ]
 
 
 def other_language(
@@ -70,10 +72,11 @@ def other_language(
     if sum(posteriorgram.is_speech.sum() for posteriorgram in posteriorgrams) < 2 * _MIN_FRAMES:
         return ()
     stretches: list[Interval] = []
-    for posteriorgram, words in zip(posteriorgrams, transcripts, strict=True):
-        for frames in _other_language_in(whisper, posteriorgram, words):
-            start_s, end_s = int(frames[0]) * FRAME_S, int(frames[-1] + 1) * FRAME_S
-            if stretches and start_s - stretches[-1].end_s < _MAX_PAUSE_S:
-                start_s = stretches.pop().start_s
-            stretches.append(Interval(start_s, end_s))
+    for frames in chain(
+        *map_on_idle_cores(partial(_other_language_in, whisper), posteriorgrams, transcripts)
+    ):
+        start_s, end_s = int(frames[0]) * FRAME_S, int(frames[-1] + 1) * FRAME_S
+        if stretches and start_s - stretches[-1].end_s < _MAX_PAUSE_S:
+            start_s = stretches.pop().start_s
+        stretches.append(Interval(start_s, end_s))
     return tuple(stretches)

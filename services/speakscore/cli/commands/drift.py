@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from speakscore.runtime.parallel import share_cores
+from speakscore.runtime.parallel import worker_count
 
 app = typer.Typer()
 
@@ -22,7 +22,7 @@ def drift(
     as_json: Annotated[bool, typer.Option("--json", help="As GET /v1/drift gives it.")] = False,
 ) -> None:
     """Check whether a table's answers differ from those that a model was built on."""
-    workers = share_cores(None)
+    workers = worker_count()
     from speakscore.cli.views.drift import print_report
     from speakscore.modelling.drift import Tables
 

@@ -7,7 +7,7 @@ import typer
 
 from speakscore.cli.commands.train import Cache, GroupBy, Json, LanguageOption, Seed, Traits
 from speakscore.errors import SpeakscoreError
-from speakscore.runtime.parallel import share_cores
+from speakscore.runtime.parallel import worker_count
 
 app = typer.Typer()
 experiment = typer.Typer(help="Repeat the papers' experiments on a rated table.", no_args_is_help=True)
@@ -37,7 +37,7 @@ def chen(
     """One tree against feature bagging: on new speakers, with noise, and on another group."""
     if plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir():
         raise SpeakscoreError(f"--plot must be a .png, .svg or .pdf in a folder that exists, unlike {plot}.")
-    workers = share_cores(None)
+    workers = worker_count()
     from speakscore.cli.views.experiments import print_chen
     from speakscore.modelling.experiments.runs import Experiments
 
@@ -58,7 +58,7 @@ def ono(
     as_json: Json = False,
 ) -> None:
     """Multiple regression against linear SVR. Tables I and II are about the first trait."""
-    workers = share_cores(None)
+    workers = worker_count()
     from speakscore.cli.views.experiments import print_ono
     from speakscore.modelling.experiments.runs import Experiments
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from speakscore.errors import SpeakscoreError
-from speakscore.runtime.parallel import share_cores
+from speakscore.runtime.parallel import worker_count
 from speakscore.tabular.lists import listed
 
 app = typer.Typer()
@@ -51,7 +51,7 @@ def score(
     if features and not as_json:
         raise SpeakscoreError("--features needs --json.")
     _collect_less()
-    workers = share_cores(len(files) if files else None)
+    workers = worker_count()
     from speakscore.cli.views.local import print_scores
     from speakscore.records import Task
     from speakscore.runtime.local import LocalAnswer, answers_in_table
@@ -73,7 +73,7 @@ def transcribe(
 ) -> None:
     """Transcribe recordings, with a timestamp for each word."""
     _collect_less()
-    workers = share_cores(len(files))
+    workers = worker_count()
     from speakscore.cli.views.local import print_transcripts
 
     print_transcripts(files, language, workers, as_json)

@@ -81,11 +81,7 @@ def worker(
     from speakscore.runtime import stages
     from speakscore.runtime.worker import run
     from speakscore.settings import load_settings
-    from speakscore.settings.speech import SpeechSettings, core_count
 
-    if not os.environ.get("SPEAKSCORE_THREADS"):
-        share = min(load_settings(SpeechSettings).threads, max(1, core_count() // processes))
-        os.environ["SPEAKSCORE_THREADS"] = str(share if stage is WorkerKind.asr else 1)
     makers = {
         WorkerKind.asr: lambda: stages.asr_worker(recogniser),
         WorkerKind.features: stages.features_worker,

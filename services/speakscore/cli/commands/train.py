@@ -9,7 +9,7 @@ import typer
 
 from speakscore.cli.options import TenantOption
 from speakscore.errors import SpeakscoreError
-from speakscore.runtime.parallel import share_cores
+from speakscore.runtime.parallel import worker_count
 from speakscore.runtime.store import opened_store
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Build a model bundle from rated answers."""
-    workers = share_cores(None)
+    workers = worker_count()
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
     from speakscore.cli.views.training import write_and_print
     from speakscore.modelling.training.run import TrainingRequest, train_model
@@ -123,7 +123,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure how well a model agrees with raters."""
-    workers = share_cores(None)
+    workers = worker_count()
     source = _source(table, stored, tenant, ignore_text, group_by or (), cache)
     from speakscore.cli.views.evaluation import print_evaluation, write_report
     from speakscore.modelling.evaluation.run import evaluate_model

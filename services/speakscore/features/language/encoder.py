@@ -14,8 +14,8 @@ from safetensors.numpy import load_file
 
 from speakscore.features.language.tokens import WEIGHTS
 from speakscore.inference.conversion import converted_once
+from speakscore.inference.cores import map_on_idle_cores
 from speakscore.inference.hub import fetch
-from speakscore.preemption import checkpoint
 
 MODEL = "FacebookAI/roberta-base"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -97,13 +97,14 @@ class WordEncoder:
         encoding = self._tokenizer.encode(
             [model_text(token) for token in tokens], is_pretokenized=True, add_special_tokens=False
         )
-        pieces, states = encoding.ids, []
-        for window in np.array_split(np.arange(len(pieces)), -(-len(pieces) // _WINDOW_PIECES)):
-            checkpoint()
+        pieces = encoding.ids
+
+        def in_context(window: np.ndarray) -> np.ndarray:
             start = max(window[0] - _CONTEXT_PIECES, 0)
-            states.append(
-                self._window_states(pieces[start : window[-1] + 1 + _CONTEXT_PIECES])[window - start]
-            )
+            return self._window_states(pieces[start : window[-1] + 1 + _CONTEXT_PIECES])[window - start]
+
+        windows = np.array_split(np.arange(len(pieces)), -(-len(pieces) // _WINDOW_PIECES))
+        states = map_on_idle_cores(in_context, windows)
         _, firsts, counts = np.unique(np.array(encoding.word_ids), return_index=True, return_counts=True)
         return np.add.reduceat(np.concatenate(states), firsts) / counts.astype(np.float32)[:, None, None]
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from speakscore.features.relevance.weights import encode
 from speakscore.features.relevance.word_classes import GENERAL, SPECIFIC, word_class
+from speakscore.inference.cores import map_on_idle_cores
 from speakscore.languages import Language
 
 # A recogniser's punctuation is unreliable, so a sentence's length is bounded.
@@ -67,12 +68,13 @@ def embedded_sentences(
     words: Sequence[str], tokens: Sequence[AnswerToken], masked_stems: Collection[str], language: Language
 ) -> list[Sentence]:
     """Words with the masked stems are left out of the vectors, so a keyword that is dropped in moves none."""
-    sentences = []
-    for members in _split(words, tokens):
+
+    def embedded(members: Sequence[AnswerToken]) -> Sentence:
         kept = dict.fromkeys(token.word for token in members if token.stem not in masked_stems)
         text = language.joiner.join(words[index] for index in kept)
-        sentences.append(Sentence(tuple(members), encode(text, language.code)))
-    return sentences
+        return Sentence(tuple(members), encode(text, language.code))
+
+    return map_on_idle_cores(embedded, _split(words, tokens))
 
 
 def own_text(words: Sequence[str], echoed: Collection[int], language: Language) -> str:

@@ -4,7 +4,6 @@ import json
 import re
 import threading
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -87,14 +86,6 @@ class Decoder:
     @cached_property
     def _step(self) -> Session:
         return Session(self._folder / "step.onnx", self._settings.threads, self._settings.device)
-
-    def with_settings(self, settings: SpeechSettings) -> "Decoder":
-        """The same decoder with graphs of its own."""
-        other = copy(self)
-        other._settings, other._latest = settings, threading.local()
-        for graph in ("_memory", "_step"):
-            vars(other).pop(graph, None)
-        return other
 
     def embedded(
         self, ids: Sequence[int] | np.ndarray, positions: Sequence[int] | np.ndarray | int

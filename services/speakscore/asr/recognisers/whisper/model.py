@@ -1,11 +1,11 @@
 """Whisper on speech alone, in short windows that are decoded together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,13 +15,11 @@ from speakscore.asr.recognisers.whisper import forcing
 from speakscore.asr.recognisers.whisper.decoder import MAX_TOKENS, Decoder
 from speakscore.asr.recognisers.whisper.encoder import ALL_FRAMES, TAIL_FRAMES, Encoder
 from speakscore.asr.recognisers.whisper.search import SearchResult, confidence, search
-from speakscore.asr.threads import map_on_threads
 from speakscore.asr.vad import Speech
+from speakscore.inference.cores import map_on_idle_cores
 from speakscore.languages import Language
 from speakscore.records import FRAME_S, Word
 from speakscore.settings.speech import SpeechSettings
-
-Output = TypeVar("Output")
 
 _BATCH_WINDOWS = 3
 _MIN_DECODER_FRAMES, _MIN_SILENCE_FRAMES = 400, 75
@@ -72,12 +70,11 @@ def _max_tokens(frame_count: int, language_code: str) -> int:
 
 class Whisper:
     def __init__(self, folder: Path) -> None:
-        self._folder, self.settings = folder, SpeechSettings()
+        self.settings = SpeechSettings()
         self.decoder = Decoder(folder, self.settings)
         self.encoder = Encoder(folder, self.decoder.band_count, self.settings)
         self._silence = np.load(folder / "silence.npy")
         self._min_frames = 0
-        self._one_thread: list[tuple[Encoder, Decoder]] = []  # loaded when first needed, and shared by copies
 
     def with_min_frames(self, frame_count: int) -> "Whisper":
         """The same model, encoding a shorter window with enough silence after it to make so many frames."""
@@ -85,26 +82,9 @@ class Whisper:
         longer._min_frames = frame_count
         return longer
 
-    def _batches(self, windows: Sequence[np.ndarray], thread_count: int = 1) -> list[Sequence[np.ndarray]]:
-        """A window's result depends on its batch, so the batches do not depend on the threads."""
+    def _batches(self, windows: Sequence[EncodedWindow]) -> list[Sequence[EncodedWindow]]:
+        """A window's result depends on its batch, so the batches do not depend on the cores."""
         return [windows[start : start + _BATCH_WINDOWS] for start in range(0, len(windows), _BATCH_WINDOWS)]
-
-    def map_batches(
-        self, work: Callable[["Whisper", Sequence[np.ndarray]], list[Output]], windows: Sequence[np.ndarray]
-    ) -> list[Output]:
-        """Do the work on each batch of the windows. A thread for each gains more than all threads on one."""
-        thread_count = self.settings.threads if self.settings.device == "cpu" else 1
-        batches = self._batches(windows, thread_count)
-        if min(thread_count, len(batches)) <= 1:
-            return [output for batch in batches for output in work(self, batch)]
-        if not self._one_thread:
-            settings = self.settings.model_copy(update={"threads": 1})
-            encoder = type(self.encoder)(self._folder, self.decoder.band_count, settings)
-            self._one_thread.append((encoder, self.decoder.with_settings(settings)))
-        single = copy(self)
-        single.encoder, single.decoder = self._one_thread[0]
-        outputs = map_on_threads(lambda batch: work(single, batch), batches, min(thread_count, len(batches)))
-        return [output for batch_outputs in outputs for output in batch_outputs]
 
     def padded(self, last: np.ndarray, speech_frames: int = 0) -> np.ndarray:
         """Append stored states of silence, since the decoder loops unless silence follows the speech."""
@@ -133,10 +113,9 @@ class Whisper:
         max_tokens = [_max_tokens(length, language_code) for length in lengths]
         return self._search_padded(list(map(self.padded, windows, lengths)), language_code, max_tokens)
 
-    def _encode_and_decode_batch(
-        self, speech: Speech, windows: Sequence[np.ndarray], language: Language
+    def _decode_batch(
+        self, speech: Speech, language: Language, encoded: Sequence[EncodedWindow]
     ) -> list[EncodedWindow]:
-        encoded = [self.encode(speech, window) for window in windows]
         results, decoded = self._search([window.last for window in encoded], language.code), []
         for window, result in zip(encoded, results, strict=True):
             hypotheses = result.hypotheses
@@ -157,10 +136,8 @@ class Whisper:
         """
         if language.code != "en" and not self.decoder.languages:
             raise RecogniserError(f"This Whisper checkpoint knows only English, not {language.code!r}.")
-        batches = self._batches(speech.windows)
-        return [
-            window for batch in batches for window in self._encode_and_decode_batch(speech, batch, language)
-        ]
+        batches = self._batches(map_on_idle_cores(partial(self.encode, speech), speech.windows))
+        return list(chain(*map_on_idle_cores(partial(self._decode_batch, speech, language), batches)))
 
     def decode_part(self, window: EncodedWindow, frames: slice) -> Hypothesis:
         """Decode some of a window's frames as English, and return the best hypothesis."""
@@ -224,15 +201,14 @@ class Whisper:
         speech_s = speech.mask[window.frames].sum() * FRAME_S
         if len(window.frames) < _MIN_DECODER_FRAMES or _spoken_s(words) >= _MIN_COVERAGE * speech_s:
             return words
-        halves = self._encode_and_decode_batch(speech, speech.halves(window.frames), language)
+        halves = self.encode_and_decode(
+            replace(speech, windows=tuple(speech.halves(window.frames))), language
+        )
         return max(
             words, [w for half in halves for w in self._all_words(half, speech, language)], key=_spoken_s
         )
 
     def transcribe(self, speech: Speech, language: Language) -> Transcription:
-        def work(whisper: Whisper, batch: Sequence[np.ndarray]) -> list[tuple[EncodedWindow, list[Word]]]:
-            decoded = whisper.encode_and_decode(replace(speech, windows=tuple(batch)), language)
-            return [(window, whisper._all_words(window, speech, language)) for window in decoded]
-
-        windows, words = zip(*self.map_batches(work, speech.windows), strict=True)
+        windows = tuple(self.encode_and_decode(speech, language))
+        words = map_on_idle_cores(lambda window: self._all_words(window, speech, language), windows)
         return Transcription(tuple(chain(*words)), spoken_language(windows), windows)

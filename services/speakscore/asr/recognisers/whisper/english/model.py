@@ -14,6 +14,7 @@ from speakscore.asr.recognisers.whisper.english.search import search
 from speakscore.asr.recognisers.whisper.forcing import VALUE_LAYERS
 from speakscore.asr.recognisers.whisper.model import Whisper
 from speakscore.asr.recognisers.whisper.search import SearchResult
+from speakscore.inference import cores
 from speakscore.languages.en import LANGUAGE
 from speakscore.languages.phrases import spoken_words
 
@@ -33,10 +34,11 @@ class EnglishWhisper(Whisper):
     def __init__(self, whisper: Whisper, model: str) -> None:
         vars(self).update(vars(whisper))
         folder = converted(model)
-        self._english, self._one_thread = EnglishDecoder(folder, whisper.decoder), []
+        self._english = EnglishDecoder(folder, whisper.decoder)
         if self.settings.device == "cpu":
-            self._folder, self._silence = folder, np.load(folder / "silence.npy")
-            self.encoder = PortableEncoder(folder, self.decoder.band_count, self.settings)
+            self._silence = np.load(folder / "silence.npy")
+            one_thread = self.settings.model_copy(update={"threads": 1})  # more would save a window 25 ms
+            self.encoder = PortableEncoder(folder, self.decoder.band_count, one_thread)
         self._draft: Sequence[int] = ()
         self._trees: list[tuple[np.ndarray, PrefixTree, Prefix]] = []
 
@@ -46,9 +48,10 @@ class EnglishWhisper(Whisper):
         expecting._draft, expecting._trees = self.decoder.ids(text)[:_MAX_DRAFT_TOKENS], []
         return expecting
 
-    def _batches(self, windows: Sequence[np.ndarray], thread_count: int = 1) -> list[Sequence[np.ndarray]]:
-        """Equally many batches for each thread."""
-        count = min(len(windows), thread_count * ceil(len(windows) / thread_count / _BATCH_WINDOWS))
+    def _batches(self, windows: Sequence[EncodedWindow]) -> list[Sequence[EncodedWindow]]:
+        """Equally many batches for each core that is available."""
+        core_count = cores.available()
+        count = min(len(windows), core_count * ceil(len(windows) / core_count / _BATCH_WINDOWS))
         return [windows[n * len(windows) // count : (n + 1) * len(windows) // count] for n in range(count)]
 
     def padded(self, last: np.ndarray, speech_frames: int = 0) -> np.ndarray:
