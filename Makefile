@@ -28,6 +28,7 @@ chaos: .venv/.installed-dev
 # Needs speechocean762; see docs/accuracy.md.
 models: .venv/.installed-dev
 	$(BIN)/python -m pip install -q torch==2.13.0
+	$(BIN)/python -m recipes.silero
 	$(BIN)/python -m recipes.decoder_statistics
 	$(BIN)/python -m recipes.letter_to_sound
 	$(BIN)/python -m recipes.pronunciation.phone_model

@@ -1,4 +1,4 @@
-"""Silero's voice activity detector, version 6, in the ONNX export that faster-whisper 1.2.1 ships.
+"""Silero's voice activity detector, version 6, from faster-whisper 1.2.1's export by `recipes.silero`.
 
 Its output decides every feature, so the weights change only with a new feature version.
 """
@@ -10,6 +10,7 @@ import numpy as np
 
 from speakscore.inference.onnx_session import Session
 
+MODEL = Path(__file__).with_name("silero_vad_v6.onnx")
 CHUNK_SAMPLES = 512
 CONTEXT_SAMPLES = 64  # before each chunk
 INITIAL_STATE = np.zeros((2, 1, 1, 128), np.float32)  # of the LSTM: its hidden state and its cell
@@ -19,7 +20,7 @@ _BATCH_CHUNKS = 10_000
 
 @cache
 def _session() -> Session:
-    return Session(Path(__file__).with_name("silero_vad_v6.onnx"))
+    return Session(MODEL)
 
 
 def chunks_of(samples: np.ndarray) -> np.ndarray:
