@@ -9,7 +9,7 @@ import subprocess
 import psutil
 import pytest
 
-from speakscore.runtime.serving import size_asr_pool
+from speakscore.runtime.serving import default_asr_processes
 from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from tests.support.servers import eventually, is_running
 from tests.support.service import SPEAKSCORE, environment, serving
@@ -105,9 +105,10 @@ def test_a_port_in_use_is_a_plain_error(tmp_path):
     assert ended.stderr.startswith("Error: Cannot listen on 127.0.0.1")
 
 
-@pytest.mark.parametrize("cores", [1, 2, 3, 4, 7, 8, 64])
-def test_recognisers_never_take_more_than_the_cores(cores):
-    for chosen in [(None, None), *(pair for n in range(1, cores + 1) for pair in ((n, None), (None, n)))]:
-        processes, threads = size_asr_pool(cores, *chosen)
-        assert 1 <= processes * threads <= cores
-        assert chosen[1] or processes * threads > cores / 2
+@pytest.mark.parametrize(
+    ("cores", "threads", "processes"), [(1, "", 1), (3, "", 3), (64, "", 8), (8, "4", 2), (2, "4", 1)]
+)
+def test_each_core_gets_an_asr_process_unless_threads_are_chosen(cores, threads, processes, monkeypatch):
+    monkeypatch.setattr("speakscore.runtime.serving.core_count", lambda: cores)
+    monkeypatch.setenv("SPEAKSCORE_THREADS", threads)
+    assert default_asr_processes() == processes

@@ -1,20 +1,15 @@
 """Every service on one machine, each in its own process."""
 
 import http.client
-import shlex
 import socket
 import sys
 from contextlib import closing
 from ipaddress import ip_address
 
 from speakscore.ingest.listener import listen, local_url
-from speakscore.responses.store import Store
-from speakscore.runtime import demonstration
 from speakscore.runtime.supervisor import Service, Supervisor
-from speakscore.sample import SAMPLE, SAMPLE_TEXT
 from speakscore.settings import load_settings, logs
 from speakscore.settings.speech import SpeechSettings, core_count
-from speakscore.tenants import keys
 
 # Each process holds the models, so further cores are used by their threads.
 _MAX_ASR_PROCESSES = 8
@@ -54,39 +49,16 @@ def _is_healthy(url: str) -> bool:
             return False
 
 
-def _welcome(store: Store, url: str, *, local: bool) -> str:
-    # Output that is no terminal may be a log, so a key that the operator chose stays out of it.
-    shown = sys.stdout.isatty() or not store.settings.api_key
-    key = keys.default_key(store.settings)
-    header = (
-        shlex.quote(f"Authorization: Bearer {key}")
-        if shown
-        else '"Authorization: Bearer $SPEAKSCORE_API_KEY"'
-    )
-    parts = ["-F", f"audio=@{SAMPLE}", "--form-string", f"text={SAMPLE_TEXT}", f"{url}/v1/responses?wait=120"]
-    lines = [
-        f"speakscore is listening on {url}",
-        f"Console: {url}/console" + (f"#key={key}" if shown else ""),
-        f"API reference: {url}/docs",
-        f"Data: {store.settings.data_dir}",
-        "",
-        "Score the sample recording:",
-        f"curl -sS -H {header} {shlex.join(parts)}",
-    ]
-    if local:
-        lines += ["", f"Take the demonstration test: {demonstration.link(store, url)}"]
-        lines += ["(`speakscore tests demo` makes another link.)"]
-    return "\n".join(["", *lines, "", "Ctrl-C stops everything.", ""])
-
-
 def serve(host: str, port: int, asr_processes: int | None) -> None:
     logs.configure()
-    with listen(host, port) as listener, closing(Store.open()) as store, Supervisor() as supervisor:
+    with listen(host, port) as listener, Supervisor() as supervisor:
         url, address = local_url(listener), ip_address(listener.getsockname()[0])
-        # In a process of its own, so that this one does not keep the converters in memory.
+        flags = ["--local"] * address.is_loopback + ["--terminal"] * sys.stdout.isatty()
+        # In processes of their own, so that this one keeps none of their libraries in memory.
+        welcome = supervisor.run_once(Service(("set-up", "--url", url, *flags)))
         supervisor.run_once(Service(("prepare",)))
         supervisor.start(_services(listener, asr_processes))
         supervisor.watch(until=lambda: _is_healthy(url))
         if not supervisor.stopping:
-            print(_welcome(store, url, local=address.is_loopback), flush=True)
+            print(welcome, end="", flush=True)
         supervisor.watch()

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Self
 
 from speakscore.errors import SpeakscoreError
@@ -32,23 +33,25 @@ class Service:
 class _Child:
     """A service in its own process group, so that the terminal's Ctrl-C reaches only the supervisor."""
 
-    def __init__(self, service: Service, failed_starts: int = 0) -> None:
+    def __init__(self, service: Service, failed_starts: int = 0, stdout: int | None = None) -> None:
         self.service = service
-        self.name = " ".join(service.arguments[:2])
+        self.name = " ".join(takewhile(lambda word: not word.startswith("--"), service.arguments))
         self.failed_starts = failed_starts
         self.started_at = time.monotonic()
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "speakscore.cli.child", *service.arguments],
             env=os.environ | service.environment,
             stdin=subprocess.PIPE,
+            stdout=stdout,
             pass_fds=service.descriptors,
             start_new_session=True,
         )
 
-    def kill(self) -> None:
+    def kill(self) -> bytes:
+        """End the process with its children, and return what it printed, if that was captured."""
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.communicate()
+        return self.process.communicate()[0]
 
     def restart(self) -> "_Child":
         status = self.process.returncode
@@ -82,13 +85,15 @@ class Supervisor:
     def stopping(self) -> bool:
         return self._signals > 0
 
-    def run_once(self, service: Service) -> None:
-        self._children.append(child := _Child(service))
+    def run_once(self, service: Service) -> str:
+        """Run a command to its end, and return the few lines that it prints."""
+        self._children.append(child := _Child(service, stdout=subprocess.PIPE))
         while not self.stopping and child.process.poll() is None:
             time.sleep(_TICK_S)
-        self._children.pop().kill()
+        output = self._children.pop().kill()
         if child.process.returncode and not self.stopping:
             raise SpeakscoreError(f"`speakscore {child.name}` failed. Its own message is above.")
+        return os.fsdecode(output)
 
     def start(self, services: list[Service]) -> None:
         for service in services:

@@ -36,6 +36,20 @@ def serve(
     serving.serve(host, port, asr_processes)
 
 
+@app.command(hidden=True)
+def set_up(url: Annotated[str, typer.Option()], local: bool = False, terminal: bool = False) -> None:
+    """For `serve`: create or upgrade the store, and print the welcome."""
+    from contextlib import closing
+
+    from speakscore.responses.store import Store
+    from speakscore.runtime.welcome import welcome
+    from speakscore.settings import logs
+
+    logs.configure()
+    with closing(Store.open()) as store:
+        print(welcome(store, url, local=local, terminal=terminal))
+
+
 @app.command()
 def api(
     port: Port = 8000,
