@@ -21,6 +21,7 @@ def _queues(stage: Stage, recognisers: Sequence[str] = (DEFAULT_RECOGNISER,)) ->
 
 def asr_worker(only: str | None = None) -> StageWorker:
     from speakscore.asr import stage
+    from speakscore.inference.onnx_session import release_memory
 
     recognisers = configured_recognisers()
     if only and only not in recognisers:
@@ -41,7 +42,9 @@ def asr_worker(only: str | None = None) -> StageWorker:
         usable = cache.blob_keys and work.lease.attempt == 1
         return stage.recognise(work.audio(), work.task, work.recipe, cache if usable else None)
 
-    return StageWorker("asr", _queues("asr", [*served, *on_demand_recognisers()]), recognise, warm)
+    return StageWorker(
+        "asr", _queues("asr", [*served, *on_demand_recognisers()]), recognise, warm, release_memory
+    )
 
 
 def features_worker() -> StageWorker:

@@ -6,9 +6,12 @@ import multiprocessing
 import os
 import signal
 import socket
+import sys
+import threading
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +29,7 @@ from speakscore.settings.speech import SpeechSettings, core_count
 
 # A child takes job after job for this long without going back to the broker.
 _SLICE_S = 1.0
+_IDLE_S = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +39,27 @@ class StageWorker:
     name: str
     queues: list[str]
     function: StageFunction
-    warm: Callable[[], object]  # loads the models, in each child: they do not survive a fork
+    warm: Callable[[], object]  # loads the models; each child calls it
+    release_memory: Callable[[], None] | None = None
+
+
+def _warm_before_fork(stage: StageWorker) -> None:
+    """Load the models once, so that the children share their memory.
+
+    No thread may be started, and neither CUDA nor the libraries of macOS survive a fork.
+    """
+    if sys.platform == "linux" and load_settings(SpeechSettings).device == "cpu":
+        cores.share(cores.Cores(1, 1))
+        with suppress(Exception):  # the children meet it too, and report it
+            stage.warm()
+
+
+def _release_when_idle(release_memory: Callable[[], None], runner: Runner) -> None:
+    """Free an answer's working memory once no other has followed it."""
+    while True:
+        time.sleep(_IDLE_S)
+        if _IDLE_S / 2 <= runner.idle_s() < 2 * _IDLE_S:
+            release_memory()
 
 
 def run(settings: Settings, stage: StageWorker, processes: int) -> None:
@@ -65,8 +89,13 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
             cores.share(cores.Cores(core_count(), threads, busy, current_process_index(base=0)))
             stage.warm()
             store = Store(settings)
+            gc.freeze()  # or each full collection would walk the models' tables
             runners.append(Runner(store, stage.function, stage.queues, lambda: bool(stopping.value)))
             workers.start_heartbeat(store, stage.queues, runners[0].idle_s)
+            if stage.release_memory:
+                threading.Thread(
+                    target=_release_when_idle, args=(stage.release_memory, runners[0]), daemon=True
+                ).start()
             log.info("ready", extra={"stage": stage.name})
         except Exception:
             log.exception("the models cannot be loaded", extra={"stage": stage.name})
@@ -103,6 +132,8 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
         without_mingle=True,
         without_heartbeat=True,
     )
+    if processes > 1:
+        _warm_before_fork(stage)
     gc.freeze()  # or a collection would copy every page that the children share with this process
     worker.start()
     if broken.value:

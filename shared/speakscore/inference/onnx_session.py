@@ -12,13 +12,14 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import numpy as np
 import onnxruntime
+from onnxruntime.datasets import get_example
 
 from speakscore.errors import SpeakscoreError
 from speakscore.inference import cores
 from speakscore.preemption import checkpoint
 
 # ONNX Runtime would keep the memory of its largest run for good. Taking it anew for each run is slower.
-_SHRINK_EVERY_S = 3.0
+_RELEASE_EVERY_S = 3.0
 _SHRINK_ARENA = onnxruntime.RunOptions()
 _SHRINK_ARENA.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 _TRIM_HEAP = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)  # glibc keeps what was freed, too
@@ -76,14 +77,27 @@ def _loaded(model: Path | bytes, threads: int, device: str) -> onnxruntime.Infer
         session = _on_gpu(model, options)
     else:
         session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    session._model_bytes = None  # kept only for a change of device
     _TRIM_HEAP(0)  # loading frees a copy of the weights
     return session
+
+
+@cache
+def _smallest_session() -> onnxruntime.InferenceSession:
+    return _loaded(Path(get_example("mul_1.onnx")), 1, "cpu")
+
+
+def release_memory() -> None:
+    """Give back to the system what the arena and the heap hold unused. Only a run can shrink the arena."""
+    Session.released_at = time.monotonic()
+    _smallest_session().run(None, {"X": np.zeros((3, 2), np.float32)}, _SHRINK_ARENA)
+    _TRIM_HEAP(0)
 
 
 class Session:
     """A graph that runs on the caller's thread, or on `threads` of them whenever so many cores are idle."""
 
-    _shrunk_at = time.monotonic()  # for all sessions, as they share the arena
+    released_at = time.monotonic()  # for all sessions, as they share the arena
 
     def __init__(self, model: Path | bytes, threads: int = 1, device: str = "cpu") -> None:
         self._session, self._device = _loaded(model, 1, device), device
@@ -97,12 +111,10 @@ class Session:
 
     def run(self, inputs: Mapping[str, np.ndarray | onnxruntime.OrtValue]) -> list[np.ndarray]:
         checkpoint()
-        options = None
-        if time.monotonic() - Session._shrunk_at > _SHRINK_EVERY_S:
-            options, Session._shrunk_at = _SHRINK_ARENA, time.monotonic()
-            _TRIM_HEAP(0)
+        if time.monotonic() - Session.released_at > _RELEASE_EVERY_S:
+            release_memory()
         if self._threaded:
             with cores.borrowed(self._more_cores) as are_idle:
                 if are_idle:
-                    return self._threaded().run(None, inputs, options)
-        return self._session.run(None, inputs, options)
+                    return self._threaded().run(None, inputs)
+        return self._session.run(None, inputs)
