@@ -9,7 +9,13 @@ from benchmarks import streaming
 from benchmarks.speed_parts.bench import Bench
 from benchmarks.speed_parts.service import Memory, Service, warm_service
 from benchmarks.speed_parts.table import Row
-from benchmarks.speed_parts.workloads import Workload, corpus_clips, sentence_workload, timed_workload
+from benchmarks.speed_parts.workloads import (
+    Workload,
+    corpus_clips,
+    one_voice_workload,
+    sentence_workload,
+    timed_workload,
+)
 from speakscore.settings.speech import core_count
 from tests.support.servers import PostgresServer, RedisServer
 
@@ -33,17 +39,17 @@ def _answers(bench: Bench, service: Service) -> Row:
     return Row.of_speeds(case, *cells, peer_s / elapsed_s, 2.2)
 
 
-def _wait(service: Service, workload: Workload) -> Row:
+def _wait(service: Service, workload: Workload, voices: str = "") -> Row:
     """The wait for one answer's result, from the end of its stream and from the start of its upload."""
     (clip,) = workload.clips
     upload_s = streaming.upload(service, clip, workload.fields(clip)).wait_s
-    ahead_s = max(0.0, clip.duration_s - _REAL_TIME_S)
+    ahead_s = max(0.0, clip.duration_s - upload_s - _REAL_TIME_S)  # the service catches up meanwhile
 
     def due_s(position_s: float) -> float:
-        return 0 if position_s <= ahead_s else upload_s + position_s - ahead_s
+        return max(0.0, position_s - ahead_s)
 
     stream_s = streaming.speak(service, clip, 0, Event(), workload.fields(clip), due_s).wait_s
-    cells = f"WebSocket: {workload.label}", f"{stream_s:.2f} s wait", f"HTTP: {upload_s:.2f} s wait"
+    cells = f"WebSocket: {workload.label}{voices}", f"{stream_s:.2f} s wait", f"HTTP: {upload_s:.2f} s wait"
     return Row.of_speeds(*cells, upload_s / stream_s, None)
 
 
@@ -59,13 +65,17 @@ def _reading(language: str, duration_s: float) -> Workload:
 
 def embedded(bench: Bench) -> Iterator[Row]:
     sizes = bench.sizes
-    english = [sentence_workload("en", 1), _reading("en", sizes.long_s)]
-    english += [timed_workload("en", 1, duration_s) for duration_s in (sizes.answer_s, sizes.long_s)]
+    english = [
+        (sentence_workload("en", 1), ""),
+        (timed_workload("en", 1, sizes.answer_s), ""),
+        (one_voice_workload(sizes.long_s), ", in one voice"),
+        (_reading("en", sizes.long_s), ", in many voices"),
+    ]
     japanese = [sentence_workload("ja", 1), _reading("ja", sizes.answer_s)]
     with warm_service(bench.folder) as service:
         with service.sampling() as samples:  # it takes 2% of two cores, and the peak is with long answers
             yield _answers(bench, service)
-            yield from (_wait(service, workload) for workload in english)
+            yield from (_wait(service, *case) for case in english)
         yield _sentences(bench, service, "HTTP")
         with service.sampling() as with_japanese:
             service.score(sentence_workload("ja", 2 * core_count()))  # each worker loads whisper-small

@@ -132,6 +132,12 @@ def timed_workload(language: str, count: int, duration_s: float, within_s: float
     return Workload(language, tuple(_join(_filling(clips, start, duration_s)) for start in starts))
 
 
+def one_voice_workload(duration_s: float) -> Workload:
+    """An answer of the first speaker's sentences, over and over."""
+    own = [Clip(s.path, s.text + ".") for s in joined_answers("dev", 20)[0].sentences]
+    return Workload("en", (_join(_filling(own, 0, duration_s)),))
+
+
 def _filling(clips: Sequence[Clip], start: int, duration_s: float) -> list[Clip]:
     taken: list[Clip] = []
     for clip in islice(cycle(clips), start, None):

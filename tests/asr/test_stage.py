@@ -62,7 +62,9 @@ def test_without_the_phones_a_window_that_stopped_early_is_decoded_again_in_halv
     whisper, speech = default_whisper(), find_speech(np.tile(np.pad(SPEECH, 8000), 2))
     [window] = whisper.encode_and_decode(speech, LANGUAGE)
     cut = replace(window, hypotheses=(replace(window.hypotheses[0], ids=window.hypotheses[0].ids[:6]),))
-    monkeypatch.setattr(whisper, "encode_and_decode", lambda *_: [cut])
+    decoders = iter([lambda *_: [cut]])
+    real = whisper.encode_and_decode
+    monkeypatch.setattr(whisper, "encode_and_decode", lambda *given: next(decoders, real)(*given))
     assert [word.text for word in whisper.transcribe(speech, LANGUAGE).words].count("weather") == 2
 
 

@@ -1,9 +1,10 @@
 """Compiles loops over arrays to machine code, with numba."""
 
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+from speakscore.inference.loading import loaded_once
 from speakscore.settings.speech import SpeechSettings
 
 Parameters = ParamSpec("Parameters")
@@ -20,7 +21,7 @@ def compiled(*fast_math: str) -> Callable[[Callable[Parameters, Output]], Callab
     options: dict[str, Any] = {"nogil": True, "fastmath": set(fast_math), "error_model": "numpy"}
 
     def decorate(loop: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
-        @cache
+        @loaded_once
         def machine_code() -> Callable[Parameters, Output]:
             import numba
 

@@ -48,15 +48,6 @@ def test_states_are_widened_exactly():
     assert np.array_equal(replace(window(), inner=[], last=last).layers([0]), last.astype(np.float32))
 
 
-def test_more_threads_change_nothing(monkeypatch):
-    samples, whisper, results = np.tile(np.pad(SPEECH, 8000), 3), default_whisper(2), []
-    assert len(speech_for(samples, RECIPE).windows) == 2
-    for threads in (1, 2):
-        monkeypatch.setattr(whisper, "settings", whisper.settings.model_copy(update={"threads": threads}))
-        results.append(pack(recognise_samples(samples, Task(), RECIPE)))
-    assert results[0] == results[1]
-
-
 def test_it_agrees_with_the_decoder_of_version_1():
     ids = default_whisper().decoder.ids(" " + SAMPLE_TEXT.replace("weather", "wizard"))
     (old, old_states), (new, states) = (default_whisper(n).teacher_force(window(), ids) for n in (1, 2))

@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from speakscore.features.language.tokens import WEIGHTS
 from speakscore.inference.conversion import converted_once
 from speakscore.inference.cores import map_on_idle_cores
 from speakscore.inference.hub import fetch
+from speakscore.inference.loading import loaded_once
 
 MODEL = "FacebookAI/roberta-base"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -109,6 +109,6 @@ class WordEncoder:
         return np.add.reduceat(np.concatenate(states), firsts) / counts.astype(np.float32)[:, None, None]
 
 
-@cache
+@loaded_once
 def word_encoder() -> WordEncoder:
     return WordEncoder(converted())

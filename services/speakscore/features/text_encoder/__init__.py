@@ -1,12 +1,13 @@
 """Semantic similarity, from a small sentence-embedding model that is loaded on first use."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from speakscore.inference.hub import fetch
+from speakscore.inference.loading import loaded_once
 
 if TYPE_CHECKING:
     from speakscore.features.text_encoder.bert import SentenceEncoder
@@ -27,7 +28,7 @@ def fetch_embedder(language_code: str) -> Path:
     return fetch_sentence_encoder(_model_name(language_code))
 
 
-@cache
+@loaded_once
 def sentence_encoder(model: str) -> "SentenceEncoder":
     from speakscore.features.text_encoder.bert import SentenceEncoder
 
