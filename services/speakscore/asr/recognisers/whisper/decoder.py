@@ -57,7 +57,7 @@ def _alignment_heads(config: dict[str, Any], generation: dict[str, Any]) -> list
 class Decoder:
     def __init__(self, folder: Path, settings: SpeechSettings) -> None:
         self._folder, self._settings = folder, settings
-        self._latest = threading.local()
+        self._kept = threading.local()
         # Mapped, since most of the tokens never come up.
         self._tokens, self._positions = (
             np.asarray(np.load(folder / f"{n}.npy", "r")) for n in ("tokens", "positions")
@@ -106,19 +106,26 @@ class Decoder:
     def text(self, ids: Sequence[int]) -> str:
         return self._tokenizer.decode(list(ids))
 
-    def memory(self, windows: Sequence[np.ndarray]) -> Memory:
+    def memory(self, windows: Sequence[np.ndarray], keep: bool = False) -> Memory:
         """Compute the cross-attention keys and values of windows of equal length.
 
-        Those of a single window are cached, since teacher forcing and word timing ask for them again.
+        With `keep`, this thread's next call can reuse them, as word timing does after a search.
         """
-        if len(windows) > 1:
-            window_parts = [self._memory.run({"states": states}) for states in windows]
-            return Memory(self._step, [np.stack(parts) for parts in zip(*window_parts, strict=True)])
-        latest = vars(self._latest)
-        if not np.array_equal(latest.get("states", ()), windows[0]):
-            parts = self._memory.run({"states": windows[0]})
-            latest.update(states=windows[0], memory=Memory(self._step, [part[None] for part in parts]))
-        return latest["memory"]
+        kept_windows, memory = vars(self._kept).pop("memory", ((), None))
+        if memory is None or not np.array_equal(kept_windows, windows):
+            memory = Memory(self._step, self._memory_parts(windows))
+        if keep:
+            self._kept.memory = windows, memory
+        return memory
+
+    def _memory_parts(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        stacks: list[np.ndarray] = []
+        for number, states in enumerate(windows):
+            parts = self._memory.run({"states": states})
+            stacks = stacks or [np.empty((len(windows), *part.shape), part.dtype) for part in parts]
+            for stack, part in zip(stacks, parts, strict=True):
+                stack[number] = part
+        return stacks
 
     def step(
         self,

@@ -128,7 +128,7 @@ def _languages(decoder: Decoder, logits: np.ndarray) -> dict[str, float]:
 def search(
     decoder: Decoder, windows: Sequence[np.ndarray], language_code: str, max_tokens: int
 ) -> list[SearchResult]:
-    memory, prompt = decoder.memory(windows), decoder.prompt(language_code)
+    memory, prompt = decoder.memory(windows, keep=len(windows) == 1), decoder.prompt(language_code)
     first = decoder.prefill(memory, prompt)
     languages = [_languages(decoder, row) for row in first.logits[:: len(prompt)]]
     logits, tree = first.logits[len(prompt) - 1 :: len(prompt)], _PrefixTree(first.present, len(windows))
