@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from speakscore.languages.en import VOWELS, listed_pronunciations
+from speakscore.languages.en import VOWELS
 from speakscore.languages.en_ipa import ipa, unstressed_vowels
+from speakscore.languages.lexicon.entries import headword, listed
 from speakscore.records import WRONG_PHONE_BELOW, Recognition, Word
 from speakscore.result import PronouncedWord, Reading, ScoredPhone, Transcript, WordStress
 from speakscore.sounds import bare
@@ -14,6 +15,7 @@ from speakscore.sounds import bare
 _WEAK = 7.5
 _CEILINGS = {0.0: 5.5, WRONG_PHONE_BELOW: _WEAK, 6.0: 10.0}  # of a word's score, by its worst phone's
 _UNCERTAIN_BELOW = 0.35  # of the decoder's confidence; two thirds of learners' words below it are misheard
+_RARE_FORM_UNCERTAIN_BELOW = 0.8  # for a word of which the dictionary has only the stem
 
 
 def _have_scores(words: Sequence[Word]) -> bool:
@@ -23,11 +25,12 @@ def _have_scores(words: Sequence[Word]) -> bool:
 def _is_uncertain(word: Word) -> bool:
     """Whether a word of a transcript may well not be the one that was meant.
 
-    Whisper writes a mispronounced word as it sounds, and may be sure of it: "bobbers" for "bubbles".
+    Whisper writes a mispronounced word as it sounds, and may be fairly sure of it: "bobbers" for "bubbles".
     """
     text = bare(word.text)
-    is_unknown = text.isalpha() and text.islower() and not listed_pronunciations(text)
-    return is_unknown or word.confidence < _UNCERTAIN_BELOW
+    if not (text.isalpha() and text.islower()) or headword(text):
+        return word.confidence < _UNCERTAIN_BELOW
+    return not listed(text) or word.confidence < _RARE_FORM_UNCERTAIN_BELOW
 
 
 def word_ceilings(words: Sequence[Word], recognised: bool = False) -> np.ndarray:

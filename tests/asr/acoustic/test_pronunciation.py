@@ -10,6 +10,7 @@ from speakscore.asr.acoustic.segments import Frames, segments_of
 from speakscore.languages.en import VOWELS
 from speakscore.records import FRAME_S, Phone, Word
 from speakscore.sample import SAMPLE_TEXT
+from speakscore.scoring.phones import word_ceilings
 from speakscore.scoring.scorers.base import WEAK_WORD
 from tests.support.recognised import SPEECH, judge
 
@@ -72,6 +73,19 @@ def test_a_word_that_may_be_another_is_uncertain_weak_and_has_no_named_error(sai
     [word] = (word for word in result.transcript.words if word.uncertain)
     assert word.score < WEAK_WORD and not any(phone.heard for phone in word.phones)
     assert result.explanation.weakest_words == [word.text]
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence", "is_uncertain"),
+    [
+        *((text, 0.5, False) for text in ("colours,", "organised", "maths", "Zorblat")),
+        *((text, 0.9, False) for text in ("podcasts", "snowboarding.")),
+        *(("bobbers", 0.7, True), ("zorblat", 0.99, True), ("colours", 0.2, True)),
+    ],
+)
+def test_a_british_spelling_or_a_clear_inflection_is_not_held_down(text, confidence, is_uncertain):
+    word = Word(text, 0, 1, confidence, (Phone("AH", 0, 1, 0, score=10),))
+    assert (word_ceilings([word], recognised=True)[0] < WEAK_WORD) == is_uncertain
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -76,13 +76,14 @@ def _from_cmudict(word: str) -> list[str]:
     return [entry for entry in found if without_stress(entry) not in shortened]
 
 
-def _headword(word: str) -> list[str]:
+def headword(word: str) -> list[str]:
+    """The word's own American entries, in either spelling."""
     return _amendments()["="].get(word) or _from_cmudict(american(word) or word)
 
 
 def listed(word: str) -> list[str]:
     """The word's American entries, or its stem's with its ending. There are none for an unknown word."""
-    return _headword(word) or _inflected(word, _headword)
+    return headword(word) or _inflected(word, headword)
 
 
 def _guessed(word: str) -> list[str]:
