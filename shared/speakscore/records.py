@@ -80,9 +80,6 @@ class Recipe:
             for option in ("redecode_gaps", "normalise_text", "drop_background"):
                 object.__setattr__(self, option, True)
 
-    def with_every_option(self) -> "Recipe":
-        return replace(self, redecode_gaps=True, normalise_text=True, drop_background=True)
-
     def redecodes_gaps_of(self, task: Task) -> bool:
         return self.redecode_gaps and task.has_content and not task.text
 

@@ -61,7 +61,7 @@ def test_silence_of_any_length_has_no_window(count):
 
 def test_version_2_has_every_option_and_hears_an_answer_after_a_long_wait():
     recipe = Recipe(feature_version=2)
-    assert recipe == recipe.with_every_option()
+    assert recipe.redecode_gaps and recipe.normalise_text and recipe.drop_background
     samples = np.pad(SPEECH, (16_000 * 15, 0))
     samples += np.random.default_rng(0).normal(0, 3e-4, len(samples)).astype(np.float32)
     recognition = recognise_samples(samples, Task(), recipe)

@@ -44,8 +44,6 @@ def training_recipe(
         )
     chosen = tuple(name for name in offered if name in asked)
     recipe = Recipe(recogniser, second_recogniser, aligner, chosen, unit, FEATURE_VERSIONS[-1])
-    if aligner == "encoder":
-        recipe = recipe.with_every_option()
     require_libraries(recipe, language)
     return recipe
 
