@@ -16,6 +16,7 @@ from onnxruntime.datasets import get_example
 
 from speakscore.errors import SpeakscoreError
 from speakscore.inference import cores
+from speakscore.inference.loading import loaded_once
 from speakscore.preemption import checkpoint
 
 # ONNX Runtime would keep the memory of its largest run for good. Taking it anew for each run is slower.
@@ -102,18 +103,21 @@ class Session:
     def __init__(self, model: Path | bytes, threads: int = 1, device: str = "cpu") -> None:
         self._session, self._device = _loaded(model, 1, device), device
         self._more_cores = threads - 1 if device == "cpu" else 0
-        self._threaded = cache(partial(_loaded, model, threads, device)) if self._more_cores else None
+        self._threaded = loaded_once(partial(_loaded, model, threads, device)) if self._more_cores else None
         self.inputs: list[str] = [graph_input.name for graph_input in self._session.get_inputs()]
 
     def hold(self, array: np.ndarray) -> onnxruntime.OrtValue:
         """Copy an array to the device once, for use as an input of many runs."""
         return onnxruntime.OrtValue.ortvalue_from_numpy(array, self._device)
 
-    def run(self, inputs: Mapping[str, np.ndarray | onnxruntime.OrtValue]) -> list[np.ndarray]:
+    def run(
+        self, inputs: Mapping[str, np.ndarray | onnxruntime.OrtValue], small: bool = False
+    ) -> list[np.ndarray]:
+        """Run the graph. A `small` run is not worth more threads."""
         checkpoint()
         if time.monotonic() - Session.released_at > _RELEASE_EVERY_S:
             release_memory()
-        if self._threaded:
+        if self._threaded and not small:
             with cores.borrowed(self._more_cores) as are_idle:
                 if are_idle:
                     return self._threaded().run(None, inputs)

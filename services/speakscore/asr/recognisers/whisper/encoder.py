@@ -1,11 +1,13 @@
 """Runs Whisper's encoder on samples, and returns the states of every layer."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from speakscore.asr.spectrogram import mel_filters
 from speakscore.asr.vad import FRAME_SAMPLES
+from speakscore.inference.loading import loaded_once
 from speakscore.inference.onnx_session import Session
 from speakscore.settings.speech import SpeechSettings
 
@@ -16,9 +18,15 @@ ALL_FRAMES = 1500
 
 class Encoder:
     _mel_type: type[np.floating] = np.float32
+    _min_threaded_frames = 0
 
     def __init__(self, folder: Path, band_count: int, settings: SpeechSettings) -> None:
-        self._session = Session(folder / "encoder.onnx", settings.threads, settings.device)
+        # Loaded on first use, since English of feature version 2 has an encoder of its own.
+        self._session = loaded_once(
+            partial(Session, folder / "encoder.onnx", settings.threads, settings.device)
+        )
+        if settings.device != "cpu":  # so that a fault of the GPU shows at the start
+            self._session()
         self._filters = mel_filters(band_count, _FFT).astype(self._mel_type)
         self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 
@@ -31,10 +39,12 @@ class Encoder:
         spectrum = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP] * self._taper)
         mel = np.log10(np.maximum(self._filters @ (spectrum.real**2 + spectrum.imag**2).T, 1e-10))
         mel = (np.maximum(mel, mel.max() - 8) + 4) / 4
-        return [layer[0] for layer in self._session.run({"mel": mel[None].astype(np.float32)})]
+        is_short = len(padded) < self._min_threaded_frames * FRAME_SAMPLES
+        return [layer[0] for layer in self._session().run({"mel": mel[None].astype(np.float32)}, is_short)]
 
 
 class PortableEncoder(Encoder):
     """Its spectrogram is the same on every processor, whose logarithms of single floats can differ."""
 
     _mel_type = np.float64
+    _min_threaded_frames = 400  # a sentence would gain less than it takes to load the graph for more threads

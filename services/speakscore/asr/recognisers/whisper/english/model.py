@@ -37,8 +37,7 @@ class EnglishWhisper(Whisper):
         self._english = EnglishDecoder(folder, whisper.decoder)
         if self.settings.device == "cpu":
             self._silence = np.load(folder / "silence.npy")
-            one_thread = self.settings.model_copy(update={"threads": 1})  # more would save a window 25 ms
-            self.encoder = PortableEncoder(folder, self.decoder.band_count, one_thread)
+            self.encoder = PortableEncoder(folder, self.decoder.band_count, self.settings)
         self._draft: Sequence[int] = ()
         self._trees: list[tuple[np.ndarray, PrefixTree, Prefix]] = []
 
