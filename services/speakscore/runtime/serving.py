@@ -34,7 +34,9 @@ def _services(listener: socket.socket, asr_processes: int | None) -> list[Servic
         Service(("api", "--socket", str(listener.fileno())), low_memory, (listener.fileno(),)),
         Service(("worker", "asr", "--processes", str(processes)), low_memory | _RETURN_MEMORY),
         Service(("worker", "features", "--processes", str(feature_processes)), low_memory),
-        Service(("worker", "scoring", "--processes", str(1 + feature_processes // 4)), low_memory),
+        Service(
+            ("worker", "scoring", "--processes", str(1 + feature_processes // 4)), low_memory | _RETURN_MEMORY
+        ),
         Service(("worker", "callbacks"), low_memory),
         Service(("monitor",), low_memory),
     ]

@@ -50,12 +50,13 @@ def asr_worker(only: str | None = None) -> StageWorker:
 def features_worker() -> StageWorker:
     from speakscore.audio.decoding import decode
     from speakscore.features import stage
+    from speakscore.inference.onnx_session import release_memory
 
     def measure(work: Work) -> Features:
         return stage.measure(work.recognition(), work.task, work.recipe, lambda: decode(work.audio()))
 
     stage.prepare()
-    return StageWorker("features", _queues("features"), measure, stage.warm)
+    return StageWorker("features", _queues("features"), measure, stage.warm, release_memory)
 
 
 def scoring_worker() -> StageWorker:
