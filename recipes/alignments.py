@@ -13,7 +13,7 @@ from recipes.pronunciation.classifier import classifier_without
 from recipes.pronunciation.phone_model import phone_model_without
 from recipes.pronunciation.readings import counterparts
 from recipes.utterances import Utterance
-from speakscore.asr.acoustic.phone_scorer import AlignedSpan, aligned_spans
+from speakscore.asr.acoustic.phone_scorer import AlignedSpan, span_aligner
 from speakscore.asr.stage import measure_recording, speech_for, window_recogniser, with_recording, with_task
 from speakscore.features.stage import measure
 from speakscore.records import Features, Phone, Recognition, Task, Word
@@ -47,10 +47,10 @@ def _align(utterance: Utterance) -> Aligned:
         alignment = window_recogniser(speech, task, RECIPE, phone_model_without(fold)).alignment()
         recognition = with_task(alignment, task, RECIPE.normalise_text)
     if recognition.words:
-        by_span = aligned_spans(
+        by_number = span_aligner(
             recognition, alignment.windows, alignment.log_probabilities, classifier_without(fold)
         )
-        spans = [list(map(_in_half_precision, both)) for both in by_span]
+        spans = [list(map(_in_half_precision, by_number(n))) for n in range(len(recognition.spans))]
     recognition = with_recording(recognition, measure_recording(samples, speech), task)
     return Aligned(recognition, measure(recognition, task, RECIPE, lambda: samples), spans, starts_s)
 

@@ -14,8 +14,8 @@ def extracted(utterance: Utterance) -> tuple[Recognition, Features]:
 
     def predict() -> tuple[Recognition, Features]:
         one, scorer = aligned(utterance), scorer_without(fold_of(utterance.speaker))
-        return with_pronunciation(
-            one.recognition, one.spans, scorer
-        ) if one.spans else one.recognition, one.features
+        if not one.spans:
+            return one.recognition, one.features
+        return with_pronunciation(one.recognition, one.spans.__getitem__, scorer), one.features
 
     return cached(f"recognised/{utterance.key}", tuple[Recognition, Features], predict)

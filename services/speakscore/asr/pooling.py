@@ -8,6 +8,7 @@ import numpy as np
 
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.spans import span_edges
+from speakscore.inference.cores import map_on_idle_cores
 from speakscore.records import FRAME_S, Span, Word, span_borders_s
 
 
@@ -31,9 +32,13 @@ class EncoderStates:
         """The states of these layers in a time range, with a row for each frame."""
         return np.concatenate([window.layers(layers, part) for window, part in self._parts(start_s, end_s)])
 
+    def frames(self, start_s: float, end_s: float) -> np.ndarray:
+        """The index in the recording of each frame that `between` returns."""
+        return np.concatenate([window.frames[part] for window, part in self._parts(start_s, end_s)])
+
     def times_s(self, start_s: float, end_s: float) -> np.ndarray:
-        """The time at the middle of each frame that `between` returns."""
-        return (np.concatenate([w.frames[part] for w, part in self._parts(start_s, end_s)]) + 0.5) * FRAME_S
+        """The time at the middle of each of those frames."""
+        return (self.frames(start_s, end_s) + 0.5) * FRAME_S
 
 
 def pooling_edges_s(spans: Sequence[Span], windows: Sequence[EncodedWindow]) -> list[float]:
@@ -50,13 +55,14 @@ def spans_of(words: Sequence[Word], windows: Sequence[EncodedWindow] = ()) -> tu
     if not windows or not spans:
         return tuple(spans)
     states = EncoderStates(windows)
-    span_states = (
-        states.between(a, b, range(states.layer_count)) for a, b in pairwise(pooling_edges_s(spans, windows))
-    )
-    return tuple(
-        replace(span, encoder=np.concatenate([frames.mean(axis=0), frames.std(axis=0)]).astype(np.float16))
-        for span, frames in zip(spans, span_states, strict=True)
-    )
+
+    def pooled(span: Span, edges_s: tuple[float, float]) -> Span:
+        frames = states.between(*edges_s, range(states.layer_count))
+        return replace(
+            span, encoder=np.concatenate([frames.mean(axis=0), frames.std(axis=0)]).astype(np.float16)
+        )
+
+    return tuple(map_on_idle_cores(pooled, spans, pairwise(pooling_edges_s(spans, windows))))
 
 
 def word_embeddings(

@@ -9,7 +9,7 @@ from speakscore.asr.acoustic.frame_scorer import shipped_frame_scorer
 from speakscore.asr.acoustic.mora_model import MIN_FRAMES, shipped_mora_model
 from speakscore.asr.acoustic.phone_classifier import shipped_phone_classifier
 from speakscore.asr.acoustic.phone_model import PhoneModel, shipped_phone_model
-from speakscore.asr.acoustic.phone_scorer import aligned_spans, shipped_phone_scorer
+from speakscore.asr.acoustic.phone_scorer import shipped_phone_scorer, span_aligner
 from speakscore.asr.acoustic.pronunciation import with_pronunciation
 from speakscore.asr.alignment.blanks import align_filling, spoken_filling
 from speakscore.asr.alignment.by_window import WindowRecogniser
@@ -115,10 +115,10 @@ def window_recogniser(
 def _with_predictions(recognition: Recognition, alignment: Alignment) -> Recognition:
     if (version := alignment.feature_version) == 1:
         return shipped_frame_scorer().with_predictions(recognition, alignment.windows)
-    spans = aligned_spans(
+    aligned = span_aligner(
         recognition, alignment.windows, alignment.log_probabilities, shipped_phone_classifier(version)
     )
-    return with_pronunciation(recognition, spans, shipped_phone_scorer(version))
+    return with_pronunciation(recognition, aligned, shipped_phone_scorer(version))
 
 
 def _aligned(speech: Speech, task: Task, recipe: Recipe, cache: WindowCache | None) -> Recognition:

@@ -1,9 +1,8 @@
 """The phone scorer: a small network that scores phones, words and spans from their pooled encoder states."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from speakscore.asr.acoustic.segments import LAYERS, Frames, Segments, segments_
 from speakscore.asr.encoded_window import EncodedWindow
 from speakscore.asr.pooling import EncoderStates, pooling_edges_s
 from speakscore.inference.onnx_session import Session
-from speakscore.records import FRAME_S, Recognition, Word, by_span
+from speakscore.records import Recognition, Word, by_span
 
 _DECODER_WIDTH = 1536  # the last columns of a text's embeddings
 
@@ -61,23 +60,13 @@ class AlignedSpan:
         }
 
 
-def _frames_by_span(
-    recognition: Recognition, windows: Sequence[EncodedWindow], log_probabilities: np.ndarray
-) -> Iterator[Frames]:
-    states, frames = EncoderStates(windows), np.concatenate([window.frames for window in windows])
-    for edges_s in pairwise(pooling_edges_s(recognition.spans, windows)):
-        times_s = states.times_s(*edges_s)
-        rows = np.searchsorted(frames, (times_s / FRAME_S).astype(int))
-        yield Frames(times_s, states.between(*edges_s, LAYERS), np.exp(log_probabilities[rows]))
-
-
-def aligned_spans(
+def span_aligner(
     recognition: Recognition,
     windows: Sequence[EncodedWindow],
     log_probabilities: np.ndarray,
     classifier: PhoneClassifier,
-) -> Iterator[list[AlignedSpan]]:
-    """Each span with the transcript's words, and then with the text's if there is one.
+) -> Callable[[int], list[AlignedSpan]]:
+    """A function from a span's number to the span with the transcript's words, and then with any text's.
 
     `log_probabilities` are the phone model's, for the frames of all the windows.
     """
@@ -85,20 +74,28 @@ def aligned_spans(
     sources: list[tuple[tuple[Word, ...], np.ndarray | None]] = [(recognition.words, None)]
     if text and text.embeddings is not None:
         sources.append((text.words, text.embeddings[:, -_DECODER_WIDTH:]))
-    parts = zip(*(by_span(words, spans) for words, _ in sources), strict=True)
-    for frames, span_parts in zip(
-        _frames_by_span(recognition, windows, log_probabilities), parts, strict=True
-    ):
+    parts = list(zip(*(by_span(words, spans) for words, _ in sources), strict=True))
+    states, edges_s = EncoderStates(windows), pooling_edges_s(spans, windows)
+    encoded_frames = np.concatenate([window.frames for window in windows])
+
+    def aligned(number: int) -> list[AlignedSpan]:
+        start_s, end_s = edges_s[number : number + 2]
+        rows = np.searchsorted(encoded_frames, states.frames(start_s, end_s))
+        frames = Frames(
+            states.times_s(start_s, end_s),
+            states.between(start_s, end_s, LAYERS),
+            np.exp(log_probabilities[rows]),
+        )
         both = []
-        for (words, states), part in zip(sources, span_parts, strict=True):
-            segments, decoder_states = (
-                segments_of(words[part], frames),
-                None if states is None else states[part],
-            )
+        for (words, forced), part in zip(sources, parts[number], strict=True):
+            segments = segments_of(words[part], frames)
+            decoder_states = None if forced is None else forced[part]
             both.append(
                 AlignedSpan(words[part], segments, classifier(segments), decoder_states, len(spans) == 1)
             )
-        yield both
+        return both
+
+    return aligned
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """Gives aligned words their phone scores, the sounds heard in place of wrong phones, and their stress."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from msgspec import structs
@@ -9,6 +10,7 @@ from msgspec import structs
 from speakscore.asr.acoustic.phone_model import CLASSES
 from speakscore.asr.acoustic.phone_scorer import AlignedSpan, PhoneScorer
 from speakscore.asr.acoustic.segments import SILENCE
+from speakscore.inference.cores import map_on_idle_cores
 from speakscore.languages.en import VOWELS
 from speakscore.languages.lexicon import stressed_syllables
 from speakscore.records import WRONG_PHONE_BELOW, FramePredictions, Phone, Recognition, Stress, Word
@@ -61,19 +63,22 @@ def _words(span: AlignedSpan, phone_ratings: np.ndarray) -> Iterator[Word]:
 
 
 def with_pronunciation(
-    recognition: Recognition, spans: Iterable[Sequence[AlignedSpan]], scorer: PhoneScorer
+    recognition: Recognition, aligned: Callable[[int], Sequence[AlignedSpan]], scorer: PhoneScorer
 ) -> Recognition:
-    """Add what the networks make of each of `aligned_spans`."""
-    words: tuple[list[Word], ...] = [], []
-    predictions: tuple[list[tuple[np.ndarray, np.ndarray]], ...] = [], []
-    for span in (span for both in spans for span in both):
+    """Add what the networks make of each span. `aligned` gives them by number, as `span_aligner`'s does."""
+
+    def rated(span: AlignedSpan) -> tuple[list[Word], np.ndarray, np.ndarray]:
         ratings = scorer(span)
-        words[span.of_text].extend(_words(span, ratings.phones))
-        predictions[span.of_text].append((ratings.span[None], ratings.words))
+        return list(_words(span, ratings.phones)), ratings.span[None], ratings.words
+
+    spans = map_on_idle_cores(lambda number: list(map(rated, aligned(number))), range(len(recognition.spans)))
 
     def changes(of_text: bool) -> dict[str, object]:
-        joined = FramePredictions(*map(np.concatenate, zip(*predictions[of_text], strict=True)))
-        return {"words": tuple(words[of_text]), "predictions": joined}
+        words, *predictions = zip(*(both[of_text] for both in spans), strict=True)
+        return {
+            "words": tuple(chain(*words)),
+            "predictions": FramePredictions(*map(np.concatenate, predictions)),
+        }
 
     text_alignment = recognition.text_alignment and structs.replace(
         recognition.text_alignment, **changes(True)
