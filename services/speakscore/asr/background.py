@@ -40,7 +40,7 @@ def _other_voices(
     other, quiet = np.zeros_like(mask), np.zeros_like(mask)
     stretches = [slice(start, end) for start, end in runs(~near) if mask[start:end].sum() >= SEGMENT_FRAMES]
     if stretches:
-        mel = mel_spectrogram(speech.samples)
+        mel = mel_spectrogram(speech.levelled())
         candidate = _voice(mel, mask & near)
         for stretch in stretches:
             quiet[stretch] = mask[stretch]
@@ -76,7 +76,7 @@ def without_background(speech: Speech) -> Speech:
 
     From feature version 2, what else lies near them and is no louder is left out too.
     """
-    mask, power = speech.mask, frame_power(speech.samples)
+    mask, power = speech.mask, frame_power(speech.levelled())
     if not mask.any():
         return speech
     vowel_power, is_causal = np.percentile(power[mask], 95), isinstance(speech, CausalSpeech)

@@ -44,17 +44,19 @@ _QUIET_FRAMES = 7
 
 @dataclass(frozen=True)
 class CausalSpeech(Speech):
-    """Speech of which each window is brought to the fixed level by its own gain."""
+    """Speech whose samples are as they came. Each window is brought to the fixed level by its own gain."""
 
-    recording: np.ndarray  # the samples as they came
+    def levelled(self) -> np.ndarray:
+        power = frame_power(self.samples)[self.mask].mean()
+        return at_speech_level(self.samples - self.samples.mean(), float(power))
 
     def window_samples(self, window: np.ndarray) -> np.ndarray:
-        frames, mask = framed(self.recording)[window], self.mask[window]
+        frames, mask = framed(self.samples)[window], self.mask[window]
         power = (frames[mask] if mask.any() else frames).var(axis=1).mean()
         return at_speech_level((frames - frames.mean()).ravel(), float(power))
 
     def with_mask(self, mask: np.ndarray) -> Speech:
-        return _speech(self.recording, mask, is_whole=True)
+        return _speech(self.samples, mask, is_whole=True)
 
 
 def _levelled_chunks(samples: np.ndarray, power: np.ndarray, first: int) -> np.ndarray:
@@ -153,8 +155,7 @@ def _windows(samples: np.ndarray, mask: np.ndarray, is_whole: bool) -> Iterator[
 def _speech(samples: np.ndarray, mask: np.ndarray, is_whole: bool) -> Speech:
     if not mask.any():
         return Speech(samples, mask, ())
-    levelled = at_speech_level(samples - samples.mean(), float(frame_power(samples)[mask].mean()))
-    return CausalSpeech(levelled, mask, tuple(_windows(samples, mask, is_whole)), samples)
+    return CausalSpeech(samples, mask, tuple(_windows(samples, mask, is_whole)))
 
 
 def find_speech_causally(samples: np.ndarray, cache: WindowCache | None = None) -> Speech:

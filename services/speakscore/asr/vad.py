@@ -26,13 +26,17 @@ _MAX_GAIN = 1000.0
 class Speech:
     """A recording with the VAD's decisions, and the windows that a recogniser is given."""
 
-    samples: np.ndarray  # the whole recording, with its speech brought to a fixed level
+    samples: np.ndarray  # the whole recording; `find_speech` gives it levelled
     mask: np.ndarray  # true for each frame in which the VAD found speech
     windows: tuple[np.ndarray, ...]  # the frame indices of each window; long silences are left out
 
     @property
     def intervals(self) -> tuple[Interval, ...]:
         return tuple(Interval(start * FRAME_S, end * FRAME_S) for start, end in runs(self.mask).tolist())
+
+    def levelled(self) -> np.ndarray:
+        """The whole recording, with its speech brought to a fixed level."""
+        return self.samples
 
     def window_samples(self, window: np.ndarray) -> np.ndarray:
         return framed(self.samples)[window].ravel()

@@ -64,7 +64,7 @@ class WindowRecogniser:
             self.whisper.settings.device,
         )
         return [
-            cache_key(how, window, speech.mask[window], framed(speech.recording)[window])
+            cache_key(how, window, speech.mask[window], framed(speech.samples)[window])
             for window in speech.windows
         ]
 

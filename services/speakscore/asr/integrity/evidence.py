@@ -13,7 +13,7 @@ from speakscore.records import Recognition
 def with_evidence(recognition: Recognition, speech: Speech) -> Recognition:
     if not speech.windows:
         return recognition
-    mel = mel_spectrogram(speech.samples)
+    mel = mel_spectrogram(speech.levelled())
     return structs.replace(
         recognition,
         fingerprint=fingerprint(mel, speech.mask, shipped_weights("fingerprint")),
