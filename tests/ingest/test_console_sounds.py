@@ -28,7 +28,9 @@ def test_a_words_sounds_are_shown_and_played_by_mouse_and_by_keyboard(page, stor
     expect(page.locator(".recurring")).to_contain_text(f"θ heard as sthink, three, worth, {MARKUP}")
     expect(page.locator("audio")).to_have_js_property("readyState", 4)
 
-    page.get_by_role("button", name="think θ→s").click()
+    # A pause before the word has begun to play is no error.
+    think = page.get_by_role("button", name="think θ→s")
+    think.evaluate("word => { word.click(); document.querySelector('audio').pause(); }")
     sounds = page.get_by_role("group", name="Sounds of think").get_by_role("button")
     expect(sounds).to_have_text(["θ 1.8 heard as s", "ɪ 9.0", "ŋ 9.0", "k 9.0"])
     sounds.nth(2).click()

@@ -42,9 +42,8 @@ def new_page(console_browser, store) -> Iterator[Callable[[], Page]]:
 
         yield opened
         assert [page.locator("main img").count() for page in pages] == [0] * len(pages)
-    assert (
-        faults + [address for address in addresses if not address.startswith((url, "blob:", "data:"))] == []
-    )
+    faults += [address for address in addresses if not address.startswith((url, "blob:", "data:"))]
+    assert not faults, faults
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@
 import { answerPath, fileUrl, get, hasRole } from "./api.js";
 import { card, fixed, h, note, words } from "./dom.js";
 import { answerLink } from "./links.js";
+import { playFrom } from "./speech.js";
 
 const times = (start, end) => `${fixed(start, 1)} to ${fixed(end, 1)} s`;
 
@@ -14,8 +15,8 @@ function excerpt(label, source, start, end) {
   const audio = h("audio", { controls: true, "aria-label": label });
   let stopAt = Infinity;
   const onclick = () => {
-    [audio.currentTime, stopAt] = [start, end];
-    audio.play();
+    stopAt = end;
+    playFrom(audio, start);
   };
   const button = h("button", { class: "quiet", disabled: true, onclick }, `Play ${label}`);
   const node = h("div", { class: "page" }, audio, button);

@@ -34,7 +34,9 @@ export function player(id, signal) {
 
 export function playFrom(audio, start) {
   audio.currentTime = start;
-  audio.play();
+  audio.play().catch((error) => {
+    if (error.name !== "AbortError") throw error; // that one only says that it was paused before it began
+  });
 }
 
 // Draws words of the form { text, kind, score, after, spoken, word }. `spoken` has the times, if they are known, and
