@@ -43,7 +43,8 @@ def commands(group=None, prefix="") -> dict:
     found = {}
     for name, command in (group or typer.main.get_command(app)).commands.items():
         is_group = hasattr(command, "commands")
-        found |= commands(command, f"{prefix}{name} ") if is_group else {prefix + name: command}
+        if not command.hidden:
+            found |= commands(command, f"{prefix}{name} ") if is_group else {prefix + name: command}
     return found
 
 
