@@ -83,13 +83,30 @@ def test_a_caller_who_waits_for_a_helper_can_be_preempted():
         assert cores.side_by_side(lambda: "done", lambda: preempted.wait(30)) == ("done", True)
 
 
-def test_cores_are_borrowed_all_or_none():
-    with sharing(shared := Cores(4, 4, [0, 1])):
-        with cores.borrowed(3) as are_idle:
-            assert (are_idle, shared.busy) == (False, [1, 1])
-        with cores.borrowed(2) as are_idle:
-            assert (are_idle, shared.busy) == (True, [3, 1])
+def test_a_second_core_is_lent_only_while_one_is_idle():
+    with sharing(shared := Cores(3, 3, [0, 1])), cores.second_core() as first, cores.second_core() as second:
+        assert (first, second, shared.busy) == (True, False, [2, 1])
     assert shared.busy == [0, 1]
+
+
+def test_a_helpers_error_stops_the_caller_too():
+    done = []
+
+    def work(number):
+        done.append(1 / (number - 1))
+        while shared.busy[0] > 1:
+            time.sleep(0.001)
+
+    with sharing(shared := Cores(2, 2)), pytest.raises(ZeroDivisionError):
+        map_on_idle_cores(work, range(100))
+    assert done == [-1]
+
+
+def test_no_core_is_lent_beside_a_gpu(monkeypatch):
+    monkeypatch.setenv("SPEAKSCORE_THREADS", "4")
+    on_the_processor = cores.max_threads()
+    monkeypatch.setenv("SPEAKSCORE_DEVICE", "cuda")
+    assert (on_the_processor, cores.max_threads()) == (4, 1)
 
 
 def test_a_new_process_clears_the_count_of_the_one_that_died():

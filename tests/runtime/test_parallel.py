@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from recipes.degrade import encoded
+from speakscore.asr.stage import default_whisper
 from speakscore.audio.decoding import decode
 from speakscore.inference.cores import Cores
 from speakscore.models.bundle import find_bundle
@@ -38,3 +39,14 @@ def test_idle_cores_change_no_bit_of_a_recognition_or_its_features(task, version
         with sharing(Cores(count, count)):
             results.append(pack(extract(audio, task, recipe)))
     assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_idle_cores_change_no_bit_of_the_encoders_states_at_any_length(version):
+    encoder, speech = default_whisper(version).encoder, np.tile(decode(SAMPLE.read_bytes()), 6)
+    for frames in [60, 115, 284, 285, 487, 562, *np.random.default_rng(version).integers(285, 1100, 3)]:
+        states = []
+        for count in (1, 8):
+            with sharing(Cores(count, count)):
+                states.append(encoder(speech[: frames * 320]))
+        assert np.array_equal(*states), frames

@@ -55,10 +55,12 @@ def load(recipe: Recipe) -> None:
 
 
 def warm(recogniser: str) -> None:
-    """Load and compile what most answers need. Feature version 1's decoder loads with its first answer."""
-    load_recogniser(recogniser)
+    """Load and compile what most answers need. Feature version 1's graphs load with its first answer."""
+    loaded = load_recogniser(recogniser)
     if recogniser == DEFAULT_RECOGNISER:
         recognise(SAMPLE.read_bytes(), Task(), Recipe(feature_version=FEATURE_VERSIONS[-1]))
+    elif isinstance(loaded, Whisper):
+        loaded.encoder.load()
 
 
 @lru_cache

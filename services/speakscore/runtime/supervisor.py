@@ -87,6 +87,8 @@ class Supervisor:
 
     def run_once(self, service: Service) -> str:
         """Run a command to its end, and return the few lines that it prints."""
+        if self.stopping:
+            return ""
         self._children.append(child := _Child(service, stdout=subprocess.PIPE))
         while not self.stopping and child.process.poll() is None:
             time.sleep(_TICK_S)

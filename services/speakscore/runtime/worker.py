@@ -72,7 +72,7 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     runners: list[Runner] = []
     broken, stopping = multiprocessing.RawValue("b", 0), multiprocessing.RawValue("b", 0)
-    threads, busy = load_settings(SpeechSettings).threads, multiprocessing.RawArray("i", processes)
+    threads, busy = cores.max_threads(), multiprocessing.RawArray("i", processes)
 
     @signals.setup_logging.connect(weak=False)
     def keep_our_logging(**_: Any) -> None:

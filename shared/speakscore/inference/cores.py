@@ -9,12 +9,14 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, MutableSequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from contextvars import Context
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
 from speakscore.preemption import checkpoint
-from speakscore.settings.speech import SpeechSettings
+from speakscore.settings import load_settings
+from speakscore.settings.speech import SpeechSettings, core_count
 
 Output = TypeVar("Output")
 Other = TypeVar("Other")
@@ -42,11 +44,11 @@ class Cores:
         with self._lock:
             self.busy[self.process] += count
 
-    def take_if_idle(self, count: int) -> bool:
+    def take_if_idle(self) -> bool:
         with self._lock:
-            if are_idle := count <= self.idle:
-                self.busy[self.process] += count
-            return are_idle
+            if is_idle := self.idle > 0:
+                self.busy[self.process] += 1
+            return is_idle
 
 
 class _Thread(threading.local):
@@ -57,6 +59,12 @@ _thread = _Thread()
 _shared: list[Cores] = []
 
 
+def max_threads() -> int:
+    """The most threads at work with which a process still lends a core. Each would need memory on a GPU."""
+    settings = load_settings(SpeechSettings)
+    return settings.threads if settings.device == "cpu" else 1
+
+
 def share(cores: Cores) -> None:
     """Count this process's threads in `cores` from now on. None may be at work."""
     cores.busy[cores.process] = 0  # a process that died leaves its count to the one that replaces it
@@ -65,8 +73,7 @@ def share(cores: Cores) -> None:
 
 def _cores() -> Cores:
     if not _shared:
-        threads = SpeechSettings().threads
-        _shared.append(Cores(threads, threads))
+        _shared.append(Cores(core_count(), max_threads()))
     return _shared[0]
 
 
@@ -102,15 +109,15 @@ def available() -> int:
 
 
 @contextmanager
-def borrowed(count: int) -> Iterator[bool]:
-    """Take so many more cores for the block if all of them are idle, and say whether they were."""
+def second_core() -> Iterator[bool]:
+    """Take another core for the block if one is idle, and say whether one was."""
     with at_work():
         cores = _cores()
-        are_taken = cores.take_if_idle(count)
+        is_taken = cores.take_if_idle()
         try:
-            yield are_taken
+            yield is_taken
         finally:
-            cores.add(-count * are_taken)
+            cores.add(-is_taken)
 
 
 def map_on_idle_cores(work: Callable[..., Output], *arguments: Iterable[Any]) -> list[Output]:
@@ -129,15 +136,19 @@ def map_on_idle_cores(work: Callable[..., Output], *arguments: Iterable[Any]) ->
             while number is not None:
                 outputs[number] = work(*items[number])
                 number = next(numbers, None) if cores.idle >= 0 else None
+        except BaseException:
+            list(numbers)  # so that the others take no more
+            raise
         finally:
             cores.add(-1)
 
     def start_helpers() -> None:
-        while cores.take_if_idle(1):
+        while cores.take_if_idle():
             if (number := next(numbers, None)) is None:
                 cores.add(-1)
                 break
-            helpers.append(_helpers(os.getpid()).submit(help_from, number))
+            # In a context of its own, so that the thread keeps nothing of this answer.
+            helpers.append(_helpers(os.getpid()).submit(Context().run, help_from, number))
 
     with at_work():
         try:
@@ -145,7 +156,7 @@ def map_on_idle_cores(work: Callable[..., Output], *arguments: Iterable[Any]) ->
                 start_helpers()
                 outputs[number] = work(*items[number])
         finally:
-            list(numbers)  # after an error, the helpers take no more
+            list(numbers)  # so that the helpers take no more after an error
             while helpers and not all(helper.done() for helper in helpers):
                 with _counted(False):
                     wait(helpers, _CHECKPOINT_EVERY_S)

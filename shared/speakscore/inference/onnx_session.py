@@ -27,7 +27,7 @@ _TRIM_HEAP = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)  # glibc kee
 
 
 def _share_one_arena() -> None:
-    """Give all sessions one memory arena. They run in turn, so they need no more than the largest does."""
+    """Give all sessions one memory arena. They then need no more than the runs in progress do."""
     kind, place = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
     no_doubling = onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1})
     onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", kind, 0, place), no_doubling)
@@ -96,14 +96,17 @@ def release_memory() -> None:
 
 
 class Session:
-    """A graph that runs on the caller's thread, or on `threads` of them whenever so many cores are idle."""
+    """A graph that runs on the caller's thread. A `large` one takes a second thread whenever a core is idle.
+
+    It takes no more, since ONNX Runtime rounds a convolution otherwise once a thread's share of it is small,
+    and a result must not depend on the load.
+    """
 
     released_at = time.monotonic()  # for all sessions, as they share the arena
 
-    def __init__(self, model: Path | bytes, threads: int = 1, device: str = "cpu") -> None:
+    def __init__(self, model: Path | bytes, device: str = "cpu", large: bool = False) -> None:
         self._session, self._device = _loaded(model, 1, device), device
-        self._more_cores = threads - 1 if device == "cpu" else 0
-        self._threaded = loaded_once(partial(_loaded, model, threads, device)) if self._more_cores else None
+        self._on_two_threads = loaded_once(partial(_loaded, model, 2, device)) if large else None
         self.inputs: list[str] = [graph_input.name for graph_input in self._session.get_inputs()]
 
     def hold(self, array: np.ndarray) -> onnxruntime.OrtValue:
@@ -111,14 +114,13 @@ class Session:
         return onnxruntime.OrtValue.ortvalue_from_numpy(array, self._device)
 
     def run(
-        self, inputs: Mapping[str, np.ndarray | onnxruntime.OrtValue], small: bool = False
+        self, inputs: Mapping[str, np.ndarray | onnxruntime.OrtValue], one_thread: bool = False
     ) -> list[np.ndarray]:
-        """Run the graph. A `small` run is not worth more threads."""
         checkpoint()
         if time.monotonic() - Session.released_at > _RELEASE_EVERY_S:
             release_memory()
-        if self._threaded and not small:
-            with cores.borrowed(self._more_cores) as are_idle:
-                if are_idle:
-                    return self._threaded().run(None, inputs)
+        if self._on_two_threads and not one_thread:
+            with cores.second_core() as is_idle:
+                if is_idle:
+                    return self._on_two_threads().run(None, inputs)
         return self._session.run(None, inputs)

@@ -5,11 +5,13 @@ import numpy as np
 import psutil
 import pytest
 from ml_dtypes import bfloat16
+from onnxruntime.capi.onnxruntime_pybind11_state import InvalidProtobuf
 from safetensors.numpy import load_file, save_file
 from threadpoolctl import threadpool_limits
 
 from speakscore.asr.recognisers.base import RecogniserError
 from speakscore.asr.recognisers.whisper import Whisper, convert
+from speakscore.asr.stage import warm
 from speakscore.asr.vad import find_speech
 from speakscore.audio.decoding import decode
 from speakscore.languages.en import LANGUAGE
@@ -59,6 +61,12 @@ def test_the_converted_model_does_not_depend_on_the_number_of_threads(tmp_path, 
         with threadpool_limits(threads):
             silences.append((convert.converted("openai/whisper-tiny") / "silence.npy").read_bytes())
     assert silences[0] == silences[1]
+
+
+def test_a_damaged_encoder_is_found_before_the_first_answer(checkpoint):
+    (convert.converted(str(checkpoint)) / "encoder.onnx").write_bytes(b"cut")
+    with pytest.raises(InvalidProtobuf):
+        warm(f"whisper:{checkpoint}")
 
 
 def test_prepacked_weights_are_mapped_and_give_the_same_words(tmp_path, monkeypatch):

@@ -16,6 +16,7 @@ from speakscore.inference.conversion import converted_once
 from speakscore.inference.cores import map_on_idle_cores
 from speakscore.inference.hub import fetch
 from speakscore.inference.loading import loaded_once
+from speakscore.inference.onnx_session import Session
 
 MODEL = "FacebookAI/roberta-base"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -71,9 +72,7 @@ def model_text(token: str) -> str:
 
 class WordEncoder:
     def __init__(self, folder: Path) -> None:
-        from tokenizers import Tokenizer  # most answers are readings, which never need these
-
-        from speakscore.inference.onnx_session import Session
+        from tokenizers import Tokenizer  # most answers are readings, which never need it
 
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._first, self._last = self._tokenizer.encode("").ids

@@ -82,11 +82,11 @@ def write_encoder(checkpoint: Path, folder: Path, graph: "EncoderGraph", kind: t
     write_encoder_graph(
         folder / "encoder.onnx", graph, config["encoder_layers"], config["encoder_attention_heads"]
     )
-    # One thread, so that a fork stays safe.
-    encoder = kind(folder, config["num_mel_bins"], SpeechSettings(threads=1, device="cpu"))
+    encoder = kind(folder, config["num_mel_bins"], SpeechSettings(device="cpu"))
     speech = find_speech(decode(SAMPLE.read_bytes())).samples[: 100 * FRAME_SAMPLES]
-    with threadpool_limits(1):  # or rounding, and so every later score, would depend on the cores
-        silence = encoder(speech, ALL_FRAMES - 100)[-1]
+    # With more threads, rounding and so every later score would depend on the cores, and a fork be unsafe.
+    with threadpool_limits(1):
+        silence = encoder(speech, ALL_FRAMES - 100, one_thread=True)[-1]
     silence[:130] = silence[130:260]
     np.save(folder / "silence.npy", silence.astype(np.float16))
 

@@ -2,16 +2,17 @@
 
 import json
 import re
-import threading
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from speakscore.inference.loading import loaded_once
 from speakscore.inference.onnx_session import Session
 from speakscore.settings.speech import SpeechSettings
 
@@ -31,6 +32,9 @@ class Memory:
 
     def of(self, windows: list[int]) -> "Memory":
         return Memory(self._session, [part[windows] for part in self._parts])
+
+
+_KEPT: ContextVar[tuple["Decoder", Sequence[np.ndarray], Memory] | None] = ContextVar("kept", default=None)
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,11 @@ def _alignment_heads(config: dict[str, Any], generation: dict[str, Any]) -> list
 
 class Decoder:
     def __init__(self, folder: Path, settings: SpeechSettings) -> None:
-        self._folder, self._settings = folder, settings
-        self._kept = threading.local()
+        # The graphs load on first use, since the English decoder uses only the tokens from here.
+        self._memory, self._step = (
+            loaded_once(partial(Session, folder / f"{name}.onnx", settings.device, large=True))
+            for name in ("memory", "step")
+        )
         # Mapped, since most of the tokens never come up.
         self._tokens, self._positions = (
             np.asarray(np.load(folder / f"{n}.npy", "r")) for n in ("tokens", "positions")
@@ -77,15 +84,6 @@ class Decoder:
         self.begin_suppressed_tokens: list[int] = generation.get("begin_suppress_tokens") or []
         self._layer_count = config["decoder_layers"]
         self.alignment_heads = _alignment_heads(config, generation)
-
-    # The graphs load when they are first needed, since the English decoder uses only the tokens from here.
-    @cached_property
-    def _memory(self) -> Session:
-        return Session(self._folder / "memory.onnx", self._settings.threads, self._settings.device)
-
-    @cached_property
-    def _step(self) -> Session:
-        return Session(self._folder / "step.onnx", self._settings.threads, self._settings.device)
 
     def embedded(
         self, ids: Sequence[int] | np.ndarray, positions: Sequence[int] | np.ndarray | int
@@ -111,17 +109,18 @@ class Decoder:
 
         With `keep`, this thread's next call can reuse them, as word timing does after a search.
         """
-        kept_windows, memory = vars(self._kept).pop("memory", ((), None))
-        if memory is None or not np.array_equal(kept_windows, windows):
-            memory = Memory(self._step, self._memory_parts(windows))
-        if keep:
-            self._kept.memory = windows, memory
+        kept = _KEPT.get()
+        if kept and kept[0] is self and np.array_equal(kept[1], windows):
+            memory = kept[2]
+        else:
+            memory = Memory(self._step(), self._memory_parts(windows))
+        _KEPT.set((self, windows, memory) if keep else None)
         return memory
 
     def _memory_parts(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
         stacks: list[np.ndarray] = []
         for number, states in enumerate(windows):
-            parts = self._memory.run({"states": states})
+            parts = self._memory().run({"states": states})
             stacks = stacks or [np.empty((len(windows), *part.shape), part.dtype) for part in parts]
             for stack, part in zip(stacks, parts, strict=True):
                 stack[number] = part
@@ -143,7 +142,7 @@ class Decoder:
         if past is None:
             past = np.empty((2 * self._layer_count, 0, tokens.shape[1]), np.float32)
         inputs = [tokens[None], (~visible * _MASKED)[None, None], *past[:, None], *memory.held]
-        logits, *rest = self._step.run(dict(zip(self._step.inputs, inputs, strict=True)))
+        logits, *rest = self._step().run(dict(zip(self._step().inputs, inputs, strict=True)))
         return DecoderStep(logits[0], rest[: self._layer_count], np.concatenate(rest[self._layer_count :]))
 
     def prefill(self, memory: Memory, ids: Sequence[int]) -> DecoderStep:

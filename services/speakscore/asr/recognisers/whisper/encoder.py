@@ -14,23 +14,22 @@ from speakscore.settings.speech import SpeechSettings
 _FFT, _HOP = 400, 160
 TAIL_FRAMES = 15
 ALL_FRAMES = 1500
+# Two threads gain little on fewer, and on very few they round the convolutions otherwise than one does.
+_MIN_THREADED_FRAMES = 300
 
 
 class Encoder:
     _mel_type: type[np.floating] = np.float32
-    _min_threaded_frames = 0
 
     def __init__(self, folder: Path, band_count: int, settings: SpeechSettings) -> None:
-        # Loaded on first use, since English of feature version 2 has an encoder of its own.
-        self._session = loaded_once(
-            partial(Session, folder / "encoder.onnx", settings.threads, settings.device)
-        )
-        if settings.device != "cpu":  # so that a fault of the GPU shows at the start
-            self._session()
+        # It loads on first use, since English of feature version 2 has an encoder of its own.
+        self.load = loaded_once(partial(Session, folder / "encoder.onnx", settings.device, large=True))
         self._filters = mel_filters(band_count, _FFT).astype(self._mel_type)
         self._taper = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 
-    def __call__(self, samples: np.ndarray, tail_frames: int = TAIL_FRAMES) -> list[np.ndarray]:
+    def __call__(
+        self, samples: np.ndarray, tail_frames: int = TAIL_FRAMES, one_thread: bool = False
+    ) -> list[np.ndarray]:
         """Encode the samples and a silent tail.
 
         Each layer's states are frames by width, the tail included.
@@ -39,12 +38,11 @@ class Encoder:
         spectrum = np.fft.rfft(np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP] * self._taper)
         mel = np.log10(np.maximum(self._filters @ (spectrum.real**2 + spectrum.imag**2).T, 1e-10))
         mel = (np.maximum(mel, mel.max() - 8) + 4) / 4
-        is_short = len(padded) < self._min_threaded_frames * FRAME_SAMPLES
-        return [layer[0] for layer in self._session().run({"mel": mel[None].astype(np.float32)}, is_short)]
+        one_thread |= len(padded) < _MIN_THREADED_FRAMES * FRAME_SAMPLES
+        return [layer[0] for layer in self.load().run({"mel": mel[None].astype(np.float32)}, one_thread)]
 
 
 class PortableEncoder(Encoder):
     """Its spectrogram is the same on every processor, whose logarithms of single floats can differ."""
 
     _mel_type = np.float64
-    _min_threaded_frames = 400  # a sentence would gain less than it takes to load the graph for more threads
