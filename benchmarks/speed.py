@@ -3,7 +3,7 @@
 It takes about five minutes on two idle cores, and needs speechocean762 and commonvoice-ja. Long answers are
 read sentences played end to end, as Opus. An English open answer has a prompt, so it gets every score.
 Times leave out start-up, except in the row about it. A stream is sent ahead up to its last seconds, which
-come in real time once the service has caught up; `benchmarks.streaming` times whole streams in real time.
+come in real time while the service catches up; `benchmarks.streaming` times whole streams in real time.
 """
 
 import argparse

@@ -16,6 +16,7 @@ from speakscore.monitoring import status
 from speakscore.queues.broker import MAX_MESSAGES, make_celery
 from speakscore.records import Task
 from speakscore.responses import rework, sweeper
+from speakscore.settings.speech import core_count
 from tests.support.paths import ROOT
 from tests.support.servers import RedisServer, eventually, kill_tree
 from tests.support.service import environment, open_store
@@ -105,6 +106,17 @@ def test_a_backlog_drains_without_the_sweeper_and_sigterm_finishes_the_answer_in
     with queued.read() as conn:
         left = dict(conn.exec_driver_sql("SELECT response_id, stage FROM jobs WHERE lease IS NULL").all())
     assert left == {in_hand[0]: "features", in_hand[1]: "features", waiting: "asr"}
+
+
+def test_an_answer_may_use_the_cores_that_the_workers_other_processes_leave(store):
+    def available():
+        ended(store, submit(store, task=Task(text="count cores")))
+        return int((store.settings.data_dir / "cores").read_text())
+
+    with toy_worker(store, processes=2, threads=core_count()):
+        eventually(lambda: available() == core_count())
+        held(store)
+        assert available() == max(1, core_count() - 1)
 
 
 def test_an_answer_that_kills_its_worker_fails_alone_and_can_be_requeued(queued):

@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 
+from speakscore.inference import cores
 from speakscore.records import FEATURE_VERSIONS, Recipe, Recognition
 from speakscore.responses.jobs import stage_queue
 from speakscore.runtime import worker
@@ -31,6 +32,8 @@ def stage(work: Work):
     folder, order = work.store.settings.data_dir, work.task.text
     with (folder / f"{work.lease.job.response_id}.runs").open("a") as runs:
         print(os.getpid(), file=runs)
+    if order == "count cores":
+        (folder / "cores").write_text(str(cores.available()))
     if order == "crash" and not (folder / "cured").exists():
         os.kill(os.getpid(), signal.SIGKILL)
     while order == "hold" and not (folder / "released").exists():
