@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from queue import Empty
 
+import psutil
 import pytest
 
 from speakscore.errors import Unavailable
@@ -106,6 +107,29 @@ def test_a_backlog_drains_without_the_sweeper_and_sigterm_finishes_the_answer_in
     with queued.read() as conn:
         left = dict(conn.exec_driver_sql("SELECT response_id, stage FROM jobs WHERE lease IS NULL").all())
     assert left == {in_hand[0]: "features", in_hand[1]: "features", waiting: "asr"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT], ids=["systemd", "terminal"])
+def test_a_signal_to_every_process_finishes_the_answer_in_hand_too(queued, number):
+    with toy_worker(queued, processes=3) as worker:
+        in_hand = held(queued)
+        eventually(lambda: worker_counts(queued)[0] == 3)
+        for process in (worker, *psutil.Process(worker.pid).children()):
+            process.send_signal(number)
+        time.sleep(0.5)
+        release(queued)
+        worker.wait(30)
+    with queued.read() as conn:
+        assert conn.exec_driver_sql("SELECT response_id, stage FROM jobs").all() == [(in_hand, "features")]
+
+
+def test_a_second_ctrl_c_ends_a_worker_at_once_and_loses_nothing(store):
+    with toy_worker(store, lease_s=1) as worker:
+        in_hand = held(store)
+        eventually(lambda: worker.send_signal(signal.SIGINT) or worker.poll() is not None)
+    release(store)
+    with toy_worker(store):
+        assert ended(store, in_hand).status == "scored"
 
 
 def test_an_answer_may_use_the_cores_that_the_workers_other_processes_leave(store):

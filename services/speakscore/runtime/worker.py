@@ -81,9 +81,14 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
     @signals.worker_shutting_down.connect(weak=False)
     def take_no_more(**_: Any) -> None:
         stopping.value = 1
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C ends the worker at once
 
     @signals.worker_process_init.connect(weak=False)
     def load(**_: Any) -> None:
+        # systemd signals every process. A child that died of it would drop its answer, and might keep the
+        # lock of the pool's pipe for good. The parent ends its children, at the time limit with SIGKILL.
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.SIG_IGN)
         # Celery would only log an exception, and let the child spend every answer's attempts.
         try:
             cores.share(cores.Cores(core_count(), threads, busy, current_process_index(base=0)))
@@ -107,9 +112,6 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
     @cores.at_work()
     def work(queue: str) -> None:
         deadline = time.monotonic() + _SLICE_S
-        # At the time limit the child must die at once. An orderly exit reports to the parent, which kills it
-        # while it may still hold the lock of the pool's pipe, and no later child could then take a task.
-        orderly_exit = signal.signal(signal.SIGTERM, signal.SIG_DFL)
         try:
             while runners and not stopping.value and time.monotonic() < deadline:
                 # A job that came in meanwhile has a message of its own.
@@ -119,8 +121,6 @@ def run(settings: Settings, stage: StageWorker, processes: int) -> None:
             log.warning("the store is down; work waits", extra={"stage": stage.name, "error": str(error)})
         except Exception:
             log.exception("a job could not be ended", extra={"stage": stage.name})
-        finally:
-            signal.signal(signal.SIGTERM, orderly_exit)
 
     worker = app.Worker(
         hostname=f"{stage.name}-{os.getpid()}@{socket.gethostname()}",
