@@ -94,7 +94,7 @@ class Supervisor:
             time.sleep(_TICK_S)
         output = self._children.pop().kill()
         if child.process.returncode and not self.stopping:
-            raise SpeakscoreError(f"`speakscore {child.name}` failed. Its own message is above.")
+            raise SpeakscoreError("The service cannot start. The cause is above.")
         return os.fsdecode(output)
 
     def start(self, services: list[Service]) -> None:
