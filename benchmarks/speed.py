@@ -31,6 +31,7 @@ ROWS = {
     "cluster": service_rows.cluster,
 }
 LONGER_ROWS = {
+    "natives": local_rows.throughput("natives", target=2.2),
     "wer": local_rows.error_rate("wer", margin_points=1.5),
     "cer": local_rows.error_rate("cer", margin_points=2),
     "memory": service_rows.memory,

@@ -95,6 +95,7 @@ class Bench:
         return {
             "sentences": lambda: workloads.sentence_workload("en", sizes.sentences),
             "answers": lambda: workloads.joined_workload(sizes.answers),
+            "natives": lambda: workloads.native_workload(sizes.answers, 60),
             "served-sentences": lambda: workloads.sentence_workload("en", sizes.served_sentences),
             "scaling": lambda: workloads.joined_workload(sizes.scaling_answers),
             "readings": lambda: replace(self.workload("answers"), read_aloud=True),

@@ -1,4 +1,4 @@
-"""Recordings to time: speechocean762's dev sentences, Common Voice's Japanese ones, and both joined."""
+"""Recordings to time: speechocean762's dev sentences, other corpora's, and these joined."""
 
 import csv
 import hashlib
@@ -13,6 +13,7 @@ from typing import TypeVar
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from recipes import corpus
 from recipes.corpus import DATA, joined_answers, sentences
 from recipes.degrade import encoded
 from speakscore.audio.decoding import decode
@@ -130,6 +131,13 @@ def timed_workload(language: str, count: int, duration_s: float, within_s: float
         clips = _filling(clips, 0, within_s)
     starts = spread(range(len(clips)), count)
     return Workload(language, tuple(_join(_filling(clips, start, duration_s)) for start in starts))
+
+
+def native_workload(count: int, duration_s: float) -> Workload:
+    """Answers of LibriSpeech's readers, who give the decoder far more words a second than learners do."""
+    clips = [Clip(clip.path, clip.text + ".") for clip in corpus.clips("librispeech/dev")]
+    starts = spread(range(len(clips)), count)
+    return Workload("en", tuple(_join(_filling(clips, start, duration_s)) for start in starts))
 
 
 def one_voice_workload(duration_s: float) -> Workload:
