@@ -129,21 +129,25 @@ def timed_workload(language: str, count: int, duration_s: float, within_s: float
     clips = corpus_clips(language)
     if within_s:
         clips = _filling(clips, 0, within_s)
-    starts = spread(range(len(clips)), count)
-    return Workload(language, tuple(_join(_filling(clips, start, duration_s)) for start in starts))
+    return Workload(language, _timed_answers(clips, count, duration_s))
 
 
 def native_workload(count: int, duration_s: float) -> Workload:
     """Answers of LibriSpeech's readers, who give the decoder far more words a second than learners do."""
     clips = [Clip(clip.path, clip.text + ".") for clip in corpus.clips("librispeech/dev")]
-    starts = spread(range(len(clips)), count)
-    return Workload("en", tuple(_join(_filling(clips, start, duration_s)) for start in starts))
+    return Workload("en", _timed_answers(clips, count, duration_s))
 
 
 def one_voice_workload(duration_s: float) -> Workload:
     """An answer of the first speaker's sentences, over and over."""
     own = [Clip(s.path, s.text + ".") for s in joined_answers("dev", 20)[0].sentences]
-    return Workload("en", (_join(_filling(own, 0, duration_s)),))
+    return Workload("en", _timed_answers(own, 1, duration_s))
+
+
+def _timed_answers(clips: Sequence[Clip], count: int, duration_s: float) -> tuple[Clip, ...]:
+    """Answers that start at evenly spaced clips, each joined from as many as fit in the duration."""
+    starts = spread(range(len(clips)), count)
+    return tuple(_join(_filling(clips, start, duration_s)) for start in starts)
 
 
 def _filling(clips: Sequence[Clip], start: int, duration_s: float) -> list[Clip]:
